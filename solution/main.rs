@@ -47,21 +47,16 @@ fn parse_square(text: &[u8]) -> Option<(Square, &[u8])> {
     let text = skip_blanks(text);
     let file = text.first()?.to_ascii_lowercase().wrapping_sub(b'a') as usize;
     let rank = text.get(1)?.wrapping_sub(b'1') as usize;
-    if file < 8 && rank < 8 {
-        Some((8 * file + rank, &text[2..]))
-    } else {
-        None
-    }
+    if file < 8 && rank < 8 { Some((8 * file + rank, &text[2..])) } else { None }
 }
 
 /// Whether only blanks are left. DOS editors close a file with Ctrl-Z, so one may end it.
 fn is_finished(text: &[u8], input: &mut impl BufRead) -> bool {
     match skip_blanks(text).split_first() {
         None => true,
-        Some((&0x1a, after)) => after
-            .chain(input)
-            .bytes()
-            .all(|byte| byte.map(|c| c.is_ascii_whitespace()).unwrap_or(false)),
+        Some((&0x1a, after)) => {
+            after.chain(input).bytes().all(|byte| byte.map(|c| c.is_ascii_whitespace()).unwrap_or(false))
+        }
         Some(_) => false,
     }
 }

@@ -1,0 +1,186 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::testing::{Chunked, cuts, seeded, text_of};
+
+const LINES: Rules = Rules { mode: Match::Lines, tolerance: None, ignore_case: false };
+const EXACT: Rules = Rules { mode: Match::Exact, ..LINES };
+const TOKENS: Rules = Rules { mode: Match::Tokens, ..LINES };
+const CLOSE: Rules = Rules { tolerance: Some(Tolerance(1e-3)), ..TOKENS };
+
+fn code(comparison: &Comparison) -> &'static str {
+    match comparison {
+        Comparison::Same(_) => "AC",
+        Comparison::Layout(_) => "PE",
+        Comparison::Wrong(_) => "WA",
+    }
+}
+
+fn describe(output: &str, answer: &str, rules: Rules) -> String {
+    let comparison = compare(output.as_bytes(), answer.as_bytes(), rules).unwrap();
+    match &comparison {
+        Comparison::Same(None) => "AC".into(),
+        Comparison::Same(Some(leniency)) => format!("AC {leniency:?}"),
+        Comparison::Layout(it) | Comparison::Wrong(it) => format!("{} {}", code(&comparison), it.message),
+    }
+}
+
+#[test]
+fn each_mode_means_what_the_manual_says() {
+    for (rules, output, answer, expected) in [
+        (LINES, "1\r\n", "1\n", "AC"),
+        (LINES, "1\n", "1", "AC"),
+        (LINES, "1\n", "1 \n\n", "AC"),
+        (LINES, "1 \n", "1\n", "AC TrailingBlanks"),
+        (LINES, "1", "1\n", "AC NoFinalNewline"),
+        (LINES, "1\n\n", "1\n", "AC TrailingBlankLines"),
+        (LINES, "1\r2\n", "1\n2\n", "PE line 1: expected a line break, got a lone CR"),
+        (LINES, "1  2\n", "1 2\n", "PE line 1: the spacing differs"),
+        (LINES, "1\n\n2\n", "1\n2\n", "PE line 2: expected more text, got a line break"),
+        (LINES, "2\n2\n", "2\n4\n", "WA line 2: expected 4, got 2"),
+        (LINES, "12\n", "1 2\n", "WA line 1: expected 1, got 12"),
+        (LINES, "1 2\n", "12\n", "WA line 1: expected 12, got 1"),
+        (LINES, "", "1\n", "WA line 1: expected 1, but the output ended"),
+        (LINES, "1\n2\n", "1\n", "WA line 2: expected no more output, got 2"),
+        (LINES, "骑马\n", "骑驴\n", "WA line 1: expected 骑驴, got 骑马"),
+        (LINES, "YES\n", "Yes\n", "WA line 1: expected Yes, got YES"),
+        (Rules { ignore_case: true, ..LINES }, "YES\n", "Yes\n", "AC"),
+        (EXACT, "1\r\n", "1\n", "AC"),
+        (EXACT, "1", "1\n", "PE line 1: expected a line break, got the end of the output"),
+        (TOKENS, " 1\n\n2", "1 2\n", "AC"),
+        (TOKENS, "1.0\n", "1\n", "WA line 1: expected 1, got 1.0"),
+    ] {
+        assert_eq!(describe(output, answer, rules), expected, "{output:?} against {answer:?}");
+    }
+}
+
+#[test]
+fn tolerance_is_for_finite_numbers_only() {
+    let close =
+        [("0.3009", "0.3"), ("0.301", "0.3"), ("1000.9", "1000"), ("1e3", "1000"), ("-0.0", "0"), ("nan", "nan")];
+    for (output, answer) in close {
+        assert_eq!(describe(output, answer, CLOSE), "AC", "{output} against {answer}");
+    }
+    let far = [
+        ("0.3011", "0.3"),
+        ("1000001", "1000000"),
+        ("9007199254740993", "9007199254740992"),
+        ("nan", "1.0"),
+        ("inf", "1e308"),
+        ("1e999", "1e998"),
+        ("-1e308", "1e308"),
+        ("0x1", "1.0"),
+        ("1.0x", "1.0"),
+        ("x1.0001", "x1.0"),
+        ("", "0.0"),
+        ("1.0", "1.0 1.0"),
+    ];
+    for (output, answer) in far {
+        assert!(describe(output, answer, CLOSE).starts_with("WA"), "{output} against {answer}");
+    }
+}
+
+#[test]
+fn the_end_of_a_long_token_is_not_taken_for_a_number() {
+    let start = format!("x{}", "0".repeat(5000));
+    assert!(describe(&format!("{start}.00001"), &format!("{start}.00002"), CLOSE).starts_with("WA"));
+}
+
+#[test]
+fn lines_are_counted_across_buffers() {
+    let start = "some words\r\n".repeat(100_000);
+    assert_eq!(describe(&format!("{start}1"), &format!("{start}2"), LINES), "WA line 100001: expected 2, got 1");
+}
+
+/// The manual's rules, written for whole texts.
+fn plainly(output: &[u8], answer: &[u8], rules: Rules) -> &'static str {
+    let prepare = |bytes: &[u8]| {
+        let text = bytes.iter().map(|&byte| char::from(byte)).collect::<String>().replace("\r\n", "\n");
+        if rules.ignore_case { text.to_ascii_lowercase() } else { text }
+    };
+    let tokens = |text: &str| -> Vec<String> {
+        text.split([' ', '\t', '\n', '\r', '\x0b', '\x0c']).filter(|it| !it.is_empty()).map(Into::into).collect()
+    };
+    let lines = |text: &str| {
+        let lines: Vec<_> = text.split('\n').map(|line| line.trim_end_matches([' ', '\t'])).collect();
+        lines.join("\n").trim_end_matches('\n').to_owned()
+    };
+    let same = |(a, b): (&String, &String)| {
+        a == b || rules.tolerance.is_some_and(|it| number::is_close(a.as_bytes(), b.as_bytes(), it.0))
+    };
+    let (output, answer) = (prepare(output), prepare(answer));
+    let (got, expected) = (tokens(&output), tokens(&answer));
+    match rules.mode {
+        _ if got.len() != expected.len() || !got.iter().zip(&expected).all(same) => "WA",
+        Match::Exact if output != answer => "PE",
+        Match::Lines if lines(&output) != lines(&answer) => "PE",
+        _ => "AC",
+    }
+}
+
+fn rules() -> impl Strategy<Value = Rules> {
+    (prop::sample::select(vec![LINES, EXACT, TOKENS, CLOSE]), any::<bool>())
+        .prop_map(|(rules, ignore_case)| Rules { ignore_case, ..rules })
+}
+
+const SPACING: &[&[u8]] = &[b" ", b" ", b"\t", b"\n", b"\n", b"\r\n", b"\r", b"\x0c"];
+const WORDS: &[&[u8]] = &[b"1", b"0", b"1.0", b"1.0001", b"-", b"e", b"E", b"\xFF"];
+
+/// Two texts that are mostly alike, since unrelated ones part at the first byte.
+fn similar_texts() -> impl Strategy<Value = (Vec<u8>, Vec<u8>)> {
+    let piece = prop_oneof![
+        6 => text_of(WORDS, 2).prop_map(|it| (it.clone(), it)),
+        6 => text_of(SPACING, 2).prop_map(|it| (it.clone(), it)),
+        3 => (text_of(SPACING, 2), text_of(SPACING, 2)),
+        1 => (text_of(WORDS, 1), text_of(WORDS, 1)),
+        1 => (0..3000usize).prop_map(|lines| (b"7 8\n".repeat(lines), b"7 8\r\n".repeat(lines))),
+    ];
+    prop::collection::vec(piece, 0..8).prop_map(|pieces| {
+        let (output, answer): (Vec<_>, Vec<_>) = pieces.into_iter().unzip();
+        (output.concat(), answer.concat())
+    })
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn streaming_agrees_with_whole_texts((output, answer) in similar_texts(), rules in rules(), a in cuts(), b in cuts()) {
+        let streamed = compare(Chunked::new(&output, &a), Chunked::new(&answer, &b), rules).unwrap();
+        prop_assert_eq!(code(&streamed), plainly(&output, &answer, rules));
+        let whole = compare(&output[..], &answer[..], rules).unwrap();
+        prop_assert_eq!(format!("{streamed:?}"), format!("{whole:?}"));
+    }
+
+    #[test]
+    fn changing_a_token_never_passes(
+        tokens in prop::collection::vec(("[a-c1-9][a-c0-9]{0,3}", "[ \n]{1,2}"), 1..20),
+        index: prop::sample::Index,
+        replacement in "([a-c1-9][a-c0-9]{0,3})?",
+        rules in rules(),
+        cuts in cuts(),
+    ) {
+        let join = |tokens: &[(String, String)]| tokens.iter().map(|(a, b)| format!("{a}{b}")).collect::<String>();
+        let mut changed = tokens.clone();
+        index.get_mut(&mut changed).0 = replacement;
+        prop_assume!(changed != tokens);
+        let comparison = compare(Chunked::new(join(&changed).as_bytes(), &cuts), join(&tokens).as_bytes(), rules);
+        prop_assert_eq!(code(&comparison.unwrap()), "WA");
+    }
+}
+
+#[test]
+fn every_pair_of_short_texts_agrees_with_whole_texts() {
+    let mut texts = vec![Vec::new()];
+    for index in 0..156 {
+        let longer = b"1 \n\r0".map(|byte| [&texts[index][..], &[byte]].concat());
+        texts.extend(longer.into_iter().filter(|text| text.len() <= 3 || !text.contains(&b'0')));
+    }
+    texts.retain(|text| text.len() <= 3 || text.starts_with(b"1"));
+    for (output, answer) in texts.iter().flat_map(|a| texts.iter().map(move |b| (a, b))) {
+        for rules in [LINES, EXACT, CLOSE] {
+            let streamed = compare(Chunked::new(output, &[1]), &answer[..], rules).unwrap();
+            assert_eq!(code(&streamed), plainly(output, answer, rules), "{output:?} {answer:?} {rules:?}");
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! `harness compare`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+
+use super::{Judging, Session, Status};
+use crate::judge::Expectation;
+use crate::process::Runner;
+use crate::report::table::{self, Row};
+use crate::report::{self, Flags, Progress, json};
+use crate::watchlist::Watchlist;
+
+pub const EXAMPLES: &str = "\
+Examples:
+  harness compare                       every solution under solution/
+  harness compare fast.cpp brute.py
+  harness compare submissions --cases data --format markdown
+
+A solution should get AC, unless a comment such as `expect: TLE` or its Kattis folder says
+otherwise. The exit status is 0 if each one did as expected.";
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Solutions, or folders of them [default: solution]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The form of the table
+    #[arg(long, default_value = "human")]
+    format: Format,
+    #[command(flatten)]
+    judging: Judging,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    Human,
+    Json,
+    Markdown,
+}
+
+pub fn run(args: &Arguments, flags: &Flags) -> Result<Status> {
+    let (runner, watchlist) = (Runner::new()?, Watchlist::default());
+    let mut session = Session::open(&args.judging, &runner, &watchlist)?;
+    // Cases that run side by side slow each other down.
+    if *session.jobs.get_or_insert(1) > 1 {
+        report::warn("with more than one job the times are less fair to compare");
+    }
+    let (solutions, cases, judge) = (session.problem.solutions(&args.paths)?, session.cases(&[])?, session.judge()?);
+    if args.format == Format::Human {
+        table::print_heading(solutions.len(), cases.len(), &judge)?;
+    }
+    let prepare = |path: &PathBuf| {
+        Ok((Expectation::of(path, session.problem.languages.of(path))?, session.build(path, session.options)?))
+    };
+    let prepared = solutions.iter().map(prepare).collect::<Result<Vec<_>>>()?;
+
+    let progress = Progress::bar("judging", solutions.len() * cases.len());
+    let mut rows = Vec::new();
+    for (path, (expected, build)) in solutions.iter().zip(prepared) {
+        let advance = |_: &_| {
+            progress.advance();
+            Ok(())
+        };
+        rows.push(Row { run: session.run_built(&judge, path, build, &cases, advance)?, expected });
+    }
+    drop(progress);
+    match args.format {
+        Format::Human => table::print(&rows, flags)?,
+        Format::Json => json::print_comparison(&rows)?,
+        Format::Markdown => table::print_markdown(&rows)?,
+    }
+    let surprises = rows.iter().filter(|row| !row.is_as_expected());
+    Ok(surprises.map(|row| Status::from(row.run.verdict()).max(Status::Failed)).max().unwrap_or(Status::Passed))
+}

@@ -1,0 +1,116 @@
+//! `harness copy`
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow};
+use clap::Args;
+
+use super::{Judging, Session, Status};
+use crate::judge::Verdict;
+use crate::process::{Runner, Scratch, clipboard};
+use crate::report::copy::Delivery;
+use crate::report::human::Report;
+use crate::report::{self, Closed, Console, Flags};
+use crate::source::{self, Bundler, Syntax};
+use crate::watchlist::Watchlist;
+use crate::{files, text};
+
+pub const EXAMPLES: &str = "\
+Examples:
+  harness copy
+  harness copy solution/methods/bfs.rs
+  harness copy --stdout > submission.rs
+
+Rust modules and local C or C++ headers are inlined. The exit status is that of the judging,
+also with --force.";
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A source file [default: solution/main.*]
+    solution: Option<PathBuf>,
+    /// Print the source instead; the report goes to stderr
+    #[arg(long)]
+    stdout: bool,
+    /// Copy it even if it does not pass
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    judging: Judging,
+}
+
+pub fn run(args: &Arguments, flags: &Flags) -> Result<Status> {
+    let (runner, watchlist) = (Runner::new()?, Watchlist::default());
+    let session = Session::open(&args.judging, &runner, &watchlist)?;
+    let (languages, solution) =
+        (&session.problem.languages, session.problem.solution(args.solution.as_deref(), &watchlist)?);
+    files::require_regular(&solution)?;
+    let language = languages
+        .of(&solution)
+        .ok_or_else(|| anyhow!("{} is not source code in a known language", text::path(&solution)))?;
+    let syntax = language.definition.syntax;
+    let code = Bundler::new(language.include_folders(&languages.here, &solution)).bundle(&solution, syntax)?;
+
+    let status = match judge_alone(&session, args, flags, &solution, &code, syntax) {
+        Ok(verdict) => verdict.into(),
+        Err(error) if error.is::<Closed>() || runner.is_cancelled() => return Err(error),
+        Err(error) => {
+            report::error(&error);
+            Status::Unjudged
+        }
+    };
+    if status != Status::Passed && !args.force {
+        report::warn("nothing was copied; --force copies it all the same");
+        return Ok(status);
+    }
+    let delivery =
+        if args.stdout { report::copy::print_source(&code).map(|()| Delivery::Stdout)? } else { deliver(&code)? };
+    report::copy::delivered(&solution, code.len(), &delivery)?;
+    if status != Status::Passed {
+        report::warn("it has not passed, and was handed over only because of --force");
+    }
+    Ok(status)
+}
+
+/// Judges the very text that will be pasted, away from the files that it was made of.
+fn judge_alone(
+    session: &Session,
+    args: &Arguments,
+    flags: &Flags,
+    solution: &Path,
+    code: &[u8],
+    syntax: Option<Syntax>,
+) -> Result<Verdict> {
+    let (cases, folder) = (session.cases(&[])?, Scratch::new()?);
+    let alone = folder.join(solution.file_name().unwrap_or_default());
+    files::write(&alone, code)?;
+    let console = if args.stdout { Console::Stderr } else { Console::Stdout };
+    let run =
+        session.run(solution, &alone, &cases, Some(Report::new(console, flags, args.solution.as_deref(), &cases)))?;
+    if !run.built && syntax == Some(Syntax::Rust) {
+        for name in source::outside_crates(code).into_iter().filter(|name| run.log.contains(&format!("`{name}`"))) {
+            report::error(&anyhow!(
+                "`{name}` is an outside crate, and one pasted file can use only the standard library"
+            ));
+        }
+    } else if matches!(run.verdict(), Verdict::CompileError | Verdict::RuntimeError)
+        && syntax.is_none_or(|it| it == Syntax::Java)
+    {
+        report::warn("it was judged as one file, without any local files that it imports");
+    }
+    Ok(run.verdict())
+}
+
+fn deliver(code: &[u8]) -> Result<Delivery> {
+    let attempt = || {
+        // A BOM marks a file's encoding, and is no part of its text.
+        let text = str::from_utf8(code.strip_prefix(text::BOM).unwrap_or(code))
+            .map_err(|_| anyhow!("the source is not UTF-8"))?;
+        match clipboard::is_remote() {
+            true => report::copy::send_to_terminal(text).map(|()| Delivery::Terminal),
+            false => clipboard::copy(text).map(|()| Delivery::Clipboard),
+        }
+    };
+    attempt().map_err(|error| {
+        anyhow!("nothing was copied to the clipboard: {error:#}\nuse --stdout to print the source instead")
+    })
+}

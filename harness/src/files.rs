@@ -1,0 +1,129 @@
+//! File operations whose errors name the file.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use walkdir::{DirEntry, WalkDir};
+
+use crate::text;
+use crate::units::Size;
+
+pub fn cannot<'a>(verb: &'a str, path: &'a Path) -> impl FnOnce() -> String + 'a {
+    move || format!("cannot {verb} {}", text::path(path))
+}
+
+/// Opening anything else, such as a named pipe, might wait for ever.
+pub fn require_regular(path: &Path) -> Result<()> {
+    let metadata = fs::metadata(path).with_context(cannot("read", path))?;
+    ensure!(
+        metadata.is_file(),
+        "{} is {}",
+        text::path(path),
+        if metadata.is_dir() { "a folder, not a file" } else { "not a regular file" }
+    );
+    Ok(())
+}
+
+/// Reads a whole file, unless it is larger than any such file should be.
+pub fn read(path: &Path, limit: Size) -> Result<Vec<u8>> {
+    require_regular(path)?;
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(limit.0 + 1).read_to_end(&mut bytes))
+        .with_context(cannot("read", path))?;
+    ensure!(bytes.len() as u64 <= limit.0, "{} is over the limit of {limit}", text::path(path));
+    Ok(bytes)
+}
+
+pub fn create(path: &Path) -> Result<File> {
+    File::create(path).with_context(cannot("write", path))
+}
+
+pub fn write(path: &Path, mut content: impl Read) -> Result<u64> {
+    io::copy(&mut content, &mut create(path)?).with_context(cannot("write", path))
+}
+
+/// A 128-bit digest, to tell contents apart without keeping them.
+pub fn digest(mut content: impl Read) -> io::Result<u128> {
+    let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();
+    io::copy(&mut content, &mut hasher)?;
+    Ok(hasher.digest128())
+}
+
+/// What tells that a file has changed, without reading it.
+#[derive(Clone, Copy, Debug, Hash, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stamp {
+    pub size: u64,
+    pub modified: SystemTime,
+}
+
+pub fn stamp(path: &Path) -> Option<Stamp> {
+    let metadata = fs::metadata(path).ok()?;
+    // Dates before 1970 do not serialise.
+    let modified = metadata.modified().ok()?.max(SystemTime::UNIX_EPOCH);
+    Some(Stamp { size: metadata.len(), modified })
+}
+
+/// The visible files under a folder, leaving out the folders that `skip` names.
+pub fn walk(folder: &Path, skip: &[&str]) -> impl Iterator<Item = PathBuf> {
+    let is_wanted =
+        move |entry: &DirEntry| entry.depth() == 0 || !(is_hidden(entry.path()) || skip.contains(&name(entry.path())));
+    let entries = WalkDir::new(openable(folder)).follow_links(true).into_iter().filter_entry(is_wanted);
+    entries.flatten().filter(|entry| entry.file_type().is_file()).map(DirEntry::into_path)
+}
+
+/// The empty path joins like the working folder, but does not open like it.
+pub fn openable(folder: &Path) -> &Path {
+    if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
+}
+
+pub fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(file)
+}
+
+/// The entries of a folder that are not hidden, in order; none if it cannot be read.
+pub fn list(folder: &Path) -> Vec<PathBuf> {
+    let names = fs::read_dir(openable(folder)).into_iter().flatten().flatten().map(|entry| entry.file_name());
+    let mut paths: Vec<PathBuf> = names.map(|name| folder.join(name)).filter(|path| !is_hidden(path)).collect();
+    paths.sort();
+    paths
+}
+
+/// Shortens `cases/../main.rs` to `main.rs`, unless a link makes those differ.
+pub fn tidy(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if tidy.file_name().is_some() && !tidy.is_symlink() => drop(tidy.pop()),
+            _ => tidy.push(component),
+        }
+    }
+    tidy
+}
+
+pub fn absolute(path: &Path) -> Result<PathBuf> {
+    let absolute = std::path::absolute(openable(path)).with_context(cannot("find", path))?;
+    Ok(tidy(&absolute))
+}
+
+pub fn is_same(a: &Path, b: &Path) -> bool {
+    let real = |path| fs::canonicalize(openable(path)).ok();
+    real(a).is_some_and(|a| Some(a) == real(b))
+}
+
+pub fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+pub fn extension(path: &Path) -> &str {
+    path.extension().and_then(|extension| extension.to_str()).unwrap_or_default()
+}
+
+pub fn name(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}

@@ -1,0 +1,117 @@
+//! Waits on loopback for the browser extension.
+
+use std::io::{self, Read, Write};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, Shutdown, TcpListener, TcpStream};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow};
+
+use super::companion::Post;
+use super::http::{self, Refusal};
+
+/// The ports that the extension tries without being set up.
+const KNOWN_PORTS: [u16; 7] = [10043, 10045, 10042, 27121, 1327, 4244, 6174];
+pub const DEFAULT_PORT: u16 = KNOWN_PORTS[0];
+const TIME_FOR_A_REQUEST: Duration = Duration::from_secs(10);
+const MOST_CONNECTIONS: usize = 128;
+
+pub enum Arrival {
+    /// The sender gets its reply when this is dropped.
+    Post(Box<Post>, Reply),
+    Refused(String),
+}
+
+pub struct Reply {
+    stream: TcpStream,
+    pub is_imported: bool,
+}
+
+impl Drop for Reply {
+    fn drop(&mut self) {
+        http::respond(&mut self.stream, if self.is_imported { "200 OK" } else { "500 Internal Server Error" }, "");
+    }
+}
+
+/// Gives the port, which is a free one if 0 was asked for.
+pub fn listen(port: u16) -> Result<(u16, Receiver<Arrival>)> {
+    let bind = |address: IpAddr, port: u16| TcpListener::bind((address, port));
+    let explain = |error: io::Error| match error.kind() {
+        io::ErrorKind::AddrInUse => {
+            let other = KNOWN_PORTS[usize::from(port == DEFAULT_PORT)];
+            anyhow!(
+                "port {port} is taken\nstop what listens there, or use --port {other}, which the extension also tries"
+            )
+        }
+        _ => anyhow!("cannot listen on port {port}: {error}"),
+    };
+    let ipv4 = bind(Ipv4Addr::LOCALHOST.into(), port).map_err(explain)?;
+    let port = ipv4.local_addr()?.port();
+    // A browser may take `localhost` for either, but a machine need not have IPv6.
+    let ipv6 = match bind(Ipv6Addr::LOCALHOST.into(), port) {
+        Err(error) if error.kind() == io::ErrorKind::AddrInUse => return Err(explain(error)),
+        bound => bound.ok(),
+    };
+    let (sender, arrivals) = mpsc::sync_channel(0);
+    for listener in [ipv4].into_iter().chain(ipv6) {
+        let sender = Arc::new(sender.clone());
+        thread::Builder::new().spawn(move || accept(&listener, &sender)).context("cannot start a thread")?;
+    }
+    Ok((port, arrivals))
+}
+
+/// Each connection gets a thread, so that a stalled one holds up no other.
+fn accept(listener: &TcpListener, arrivals: &Arc<SyncSender<Arrival>>) {
+    loop {
+        match (Arc::strong_count(arrivals) <= MOST_CONNECTIONS).then(|| listener.accept()) {
+            Some(Ok((stream, _))) => {
+                let arrivals = Arc::clone(arrivals);
+                let _ = thread::Builder::new().spawn(move || serve(stream, &arrivals));
+            }
+            _ => thread::sleep(Duration::from_millis(20)),
+        }
+    }
+}
+
+fn serve(stream: TcpStream, arrivals: &SyncSender<Arrival>) {
+    let mut timed = Timed { stream, deadline: Instant::now() + TIME_FOR_A_REQUEST };
+    let parse = |body: Vec<u8>| {
+        Post::parse(&body).map_err(|error| Refusal::bad_request(format!("it is not a problem: {error:#}")))
+    };
+    match http::read_post(&mut timed).and_then(parse) {
+        Ok(post) => drop(arrivals.send(Arrival::Post(post.into(), Reply { stream: timed.stream, is_imported: false }))),
+        Err(Refusal { status, reason }) => {
+            http::respond(&mut timed, status, &reason);
+            let _ = timed.stream.shutdown(Shutdown::Write);
+            let _ = arrivals.send(Arrival::Refused(reason));
+            // Closing with unread data would reset the connection, and lose the reply.
+            let _ = io::copy(&mut timed, &mut io::sink());
+        }
+    }
+}
+
+/// A stream with one deadline for all reads, so that trickling gains nothing.
+struct Timed {
+    stream: TcpStream,
+    deadline: Instant,
+}
+
+impl Read for Timed {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let left = self.deadline.checked_duration_since(Instant::now()).ok_or(io::ErrorKind::TimedOut)?;
+        self.stream.set_read_timeout(Some(left))?;
+        self.stream.read(buffer)
+    }
+}
+
+impl Write for Timed {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.stream.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.stream.flush()
+    }
+}

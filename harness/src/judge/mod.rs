@@ -1,0 +1,134 @@
+//! Gives each case one result. A verdict is a value; an error is the harness's own trouble.
+
+mod expectation;
+mod interactive;
+pub mod pool;
+mod referee;
+mod result;
+mod transcript;
+mod trial;
+mod verdict;
+
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use anyhow::Result;
+
+pub use expectation::Expectation;
+pub use referee::Referee;
+pub use result::{Evidence, Judged, Note, Preview, Run, Standing};
+pub use transcript::Speaker;
+pub use trial::{Ran, capture};
+pub use verdict::{Ruling, Verdict};
+
+use crate::build::Program;
+use crate::check::{self, Comparison, Rules};
+use crate::files;
+use crate::problem::{Case, Limits, decode};
+use crate::process::Runner;
+use crate::units::Size;
+use referee::Desk;
+use trial::Trial;
+
+/// How many failures of one standing keep their evidence, so that memory stays bounded.
+pub const DETAILED: usize = 3;
+
+/// Who decides whether an output is right.
+pub enum Method {
+    Answer(Rules),
+    Checker(Referee),
+    Interactor { interactor: Referee, checker: Option<Box<Referee>> },
+}
+
+pub struct Judge {
+    pub limits: Limits,
+    pub method: Method,
+    pub raw: bool,
+}
+
+impl Judge {
+    /// Judges in parallel, and shows `observe` each result in order.
+    pub fn all(
+        &self,
+        runner: &Runner,
+        program: &Program,
+        cases: &[Case],
+        schedule: Schedule,
+        mut observe: impl FnMut(&Judged) -> Result<()> + Send,
+    ) -> Result<Vec<Judged>> {
+        let mut results = Vec::with_capacity(cases.len());
+        let mut detailed = [0; Standing::COUNT];
+        let judge = |runner: &Runner, index: usize| self.case(runner, program, &cases[index]);
+        pool::in_order(runner, cases.len(), schedule.jobs, judge, |mut result: Judged| {
+            observe(&result)?;
+            let standing = result.verdict.standing();
+            detailed[standing as usize] += 1;
+            if detailed[standing as usize] > DETAILED {
+                result.evidence = None;
+            }
+            results.push(result);
+            let stops = schedule.fail_fast && standing >= Standing::Fault;
+            Ok(if stops { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        })?;
+        results.extend(cases[results.len()..].iter().map(Judged::skipped));
+        Ok(results)
+    }
+
+    pub fn case(&self, runner: &Runner, program: &Program, case: &Case) -> Result<Judged> {
+        let mut judged = trial::fairly(runner, |trial| match &self.method {
+            Method::Answer(rules) => self.against_answer(trial, program, case, *rules),
+            Method::Checker(checker) => self.with_checker(trial, program, case, checker),
+            Method::Interactor { interactor, checker } => {
+                interactive::judge(self, trial, program, case, interactor, checker.as_deref())
+            }
+        })?;
+        if let Some(evidence) = &mut judged.evidence {
+            evidence.input = Preview::of_file(&case.input, self.raw)?;
+        }
+        Ok(judged)
+    }
+
+    fn against_answer(&self, trial: &Trial, program: &Program, case: &Case, rules: Rules) -> Result<Judged> {
+        let answer = case.answer.as_deref().map(|answer| decode::open(answer, self.raw)).transpose()?;
+        let input = decode::open_as_file(&case.input, self.raw)?;
+        let compare = |output: &mut dyn std::io::Read| {
+            Ok(answer.map(|answer| check::compare(output, answer, rules)).transpose()?)
+        };
+        let (comparison, ran) =
+            trial.run(&mut trial.runner.slot()?, program, &[], self.limits_for(case), Some(input), compare)?;
+        let (ruling, note, difference) = match (ran.fault.clone(), comparison) {
+            (Some(fault), _) => (fault, None, None),
+            (None, None) => (Verdict::NoAnswer.because("there is no answer file"), None, None),
+            (None, Some(Comparison::Same(leniency))) => {
+                (Verdict::Accepted.because(""), leniency.map(Note::Lenient), None)
+            }
+            (None, Some(Comparison::Layout(it))) => (Verdict::Presentation.because(&it.message), None, Some(it)),
+            (None, Some(Comparison::Wrong(it))) => (Verdict::WrongAnswer.because(&it.message), None, Some(it)),
+        };
+        Ok(Judged::new(case, ruling, note, ran, Evidence { difference, ..Evidence::default() }))
+    }
+
+    fn with_checker(&self, trial: &Trial, program: &Program, case: &Case, checker: &Referee) -> Result<Judged> {
+        let mut desk = Desk::prepare(trial.runner, case, self.raw)?;
+        let input = decode::open_as_file(&case.input, self.raw)?;
+        let save = |output: &mut dyn std::io::Read| files::write(&desk.output(), output);
+        let (_, ran) = trial.run(&mut trial.runner.slot()?, program, &[], self.limits_for(case), Some(input), save)?;
+        let (ruling, referee) = match ran.fault.clone() {
+            Some(fault) => (fault, Vec::new()),
+            None => checker.check(trial, &mut desk)?,
+        };
+        Ok(Judged::new(case, ruling, None, ran, Evidence { referee, ..Evidence::default() }))
+    }
+
+    fn limits_for(&self, case: &Case) -> Limits {
+        let size = |path: &Path| files::stamp(path).map(|stamp| Size(stamp.size));
+        let answer = case.answer.as_deref().and_then(size).unwrap_or_default();
+        Limits { output: Some(self.limits.output_for(answer)), ..self.limits }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Schedule {
+    pub jobs: usize,
+    pub fail_fast: bool,
+}

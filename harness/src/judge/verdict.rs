@@ -1,0 +1,86 @@
+//! The verdicts.
+
+use std::fmt::{self, Display};
+
+use serde::{Serialize, Serializer};
+
+use super::Standing;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    Accepted,
+    WrongAnswer,
+    Presentation,
+    TimeLimit,
+    MemoryLimit,
+    OutputLimit,
+    RuntimeError,
+    CompileError,
+    NoAnswer,
+    JudgeError,
+    Skipped,
+}
+
+/// A verdict, and one line of safe text that says why.
+#[derive(Clone, Debug)]
+pub struct Ruling {
+    pub verdict: Verdict,
+    pub message: String,
+}
+
+impl Verdict {
+    pub const ALL: [Self; 11] = [
+        Self::Accepted,
+        Self::WrongAnswer,
+        Self::Presentation,
+        Self::TimeLimit,
+        Self::MemoryLimit,
+        Self::OutputLimit,
+        Self::RuntimeError,
+        Self::CompileError,
+        Self::NoAnswer,
+        Self::JudgeError,
+        Self::Skipped,
+    ];
+
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::Accepted => "AC",
+            Self::WrongAnswer => "WA",
+            Self::Presentation => "PE",
+            Self::TimeLimit => "TLE",
+            Self::MemoryLimit => "MLE",
+            Self::OutputLimit => "OLE",
+            Self::RuntimeError => "RE",
+            Self::CompileError => "CE",
+            Self::NoAnswer => "NA",
+            Self::JudgeError => "JE",
+            Self::Skipped => "SKIP",
+        }
+    }
+
+    pub fn standing(self) -> Standing {
+        match self {
+            Self::Accepted => Standing::Passed,
+            Self::NoAnswer | Self::Skipped => Standing::Open,
+            Self::JudgeError => Standing::Broken,
+            _ => Standing::Fault,
+        }
+    }
+
+    pub fn because(self, message: impl Into<String>) -> Ruling {
+        Ruling { verdict: self, message: message.into() }
+    }
+}
+
+impl Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.code())
+    }
+}
+
+impl Serialize for Verdict {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.code())
+    }
+}

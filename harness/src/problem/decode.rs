@@ -1,0 +1,213 @@
+//! Reads a case file as a judge would feed it: no BOM, UTF-16 as UTF-8, every line end as LF.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::{self, Cursor, Read, Seek};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use memchr::memchr;
+
+use crate::files::{self, cannot};
+use crate::text::BOM;
+
+/// How many bytes are enough to tell the encoding.
+const HEAD: usize = 64;
+
+/// A decoded file, whose read errors name it.
+pub struct Text<'a> {
+    content: Box<dyn Read + 'a>,
+    path: &'a Path,
+}
+
+impl Read for Text<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let name = |error| io::Error::other(format!("{}: {error}", cannot("read", self.path)()));
+        self.content.read(buffer).map_err(name)
+    }
+}
+
+pub fn open(path: &Path, raw: bool) -> Result<Text<'_>> {
+    let content = File::open(path).and_then(|file| if raw { Ok(Box::new(file) as _) } else { decode(file) });
+    Ok(Text { content: content.with_context(cannot("read", path))?, path })
+}
+
+/// The decoded content as a file, which a solution may seek in or map, as on a judge.
+pub fn open_as_file(path: &Path, raw: bool) -> Result<File> {
+    let mut file = File::open(path).with_context(cannot("read", path))?;
+    if !raw && !is_clean(&file).with_context(cannot("read", path))? {
+        let failure = || format!("cannot decode {} into the temporary folder", crate::text::path(path));
+        file = tempfile::tempfile().with_context(failure)?;
+        io::copy(&mut open(path, raw)?, &mut file).with_context(failure)?;
+    }
+    file.rewind()?;
+    Ok(file)
+}
+
+/// Tells contents apart, however they were saved.
+pub fn digest(path: &Path, raw: bool) -> Result<u128> {
+    Ok(files::digest(open(path, raw)?)?)
+}
+
+fn is_clean(mut file: &File) -> io::Result<bool> {
+    let mut buffer = [0; 32 * 1024];
+    let mut length = file.read(&mut buffer)?;
+    if !matches!(Encoding::of(&buffer[..length.min(HEAD)])?, Encoding::Bytes) {
+        return Ok(false);
+    }
+    while length > 0 && memchr(b'\r', &buffer[..length]).is_none() {
+        length = file.read(&mut buffer)?;
+    }
+    Ok(length == 0)
+}
+
+pub fn decode<'a>(mut source: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
+    let mut head = Vec::with_capacity(HEAD);
+    source.by_ref().take(HEAD as u64).read_to_end(&mut head)?;
+    let encoding = Encoding::of(&head)?;
+    let source = Cursor::new(head.split_off(encoding.mark_length())).chain(source);
+    Ok(match encoding {
+        Encoding::Bytes | Encoding::MarkedUtf8 => Box::new(LineEnds { source, after_cr: false }),
+        Encoding::Utf16(unit) => {
+            let source = Utf16 { source, unit, undecoded: Vec::new(), decoded: VecDeque::new() };
+            Box::new(LineEnds { source, after_cr: false })
+        }
+    })
+}
+
+enum Encoding {
+    Bytes,
+    MarkedUtf8,
+    Utf16(fn([u8; 2]) -> u16),
+}
+
+impl Encoding {
+    fn of(head: &[u8]) -> io::Result<Self> {
+        let pairs = head.as_chunks::<2>().0;
+        let is_text = |byte: u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
+        let padded = |side: usize| pairs.iter().filter(|pair| is_text(pair[side]) && pair[1 - side] == 0).count();
+        let refuse = |what| {
+            Err(io::Error::other(format!("it looks like {what}; save it as UTF-8, or use --raw if it is binary")))
+        };
+        match head {
+            [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => refuse("UTF-32"),
+            [0xFF, 0xFE, ..] => Ok(Self::Utf16(u16::from_le_bytes)),
+            [0xFE, 0xFF, ..] => Ok(Self::Utf16(u16::from_be_bytes)),
+            _ if head.starts_with(BOM) => Ok(Self::MarkedUtf8),
+            _ if 2 * padded(0).max(padded(1)) > pairs.len() => refuse("UTF-16 without a BOM"),
+            _ => Ok(Self::Bytes),
+        }
+    }
+
+    fn mark_length(&self) -> usize {
+        match self {
+            Self::Bytes => 0,
+            Self::MarkedUtf8 => BOM.len(),
+            Self::Utf16(_) => 2,
+        }
+    }
+}
+
+struct Utf16<R> {
+    source: R,
+    unit: fn([u8; 2]) -> u16,
+    undecoded: Vec<u8>,
+    decoded: VecDeque<u8>,
+}
+
+impl<R: Read> Read for Utf16<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let broken = || io::Error::other("it starts as UTF-16 but does not go on so; save it as UTF-8");
+        while self.decoded.is_empty() {
+            if self.source.by_ref().take(32 * 1024).read_to_end(&mut self.undecoded)? == 0 {
+                return if self.undecoded.is_empty() { Ok(0) } else { Err(broken()) };
+            }
+            let mut units: Vec<u16> = self.undecoded.as_chunks().0.iter().copied().map(self.unit).collect();
+            // The other half of a surrogate pair is in the next chunk.
+            units.pop_if(|unit| (0xD800..0xDC00).contains(unit));
+            self.undecoded.drain(..2 * units.len());
+            self.decoded = String::from_utf16(&units).map_err(|_| broken())?.into_bytes().into();
+        }
+        self.decoded.read(buffer)
+    }
+}
+
+struct LineEnds<R> {
+    source: R,
+    after_cr: bool,
+}
+
+impl<R: Read> Read for LineEnds<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let length = self.source.read(buffer)?;
+            if length == 0 || (!self.after_cr && memchr(b'\r', &buffer[..length]).is_none()) {
+                return Ok(length);
+            }
+            let mut kept = 0;
+            for index in 0..length {
+                let byte = buffer[index];
+                buffer[kept] = if byte == b'\r' { b'\n' } else { byte };
+                kept += usize::from(!(self.after_cr && byte == b'\n'));
+                self.after_cr = byte == b'\r';
+            }
+            if kept > 0 {
+                return Ok(kept);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{Chunked, cuts, seeded, text_of};
+
+    fn decoded(bytes: &[u8], cuts: &[usize]) -> io::Result<Vec<u8>> {
+        let mut text = Vec::new();
+        decode(Chunked::new(bytes, cuts))?.read_to_end(&mut text).map(|_| text)
+    }
+
+    #[test]
+    fn other_bytes_pass_unchanged() {
+        let gbk = b"\xC6\xEF\xCA\xBF\0\x1A\n";
+        assert_eq!(decoded(gbk, &[3]).unwrap(), gbk);
+    }
+
+    #[test]
+    fn doubtful_encodings_are_named() {
+        for (bytes, cause) in [
+            (&b"1\0\n\0"[..], "without a BOM"),
+            (b"\x001\0\n", "without a BOM"),
+            (b"\xFF\xFE\0\x001\0\0\0", "UTF-32"),
+            (b"\xFF\xFE1\0\n", "does not go on so"),
+            (b"\xFF\xFE\0\xD81\0", "does not go on so"),
+            (b"\xFF\xFE1\0\0\xD8", "does not go on so"),
+        ] {
+            assert!(decoded(bytes, &[1]).unwrap_err().to_string().contains(cause), "{bytes:?}");
+        }
+    }
+
+    const PIECES: &[&[u8]] = &[b"1", b" ", b"\n", b"\r", b"\r\n", "é".as_bytes(), "骑".as_bytes(), "🐴".as_bytes()];
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn streaming_agrees_with_whole_texts(
+            text in text_of(PIECES, 60),
+            start in prop_oneof![20 => 0..1usize, 1 => 16_380..16_420usize],
+            cuts in cuts(),
+        ) {
+            let text = "x".repeat(start) + str::from_utf8(&text).unwrap();
+            let marked = format!("\u{feff}{text}");
+            let utf16 = |bytes: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
+            let expected = text.replace("\r\n", "\n").replace('\r', "\n");
+            for saved in [text.into(), marked.clone().into(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
+                prop_assert_eq!(decoded(&saved, &cuts).unwrap(), expected.as_bytes());
+            }
+        }
+    }
+}

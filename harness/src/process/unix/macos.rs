@@ -1,0 +1,76 @@
+//! What is particular to macOS, which has `libproc` in place of `/proc`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+use std::{env, io, mem};
+
+use anyhow::Result;
+use arboard::Clipboard;
+use rustix::process::Pid;
+
+use crate::process::watchdog::Sample;
+
+pub const MAXRSS_UNIT: u64 = 1;
+/// The terminal refuses the rest of a longer line.
+pub const LONGEST_TYPED_LINE: usize = 1023;
+
+pub fn own_program() -> io::Result<PathBuf> {
+    env::current_exe()
+}
+
+pub fn set_clipboard(clipboard: &mut Clipboard, text: &str) -> Result<()> {
+    Ok(clipboard.set_text(text)?)
+}
+
+pub fn serve(_chore: &str) -> Option<Result<()>> {
+    None
+}
+
+/// A program's process group. macOS cannot adopt orphans, so one that leaves the group is lost.
+pub struct Family {
+    /// CPU times come in ticks, which on Apple silicon are not nanoseconds.
+    nanoseconds_per_tick: f64,
+}
+
+unsafe extern "C" {
+    /// Fills in a numerator and a denominator.
+    safe fn mach_timebase_info(ratio: &mut [u32; 2]) -> i32;
+}
+
+impl Family {
+    pub fn new() -> io::Result<Self> {
+        let mut ratio = [1, 1];
+        mach_timebase_info(&mut ratio);
+        Ok(Self { nanoseconds_per_tick: f64::from(ratio[0]) / f64::from(ratio[1]) })
+    }
+
+    pub fn members(&mut self, leader: Pid) -> Vec<Pid> {
+        let mut pids = [0; 1024];
+        // SAFETY: the buffer is live, and its size in bytes is passed with it.
+        let count = unsafe {
+            libc::proc_listpgrppids(leader.as_raw_pid(), pids.as_mut_ptr().cast(), size_of_val(&pids) as i32)
+        };
+        pids.into_iter().take(count.max(0) as usize).filter_map(Pid::from_raw).collect()
+    }
+
+    pub fn sample(&mut self, leader: Pid) -> Sample {
+        let tasks: Vec<_> = self.members(leader).into_iter().filter_map(task).collect();
+        let ticks: u64 = tasks.iter().map(|task| task.pti_total_user + task.pti_total_system).sum();
+        Sample {
+            cpu: Duration::from_nanos((ticks as f64 * self.nanoseconds_per_tick) as u64),
+            memory: tasks.iter().map(|task| task.pti_resident_size).sum(),
+            processes: tasks.len(),
+            runnable: tasks.iter().any(|task| task.pti_numrunning > 0),
+        }
+    }
+}
+
+fn task(pid: Pid) -> Option<libc::proc_taskinfo> {
+    let size = size_of::<libc::proc_taskinfo>() as i32;
+    // SAFETY: the struct holds only integers, so all zeros is valid, and the call is given its size.
+    unsafe {
+        let mut task: libc::proc_taskinfo = mem::zeroed();
+        let filled = libc::proc_pidinfo(pid.as_raw_pid(), libc::PROC_PIDTASKINFO, 0, (&raw mut task).cast(), size);
+        (filled == size).then_some(task)
+    }
+}

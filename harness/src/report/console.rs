@@ -1,0 +1,71 @@
+//! The two output streams, each with colour only where it is wanted.
+
+use std::fmt::{self, Display};
+use std::io::{self, Write};
+
+use anyhow::Result;
+use clap::ColorChoice;
+use terminal_size::{Width, terminal_size_of};
+
+use super::progress;
+
+/// Whoever read the output has gone, as `head` does.
+#[derive(Debug)]
+pub struct Closed;
+
+impl Display for Closed {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("the output was closed")
+    }
+}
+
+impl std::error::Error for Closed {}
+
+/// Text is always coloured, and a stream that wants none strips it.
+pub fn set_colour(choice: ColorChoice) {
+    colored::control::set_override(true);
+    match choice {
+        ColorChoice::Auto => anstream::ColorChoice::Auto,
+        ColorChoice::Always => anstream::ColorChoice::Always,
+        ColorChoice::Never => anstream::ColorChoice::Never,
+    }
+    .write_global();
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Console {
+    Stdout,
+    Stderr,
+}
+
+impl Console {
+    /// Prints whole lines, above any progress bar.
+    pub fn print(self, lines: impl Display) -> Result<()> {
+        let text = format!("{lines}\n");
+        progress::aside(|| match self {
+            Self::Stdout => send(anstream::stdout(), text.as_bytes()),
+            Self::Stderr => send(anstream::stderr(), text.as_bytes()),
+        })
+    }
+
+    /// How long a line of evidence may be.
+    pub fn width(self) -> usize {
+        let size = match self {
+            Self::Stdout => terminal_size_of(io::stdout()),
+            Self::Stderr => terminal_size_of(io::stderr()),
+        };
+        size.map_or(120, |(Width(width), _)| usize::from(width).max(40))
+    }
+}
+
+/// Puts bytes on stdout exactly as they are.
+pub fn print_bytes(bytes: &[u8]) -> Result<()> {
+    send(io::stdout(), bytes)
+}
+
+pub fn send(mut stream: impl Write, bytes: &[u8]) -> Result<()> {
+    stream.write_all(bytes).and_then(|()| stream.flush()).map_err(|error| match error.kind() {
+        io::ErrorKind::BrokenPipe => Closed.into(),
+        _ => anyhow::Error::new(error).context("cannot write the output"),
+    })
+}

@@ -1,0 +1,83 @@
+//! The JSON report. Scripts rely on it: fields may be added, never removed or renamed.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::console::print_bytes;
+use super::table::Row;
+use crate::judge::{Run, Verdict};
+use crate::text;
+
+#[derive(Serialize)]
+struct Report<'a> {
+    version: u32,
+    solution: String,
+    verdict: Verdict,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expected: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    as_expected: Option<bool>,
+    build: Build<'a>,
+    cases: Vec<Case<'a>>,
+}
+
+#[derive(Serialize)]
+struct Build<'a> {
+    cached: bool,
+    log: &'a str,
+}
+
+#[derive(Serialize)]
+struct Case<'a> {
+    name: &'a str,
+    verdict: Verdict,
+    cpu_ms: f64,
+    wall_ms: f64,
+    memory_kib: u64,
+    message: &'a str,
+}
+
+fn report(run: &Run) -> Report<'_> {
+    let milliseconds = |time: Duration| time.as_micros() as f64 / 1e3;
+    let cases = run.cases.iter().map(|case| Case {
+        name: &case.name,
+        verdict: case.verdict,
+        cpu_ms: milliseconds(case.usage.cpu),
+        wall_ms: milliseconds(case.usage.wall),
+        memory_kib: case.usage.memory >> 10,
+        message: &case.message,
+    });
+    Report {
+        version: 1,
+        solution: text::lossless(run.solution.as_os_str().as_encoded_bytes()),
+        verdict: run.verdict(),
+        expected: None,
+        as_expected: None,
+        build: Build { cached: run.cached, log: &run.log },
+        cases: cases.collect(),
+    }
+}
+
+pub fn print_run(run: &Run) -> Result<()> {
+    print(&report(run))
+}
+
+pub fn print_comparison(rows: &[Row]) -> Result<()> {
+    let reports = rows.iter().map(|row| Report {
+        expected: Some(row.expected.name),
+        as_expected: Some(row.is_as_expected()),
+        ..report(&row.run)
+    });
+    print(&reports.collect::<Vec<_>>())
+}
+
+fn print(value: &impl Serialize) -> Result<()> {
+    let mut json = String::new();
+    for c in serde_json::to_string(value)?.chars() {
+        // JSON lets these through, but a terminal would obey them.
+        if c.is_control() { json += &format!("\\u{:04x}", u32::from(c)) } else { json.push(c) }
+    }
+    print_bytes((json + "\n").as_bytes())
+}

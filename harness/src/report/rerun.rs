@@ -1,0 +1,47 @@
+//! Commands that the user can paste back into their shell.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::Path;
+
+use crate::{files, process, text};
+
+/// The flags that decide verdicts, as they were typed: long names and their values.
+#[derive(Default)]
+pub struct Flags(pub Vec<(String, Option<OsString>)>);
+
+impl Flags {
+    /// The command that judges one case again. `solution` is None for the default one.
+    pub fn rerun(&self, solution: Option<&Path>, case: &str) -> String {
+        let flags = self.0.iter().map(|(long, value)| flag(long, value.as_ref().map(text::path)));
+        let words = [own_command()].into_iter().chain(solution.map(argument)).chain(flags);
+        words.chain([flag("only", Some(text::escape(case)))]).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// How the harness was started.
+pub fn own_command() -> String {
+    let program = env::args_os().next().unwrap_or_default();
+    let is_under_cargo = env::var_os("CARGO_PKG_NAME").is_some_and(|name| name == env!("CARGO_PKG_NAME"));
+    let profile = files::name(files::folder_of(program.as_ref()));
+    match profile {
+        "debug" if is_under_cargo => "cargo run --".into(),
+        "release" if is_under_cargo => "cargo run --release --".into(),
+        _ => process::quote(&text::path(&program)),
+    }
+}
+
+/// A path that can be taken neither for a flag nor for a command.
+pub fn argument(path: &Path) -> String {
+    let shown = text::path(path);
+    let is_plain = !shown.starts_with('-') && (path.is_dir() || shown.contains(['.', '/', '\\']));
+    process::quote(&if is_plain { shown } else { text::path(Path::new(".").join(path)) })
+}
+
+fn flag(long: &str, value: Option<String>) -> String {
+    match value {
+        Some(value) if value.starts_with('-') => format!("--{long}={}", process::quote(&value)),
+        Some(value) => format!("--{long} {}", process::quote(&value)),
+        None => format!("--{long}"),
+    }
+}

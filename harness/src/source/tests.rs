@@ -1,0 +1,157 @@
+use std::fs;
+
+use proptest::prelude::*;
+
+use super::*;
+use crate::testing::{seeded, text_of};
+
+/// Bundles the first of the files.
+fn bundle(syntax: Syntax, sources: &[(&str, &str)]) -> Result<String> {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, code) in sources {
+        fs::create_dir_all(files::folder_of(&folder.path().join(name))).unwrap();
+        fs::write(folder.path().join(name), code).unwrap();
+    }
+    let code = Bundler::new(Vec::new()).bundle(&folder.path().join(sources[0].0), Some(syntax))?;
+    Ok(String::from_utf8(code).unwrap())
+}
+
+#[test]
+fn rust_modules_are_found_by_the_compilers_rules() {
+    let bundled = bundle(
+        Syntax::Rust,
+        &[
+            (
+                "main.rs",
+                "pub(crate) mod a; mod b { mod c; } #[path = \"x/y.rs\"]\npub mod r#in; #[cfg(test)] mod absent;",
+            ),
+            ("a.rs", "\u{feff}mod d; #[path = \"e.rs\"] mod f; // no newline"),
+            ("a/d/mod.rs", "D"),
+            ("e.rs", "E"),
+            ("b/c.rs", "C"),
+            ("x/y.rs", "mod z;"),
+            ("x/z.rs", "Z"),
+        ],
+    );
+    assert_eq!(
+        bundled.unwrap(),
+        "pub(crate) mod a {\nmod d {\nD\n} mod f {\nE\n} // no newline\n} mod b { mod c {\nC\n} } \
+         pub mod r#in {\nmod z {\nZ\n}\n} #[cfg(test)] mod absent;"
+    );
+}
+
+#[test]
+fn comments_and_literals_are_not_code() {
+    let rust = "\u{feff}// mod a;\r\n/* /* */ mod b; */ \"\\\" mod c;\" r#\"\" mod d;\"# '\"' \"mod e;\" &'a \"' mod f;\" mod $g;";
+    assert_eq!(bundle(Syntax::Rust, &[("main.rs", rust)]).unwrap(), rust);
+    let c = "#pragma once\n// \\\n#include \"a\"\n/*\n#include \"a\"\n*/ 1'0; R\"x(\n)\"\n#include \"a\"\n)x\" \"\\\n#include \"a\"\n#include <a>";
+    assert_eq!(bundle(Syntax::C, &[("main.c", c), ("a", "inlined")]).unwrap(), c);
+}
+
+#[test]
+fn headers_are_taken_in_as_often_as_the_compiler_would() {
+    let headers = [
+        ("once.h", "#pragma once\n#include \"once.h\"\nONCE"),
+        ("lib/guard.h", "#ifndef G\n#define G\n#include \"../once.h\"\n#endif"),
+        ("table.h", "ROW"),
+    ];
+    let words = |main: &str| {
+        let bundled = bundle(Syntax::C, &[&[("main.c", main)], &headers[..]].concat()).unwrap();
+        bundled.split_whitespace().collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(
+        words("#include \"lib/guard.h\"\n # include\"once.h\" // why\n#include \"lib/guard.h\""),
+        "#ifndef G #define G ONCE #endif // why"
+    );
+    assert_eq!(
+        words("#include \"table.h\"\n#include \"table.h\"\n#include \"stdio.h\""),
+        "ROW ROW #include \"stdio.h\""
+    );
+    let guarded = "#ifndef INLINED_HEADER_0 #define INLINED_HEADER_0 ONCE #endif";
+    assert_eq!(
+        words("#ifdef X\n#include \"once.h\"\n#endif\n#include \"once.h\""),
+        format!("#ifdef X {guarded} #endif {guarded}")
+    );
+}
+
+#[test]
+fn endless_or_missing_files_are_errors() {
+    for (syntax, sources, cause) in [
+        (Syntax::Rust, &[("main.rs", "mod gone;")][..], "module `gone` is missing"),
+        (Syntax::Rust, &[("main.rs", "mod a;"), ("a.rs", ""), ("a/mod.rs", "")], "is in both"),
+        (Syntax::Rust, &[("main.rs", "#[path = \"main.rs\"] mod a;")], "is a module of itself"),
+        (Syntax::C, &[("main.c", "#include \"main.c\"")], "files deep"),
+    ] {
+        assert!(bundle(syntax, sources).unwrap_err().to_string().contains(cause), "{cause}");
+    }
+}
+
+#[test]
+fn java_classes_are_found() {
+    for (code, file, main) in [
+        (
+            "// public class A\nclass B {} public final class C { public static void main(String[] a) {} }",
+            "C.java",
+            "C",
+        ),
+        (
+            "package a.b; class H { public class I {} } class S { static void main() { S.class.x(); } }",
+            "Main.java",
+            "a.b.S",
+        ),
+        ("public class A { static class B { public static void main(String[] a) {} } }", "A.java", "A$B"),
+    ] {
+        assert_eq!(java::classes(code.as_bytes()), java::Classes { file: file.into(), main: main.into() });
+    }
+}
+
+#[test]
+fn an_expectation_counts_only_in_a_comment() {
+    assert_eq!(expectations(b"/*\n * Expect: TLE, by design\n */", Some(Syntax::C)), ["TLE"]);
+    assert_eq!(expectations(b"x = 1\n# expect: wa\n", None), ["wa"]);
+    assert_eq!(expectations(b"let s = \"\n// expect: WA\";", Some(Syntax::Rust)), [""; 0]);
+    assert_eq!(expectations(b"expect: int = 1\n# we expect: nothing", None), [""; 0]);
+}
+
+const PIECES: &[&[u8]] = &[
+    b"mod ",
+    b"a",
+    b";",
+    b"{",
+    b"}",
+    b"#",
+    b"[",
+    b"]",
+    b"path",
+    b"=",
+    b"\"",
+    b"'",
+    b"\\",
+    b"\n",
+    b"\r",
+    b"/",
+    b"*",
+    b"r",
+    b"R",
+    b"(",
+    b")",
+    b"1",
+    b"\xFF",
+    b"class ",
+    b"void main",
+    b"package ",
+];
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn tokens_cover_all_but_whitespace(code in text_of(PIECES, 30)) {
+        for syntax in [Syntax::Rust, Syntax::C, Syntax::Java] {
+            let mut rest = code.clone();
+            tokenize(&code, syntax).iter().for_each(|token| rest[token.range()].fill(b' '));
+            prop_assert!(rest.iter().all(|byte| byte.is_ascii_whitespace() || *byte == b'\\'));
+        }
+        prop_assert!(java::classes(&code).file.ends_with(".java"));
+    }
+}

@@ -1,0 +1,171 @@
+//! Looks for an input on which a solution fails, and makes it smaller.
+
+mod counts;
+mod shrink;
+
+use std::fs;
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow, bail};
+
+use crate::build::Program;
+use crate::judge::{self, Judge, Judged, Method, Ran, Standing, Verdict, pool};
+use crate::problem::{Case, Limits, decode};
+use crate::process::{Exit, Runner, Scratch};
+use crate::units::Size;
+use crate::{files, text};
+
+pub const SHRINKING_TIME: Duration = Duration::from_secs(20);
+const LARGEST_TO_SHRINK: Size = Size::mib(16);
+/// How many inputs are compared to tell whether the generator heeds its seed.
+const SAMPLED: usize = 10;
+
+pub struct Stress<'a> {
+    pub judge: &'a Judge,
+    pub solution: &'a Program,
+    pub generator: &'a Program,
+    pub reference: Option<&'a Program>,
+    pub validator: Option<&'a Program>,
+    /// For the generator, the reference and the validator.
+    pub limits: Limits,
+    pub files: Files,
+}
+
+/// Hands out temporary cases.
+pub struct Files(Scratch, AtomicU64);
+
+/// A case whose files last as long as it does.
+pub struct Temporary(pub Case);
+
+pub struct Failure {
+    pub case: Temporary,
+    pub judged: Judged,
+}
+
+pub enum Search {
+    Passed { ignores_seed: bool },
+    Failed { seed: u64, failure: Failure },
+}
+
+pub struct Shrunk {
+    /// None if nothing could be taken away.
+    pub smaller: Option<Failure>,
+    pub ran_out_of_time: bool,
+}
+
+impl Files {
+    pub fn new() -> Result<Self> {
+        Ok(Self(Scratch::new()?, AtomicU64::new(0)))
+    }
+
+    fn next(&self) -> Temporary {
+        let name = self.1.fetch_add(1, Ordering::Relaxed).to_string();
+        Temporary(Case { input: self.0.join(&name), answer: None, name })
+    }
+}
+
+impl Drop for Temporary {
+    fn drop(&mut self) {
+        self.0.files().for_each(|path| drop(fs::remove_file(path)));
+    }
+}
+
+impl Stress<'_> {
+    /// Finds the lowest seed that fails, however many jobs there are.
+    pub fn search(
+        &self,
+        runner: &Runner,
+        first_seed: u64,
+        runs: usize,
+        jobs: usize,
+        mut advance: impl FnMut() + Send,
+    ) -> Result<Search> {
+        let attempt = |runner: &Runner, index: usize| {
+            let (seed, mut case) = (first_seed + index as u64, self.files.next());
+            let ran =
+                judge::capture(runner, self.generator, &[seed.to_string().into()], self.limits, None, &case.0.input)?;
+            if let Some(trouble) = ran.trouble() {
+                bail!("the generator {} failed on seed {seed}: {trouble}", text::path(&self.generator.source));
+            }
+            let digest = (index < SAMPLED).then(|| decode::digest(&case.0.input, true)).transpose()?;
+            let judged = self.judge(runner, &mut case.0)?.map_err(|trouble| anyhow!("on seed {seed}, {trouble}"))?;
+            Ok((seed, digest, (judged.verdict != Verdict::Accepted).then_some(Failure { case, judged })))
+        };
+        let (mut digests, mut found) = (Vec::new(), None);
+        pool::in_order(
+            runner,
+            runs,
+            jobs,
+            attempt,
+            |(seed, digest, failure): (u64, Option<u128>, Option<Failure>)| {
+                advance();
+                digests.extend(digest);
+                found = failure.map(|failure| (seed, failure));
+                Ok(if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+            },
+        )?;
+        let Some((seed, failure)) = found else {
+            return Ok(Search::Passed {
+                ignores_seed: digests.len() == SAMPLED && digests.iter().all(|digest| *digest == digests[0]),
+            });
+        };
+        if let Some(objection) = self.validate(runner, &failure.case.0.input)? {
+            bail!("the validator rejects the generator's input for seed {seed}: {objection}");
+        }
+        Ok(Search::Failed { seed, failure })
+    }
+
+    /// Takes away what it can while the input stays valid and the solution fails the same way.
+    pub fn shrink(&self, runner: &Runner, original: &Failure) -> Result<Shrunk> {
+        let deadline = Instant::now() + SHRINKING_TIME;
+        let mut smaller = None;
+        let mut still_fails = |candidate: &[u8]| {
+            let mut case = self.files.next();
+            files::write(&case.0.input, candidate)?;
+            if self.validate(runner, &case.0.input)?.is_some() {
+                return Ok(false);
+            }
+            let judged = self.judge(runner, &mut case.0)?.ok().filter(|judged| fails_alike(judged, &original.judged));
+            Ok(judged.map(|judged| smaller = Some(Failure { case, judged })).is_some())
+        };
+        if let Ok(input) = files::read(&original.case.0.input, LARGEST_TO_SHRINK) {
+            shrink::shrink(&input, self.validator.is_some(), deadline, &mut still_fails)?;
+        }
+        Ok(Shrunk { smaller, ran_out_of_time: Instant::now() > deadline })
+    }
+
+    /// Gives the case the reference's answer and judges the solution, or says how the reference failed.
+    fn judge(&self, runner: &Runner, case: &mut Case) -> Result<Result<Judged, String>> {
+        if let Some(reference) = self.reference {
+            let trouble = if matches!(self.judge.method, Method::Interactor { .. }) {
+                let judged = self.judge.case(runner, reference, case)?;
+                (judged.verdict.standing() == Standing::Fault).then_some(judged.message)
+            } else {
+                let answer = case.answer.insert(case.input.with_extension("out"));
+                judge::capture(runner, reference, &[], self.limits, Some((&case.input, self.judge.raw)), answer)?
+                    .trouble()
+            };
+            if let Some(trouble) = trouble {
+                return Ok(Err(format!("the reference {} failed: {trouble}", text::path(&reference.source))));
+            }
+        }
+        self.judge.case(runner, self.solution, case).map(Ok)
+    }
+
+    /// The validator's objection, if there is a validator and it has one.
+    fn validate(&self, runner: &Runner, input: &Path) -> Result<Option<String>> {
+        let Some(validator) = self.validator else { return Ok(None) };
+        let output = self.files.next();
+        let ran: Ran =
+            judge::capture(runner, validator, &[], self.limits, Some((input, self.judge.raw)), &output.0.input)?;
+        // Kattis's validators accept with 42.
+        Ok(ran.trouble().filter(|_| ran.outcome.exit != Exit::Status(42)))
+    }
+}
+
+fn fails_alike(a: &Judged, b: &Judged) -> bool {
+    a.verdict == b.verdict && (a.verdict != Verdict::RuntimeError || a.message == b.message)
+}

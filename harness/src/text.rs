@@ -1,0 +1,138 @@
+//! Turns bytes from cases, programs and file names into text that is safe to show.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+pub const BOM: &[u8] = b"\xEF\xBB\xBF";
+
+/// One line of text, with whatever is invalid, invisible or a terminal command spelled out.
+pub fn escape(bytes: impl AsRef<[u8]>) -> String {
+    spell(bytes.as_ref(), is_visible)
+}
+
+/// Like `String::from_utf8_lossy`, but different invalid bytes stay different.
+pub fn lossless(bytes: &[u8]) -> String {
+    spell(bytes, |_| true)
+}
+
+pub fn path(path: impl AsRef<Path>) -> String {
+    match escape(path.as_ref().as_os_str().as_encoded_bytes()) {
+        name if name.is_empty() => ".".into(),
+        name => name,
+    }
+}
+
+/// The escaped lines of a log, where tabs and line ends are layout rather than evidence.
+pub fn log_lines(log: &[u8]) -> Vec<String> {
+    let log = lossless(log).replace('\t', "    ");
+    log.trim_end().lines().map(escape).collect()
+}
+
+/// The start of a log, indented to go under a message.
+pub fn excerpt(log: impl AsRef<[u8]>) -> String {
+    log_lines(log.as_ref()).iter().take(20).map(|line| format!("  {}\n", clip(line, 200))).collect()
+}
+
+fn is_visible(c: char) -> bool {
+    matches!(c, ' '..='~') || (c.escape_debug().len() == 1 && c.width() > Some(0))
+}
+
+fn spell(bytes: &[u8], keep: impl Fn(char) -> bool) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        for c in chunk.valid().chars() {
+            let _ = match c {
+                c if keep(c) => text.write_char(c),
+                '\t' | '\n' | '\r' => write!(text, "{}", c.escape_default()),
+                c if c.is_ascii() => write!(text, "\\x{:02X}", u32::from(c)),
+                c => write!(text, "{}", c.escape_unicode()),
+            };
+        }
+        for byte in chunk.invalid() {
+            let _ = write!(text, "\\x{byte:02X}");
+        }
+    }
+    text
+}
+
+/// At most `width` columns from the start of `text`, with an ellipsis for the rest.
+pub fn clip(text: &str, width: usize) -> String {
+    if text.width() <= width {
+        return text.into();
+    }
+    fitting(text.chars(), width).chain(['…']).collect()
+}
+
+/// At most `width` columns from the end of `text`, with an ellipsis for the rest.
+pub fn clip_start(text: &str, width: usize) -> String {
+    if text.width() <= width {
+        return text.into();
+    }
+    let reversed: Vec<char> = fitting(text.chars().rev(), width).chain(['…']).collect();
+    reversed.into_iter().rev().collect()
+}
+
+fn fitting(chars: impl Iterator<Item = char>, width: usize) -> impl Iterator<Item = char> {
+    let mut used = 0;
+    chars.take_while(move |c| {
+        used += c.width().unwrap_or(0);
+        used < width
+    })
+}
+
+/// Splits at `index`, or just before it if that is inside a UTF-8 character.
+pub fn split_at_character(bytes: &[u8], index: usize) -> (&[u8], &[u8]) {
+    let starts_character = |&index: &usize| bytes.get(index).is_none_or(|byte| byte & 0xC0 != 0x80);
+    bytes.split_at((index.saturating_sub(3)..=index).rfind(starts_character).unwrap_or(index))
+}
+
+/// Spaces that fill `text` up to `width` columns. `format!` counts characters instead.
+pub fn padding(text: &str, width: usize) -> String {
+    " ".repeat(width.saturating_sub(text.width()))
+}
+
+/// "1 case", "2 cases".
+pub fn count(n: usize, noun: &str) -> String {
+    format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
+}
+
+/// The candidate that `word` is most likely a slip for.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let likeness = |candidate: &str| strsim::jaro_winkler(&word, candidate);
+    candidates.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn hidden_characters_are_spelled_out() {
+        assert_eq!(escape(b"a\xFF\x1b[2J\t\r\0"), r"a\xFF\x1B[2J\t\r\x00");
+        assert_eq!(escape("1\u{a0}2\u{200b}\u{202e}\u{9b}"), r"1\u{a0}2\u{200b}\u{202e}\u{9b}");
+        assert_eq!(escape("é 骑士 \"'\\"), "é 骑士 \"'\\");
+    }
+
+    #[test]
+    fn clipping_counts_columns() {
+        assert_eq!(clip("骑士骑士", 6), "骑士…");
+        assert_eq!(clip_start("abcdef", 4), "…def");
+        assert_eq!(clip("abcd", 4), "abcd");
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn escaped_text_is_inert_and_stable(bytes: Vec<u8>) {
+            let text = escape(&bytes);
+            prop_assert!(!text.contains(char::is_control));
+            prop_assert_eq!(escape(&text), text);
+        }
+    }
+}
