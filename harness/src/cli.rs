@@ -2,13 +2,16 @@
 
 use std::env;
 use std::ffi::OsString;
+use std::path::Path;
 
+use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Args, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 
 use crate::commands::{Judging, add, compare, copy, import, new, run, stress};
 use crate::report::{self, Flags};
+use crate::text;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -74,7 +77,20 @@ impl Cli {
         let words = command_first(&command, env::args_os().collect());
         let matches = command.try_get_matches_from(words).unwrap_or_else(|error| report::usage(error));
         let cli = Self::from_arg_matches(&matches).unwrap_or_else(|error| report::usage(error));
+        if let Some(word) = cli.run.solution.as_deref().filter(|path| !path.exists()).and_then(Path::to_str) {
+            suggest_command(word);
+        }
         (cli, judging_flags(matches.subcommand().map_or(&matches, |(_, matches)| matches)))
+    }
+}
+
+/// A mistyped command would otherwise be reported as a missing solution.
+fn suggest_command(word: &str) {
+    let mut command = Cli::command();
+    let nearest = text::nearest(word, command.get_subcommands().map(clap::Command::get_name));
+    if let Some(nearest) = nearest.filter(|_| word.bytes().all(|byte| byte.is_ascii_alphabetic())) {
+        let message = format!("`{word}` is neither a file nor a command; the nearest command is `harness {nearest}`");
+        report::usage(command.error(ErrorKind::InvalidSubcommand, message));
     }
 }
 

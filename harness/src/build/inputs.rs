@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{env, mem};
 
+use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
 use crate::files::{self, Stamp};
@@ -16,6 +17,9 @@ use crate::watchlist::Watchlist;
 /// Around a source in a folder with more files than this, such as `~`, nothing is cached.
 const MOST_NEIGHBOURS: usize = 2000;
 const NOT_SOURCES: [&str; 4] = ["cases", "target", "node_modules", "__pycache__"];
+const C_SOURCES: [&str; 6] = ["c", "C", "cc", "cpp", "cxx", "c++"];
+/// Ways to take in a file or a variable that the bundler does not follow.
+const EMBEDDING: [&str; 6] = ["include!", "include_str!", "include_bytes!", "env!", "#embed", "go:embed"];
 
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Input {
@@ -56,6 +60,8 @@ pub struct Inputs<'a> {
     stamps: Vec<(PathBuf, Option<Stamp>)>,
     /// False if there may be others that nothing would report.
     is_complete: bool,
+    /// Whether there may be others that only the compiler can report.
+    needs_report: bool,
     taken: SystemTime,
     watchlist: &'a Watchlist,
 }
@@ -63,13 +69,16 @@ pub struct Inputs<'a> {
 impl<'a> Inputs<'a> {
     pub fn survey(source: &'a Path, language: &Language, here: &Path, watchlist: &'a Watchlist) -> Self {
         let (folder, definition) = (files::folder_of(source), &language.definition);
-        let mut paths = BTreeSet::from([source.to_owned()]);
-        let mut is_complete = true;
-        if matches!(definition.syntax, Some(Syntax::Rust | Syntax::C)) {
-            let mut bundler = Bundler::new(language.include_folders(here, source));
-            is_complete = bundler.bundle(source, definition.syntax).is_ok();
-            paths.extend(bundler.consulted);
-        } else {
+        let (include_folders, named) = (language.include_folders(here, source), language.files_named(here, source));
+        // Given several sources, a C compiler reports only what the last one read.
+        let mut is_complete = !named.iter().any(|path| C_SOURCES.contains(&files::extension(path)));
+        let mut bundler = Bundler::new(include_folders.clone());
+        let reads_unseen = |code: Vec<u8>| EMBEDDING.iter().any(|mark| memmem::find(&code, mark.as_bytes()).is_some());
+        let needs_report =
+            bundler.bundle(source, definition.syntax).map_or(true, reads_unseen) || !include_folders.is_empty();
+
+        let mut paths: BTreeSet<PathBuf> = [source.into()].into_iter().chain(named).chain(bundler.consulted).collect();
+        if !matches!(definition.syntax, Some(Syntax::Rust | Syntax::C)) {
             // With no way to read its imports, any file of the language nearby may be one.
             let project =
                 definition.project_file.as_ref().and_then(|name| folder.ancestors().find(|it| it.join(name).is_file()));
@@ -77,11 +86,10 @@ impl<'a> Inputs<'a> {
             paths.extend(nearby.by_ref().take(MOST_NEIGHBOURS).filter(|path| language.claims(path)));
             is_complete &= project.is_none() && nearby.next().is_none();
         }
-        paths.extend(language.files_named(here, source));
         paths.iter().for_each(|path| watchlist.add(path));
         let stamps = paths.iter().map(|path| (path.clone(), files::stamp(path))).collect();
         let known = paths.into_iter().map(Input::file).collect();
-        Self { folder, known, stamps, is_complete, taken: SystemTime::now(), watchlist }
+        Self { folder, known, stamps, is_complete, needs_report, taken: SystemTime::now(), watchlist }
     }
 
     pub fn match_those_of(&self, build: &[Input]) -> bool {
@@ -107,7 +115,7 @@ impl<'a> Inputs<'a> {
             && self.known.iter().all(Input::is_current)
             && paths.iter().all(|path| files::stamp(path).is_some_and(|stamp| !meanwhile.contains(&stamp.modified)));
         self.known.extend(reported);
-        (self.is_complete && was_still).then_some(self.known)
+        (self.is_complete && was_still && !(self.needs_report && rules.is_empty())).then_some(self.known)
     }
 
     fn watch(&self, inputs: &[Input]) {

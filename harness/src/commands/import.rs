@@ -12,9 +12,10 @@ use crate::files::cannot;
 use crate::import::Offer;
 use crate::import::destination::{self, Destination};
 use crate::import::listener::{self, Arrival, DEFAULT_PORT};
+use crate::language::Language;
 use crate::problem::merge::merge;
 use crate::problem::{Problem, Settings, scaffold};
-use crate::report;
+use crate::report::{self, Closed};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -75,8 +76,14 @@ fn listen(args: &Arguments) -> Result<()> {
                 continue;
             }
         };
-        take(args, &post.offer()?)?;
-        reply.is_imported = true;
+        match post.offer().and_then(|offer| take(args, &offer)) {
+            Ok(()) => reply.is_imported = true,
+            Err(error) if error.is::<Closed>() => return Err(error),
+            Err(error) => {
+                report::error(&error);
+                continue;
+            }
+        }
         let Some(batch) = post.batch else { break };
         let count = received.entry(batch.id).or_default();
         *count += 1;
@@ -109,7 +116,7 @@ fn take(args: &Arguments, offer: &Offer) -> Result<()> {
     Ok(())
 }
 
-fn language<'a>(args: &Arguments, here: &'a Problem) -> Result<&'a crate::language::Language> {
+fn language<'a>(args: &Arguments, here: &'a Problem) -> Result<&'a Language> {
     let own = here.solution(None, &Default::default()).ok().and_then(|solution| here.languages.of(&solution));
     match own.filter(|own| own.template().is_some() && args.language.is_none()) {
         Some(own) => Ok(own),

@@ -16,7 +16,7 @@ use crate::watchlist::Watchlist;
 #[derive(Args)]
 pub struct Arguments {
     /// A source file or an executable [default: solution/main.*]
-    solution: Option<PathBuf>,
+    pub solution: Option<PathBuf>,
     /// Only the case of this name, or else those whose name contains it; may repeat
     #[arg(long, value_name = "TEXT")]
     only: Vec<String>,

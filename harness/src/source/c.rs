@@ -62,7 +62,11 @@ fn inline(bundler: &mut Bundler, headers: &mut Headers, path: &Path, code: &[u8]
                     bundler.enter(&header, |bundler, code| inline(bundler, headers, &header, code, is_certain))?;
                 edited.replace(range, &[&with_final_newline(text)]);
             }
-            // The build cache must notice when a file that `__has_include` asks for appears.
+            // The build cache must notice a new file that hides a system header, or meets `__has_include`.
+            Some(("include", [open, .., close])) if open.is("<") => {
+                let name = String::from_utf8_lossy(&code[open.end()..close.start]);
+                bundler.include_folders.clone().iter().for_each(|folder| _ = bundler.exists(&folder.join(&*name)));
+            }
             Some(("if" | "elif", condition)) => {
                 condition.iter().filter_map(Token::quoted).for_each(|name| drop(find(bundler, path, name)));
             }

@@ -11,7 +11,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use arboard::{Clipboard, SetExtLinux};
 use rustix::param::{clock_ticks_per_second, page_size};
-use rustix::process::{Pid, getpid, set_child_subreaper};
+use rustix::process::{Pid, Signal, getpid, set_child_subreaper, set_parent_process_death_signal};
 
 use crate::process::watchdog::Sample;
 
@@ -23,6 +23,11 @@ const CLIPBOARD_CHORE: &str = "--helper-clipboard";
 /// Still this program after an upgrade has replaced its file.
 pub fn own_program() -> io::Result<PathBuf> {
     Ok("/proc/self/exe".into())
+}
+
+/// For when the helper itself is killed, as by `pkill -9 harness`.
+pub fn end_with_parent() -> io::Result<()> {
+    Ok(set_parent_process_death_signal(Some(Signal::KILL))?)
 }
 
 /// X11 keeps no copy of the text, so a helper serves it until something else is copied.

@@ -18,6 +18,11 @@ pub fn own_program() -> io::Result<PathBuf> {
     env::current_exe()
 }
 
+/// macOS has no such thing.
+pub fn end_with_parent() -> io::Result<()> {
+    Ok(())
+}
+
 pub fn set_clipboard(clipboard: &mut Clipboard, text: &str) -> Result<()> {
     Ok(clipboard.set_text(text)?)
 }

@@ -30,7 +30,6 @@ struct Server<'a> {
     /// Gets a byte whenever a child ends.
     child_ended: UnixStream,
     family: system::Family,
-    bounds: Option<Bounds>,
 }
 
 /// Serves the socket on stdin until the harness closes it or dies.
@@ -42,7 +41,7 @@ pub fn serve(scratch: &Path) -> Result<()> {
     let (child_ended, notifier) = UnixStream::pair()?;
     pipe::register(libc::SIGCHLD, notifier)?;
     let socket = io::stdin().as_fd().try_clone_to_owned()?.into();
-    let mut server = Server { socket, scratch, child_ended, family: system::Family::new()?, bounds: None };
+    let mut server = Server { socket, scratch, child_ended, family: system::Family::new()? };
 
     while let Ok((request, streams)) = wire::receive(&server.socket) {
         // A `Stop` that arrives here crossed the reply on its way.
@@ -57,14 +56,13 @@ pub fn serve(scratch: &Path) -> Result<()> {
 impl Server<'_> {
     fn run(&mut self, what: &Invocation, bounds: Bounds, streams: Vec<OwnedFd>) -> io::Result<Outcome> {
         let [stdin, stdout] = streams.try_into().map_err(|_| io::Error::other("too many open files"))?;
-        if self.bounds != Some(bounds) {
-            pass_on(bounds)?;
-            self.bounds = Some(bounds);
-        }
         let (stderr, theirs) = io::pipe()?;
         let mut command = what.command(self.scratch);
         command.stderr(if what.merge_stderr { stdout.try_clone()? } else { theirs.try_clone()?.into() });
         command.stdin(stdin).stdout(stdout).process_group(0);
+        // With this the child is forked. After `vfork` its peak would include all of our code.
+        // SAFETY: the helper has one thread, and `confine` makes only system calls.
+        unsafe { command.pre_exec(move || confine(bounds)) };
 
         let mut watchdog = Watchdog::new(bounds);
         let leader = Pid::from_child(&command.spawn()?);
@@ -130,8 +128,9 @@ impl Server<'_> {
     }
 }
 
-/// Sets limits on the helper for programs to inherit, which keeps the fast way of spawning.
-fn pass_on(bounds: Bounds) -> io::Result<()> {
+/// Runs in the child, before it becomes the program.
+fn confine(bounds: Bounds) -> io::Result<()> {
+    system::end_with_parent()?;
     for (resource, wanted) in [(Resource::Stack, bounds.stack), (Resource::Fsize, bounds.file), (Resource::Core, 0)] {
         let maximum = getrlimit(resource).maximum;
         setrlimit(resource, Rlimit { current: Some(wanted.min(maximum.unwrap_or(u64::MAX))), maximum })?;

@@ -1,0 +1,164 @@
+//! The build cache: never stale, never in the way.
+
+use std::{fs, thread};
+
+use crate::support::*;
+
+fn is_cached(project: &Project, line: &str) -> bool {
+    let report = project.json(line);
+    assert_eq!(report["verdict"], "AC", "{report}");
+    report["build"]["cached"] == true
+}
+
+/// Changes a file in a way that neither its size nor its date shows.
+fn edit_unseen(project: &Project, name: &str) {
+    let modified = fs::metadata(project.path(name)).unwrap().modified().unwrap();
+    project.write(name, project.read(name).replace('1', "2"));
+    fs::File::options().write(true).open(project.path(name)).unwrap().set_modified(modified).unwrap();
+}
+
+#[test]
+fn only_a_change_rebuilds() {
+    let project = Project::with_own_cache();
+    project.write("main.rs", CAT).case("1", "1", "1");
+    assert_eq!(
+        ["", "", "--time-limit 5", "--rebuild", "", "--debug"].map(|line| is_cached(&project, line)),
+        [false, true, true, false, true, false]
+    );
+    assert!(!is_cached(project.write("cases/problem.toml", "[languages.rust]\nflags = '--edition=2018'"), ""));
+}
+
+#[test]
+fn whatever_rust_reads_counts() {
+    let main = r#"mod a; fn main() { println!("{} {} {}", a::b::N, include_str!("my data.txt"), option_env!("WORD").unwrap_or("1")); }"#;
+    let project = Project::with_own_cache();
+    project
+        .write("my data.txt", "1")
+        .write("main.rs", main)
+        .write("a.rs", "pub mod b;")
+        .write("a/b.rs", "pub const N: u8 = 1;");
+    project.case("1", "", "1 1 1").run("--rebuild").exits(0);
+    for (name, answer) in [("a/b.rs", "2 1 1"), ("my data.txt", "2 2 1")] {
+        project.run("").exits(0);
+        edit_unseen(&project, name);
+        assert!(!is_cached(project.case("1", "", answer), "") && is_cached(&project, ""));
+    }
+    Output::of(project.case("1", "", "2 2 3").command("").env("WORD", "3")).exits(0);
+}
+
+#[test]
+fn whatever_c_reads_counts() {
+    if lacks("gcc") {
+        return;
+    }
+    let flags = "flags = '-I{here}/../inc";
+    for (setting, is_cacheable) in [
+        (format!("{flags}'"), true),
+        (format!("{flags} {{here}}/../grader.c'"), false),
+        (format!("{flags}'\nbuild = 'gcc {{flags}} {{source}} -o {{program}}'"), false),
+    ] {
+        let project = Project::with_own_cache();
+        project
+            .write("inc/lib.h", "#include <deep.h>")
+            .write("inc/deep.h", "#define LIB 1")
+            .write("inc/a.h", "#define A 1");
+        project.write(
+            "main.c",
+            "#include <stdio.h>\n#include <lib.h>\n#include \"a.h\"\nint main() { printf(\"%d %d\", LIB, A); }",
+        );
+        project.write("grader.c", "").write("cases/problem.toml", format!("[languages.c]\n{setting}"));
+        project.case("1", "", "1 1").run("").exits(0);
+        for (name, answer) in [("inc/deep.h", "2 1"), ("inc/a.h", "2 2")] {
+            project.run("").exits(0);
+            assert_eq!(is_cached(&project, ""), is_cacheable);
+            edit_unseen(&project, name);
+            assert!(!is_cached(project.case("1", "", answer), ""), "{name}");
+        }
+        // Headers that were absent now hide others.
+        project.write("a.h", "#define A 3").case("1", "", "2 3").run("").exits(0);
+        project.write("inc/stdio.h", "#error hidden").run("").exits(1).says("hidden");
+    }
+}
+
+#[test]
+fn harnesses_share_it() {
+    let project = Project::with_own_cache();
+    project.write("main.rs", CAT).case("1", "1", "1");
+    thread::scope(|scope| {
+        for line in ["", "", "--rebuild", "--rebuild"] {
+            scope.spawn(|| (0..2).for_each(|_| drop(Output::of(&mut project.command(line)).exits(0))));
+        }
+    });
+}
+
+#[test]
+fn damage_is_repaired_and_no_cache_is_no_failure() {
+    let project = Project::with_own_cache();
+    project.write("main.rs", CAT).case("1", "1", "1").run("").exits(0);
+    for victim in [&format!("out/solution{}", std::env::consts::EXE_SUFFIX), "manifest.json"] {
+        let name = project.files("../cache").into_iter().find(|name| name.ends_with(victim)).unwrap();
+        project.write(format!("../cache/{name}"), "{");
+        assert!(!is_cached(&project, "") && is_cached(&project, ""), "{victim}");
+    }
+    Output::of(project.command("").env("HARNESS_CACHE_DIR", project.path("main.rs/cache")))
+        .exits(0)
+        .says("cannot cache builds");
+}
+
+#[cfg(unix)]
+fn with_compiler(script: &str) -> Project {
+    let project = Project::with_own_cache();
+    project.write(
+        "cases/problem.toml",
+        "[languages.sh]\nextensions = ['sh']\nbuild = '{here}/../bin/shc {source} {program}'\nrun = 'sh {program}'",
+    );
+    project.write("bin/shc", format!("#!/bin/sh\n{script}")).write("main.sh", "echo 1").case("1", "", "1");
+    make_executable(&project.path("bin/shc"));
+    project
+}
+
+#[test]
+#[cfg(unix)]
+fn it_stays_bounded_and_spares_other_files() {
+    let project = with_compiler("cp $1 $2");
+    project.write("../cache/builds/mine/notes", "");
+    for index in 0..70 {
+        project.write(format!("{index}.sh"), "echo 1").run(&format!("{index}.sh")).exits(0);
+    }
+    let files = project.files("../cache");
+    assert_eq!(files.iter().filter(|name| name.ends_with("manifest.json")).count(), 64);
+    assert!(files.contains(&"builds/mine/notes".into()));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_new_compiler_rebuilds() {
+    let project = with_compiler("cp $1 $2");
+    project.run("").exits(0);
+    project.write("bin/shc", "#!/bin/sh\necho 'echo 2' >$2").run("").exits(1);
+
+    // The proxy stays the same, and rustup's settings say what it starts.
+    project.write("bin/shc", "#!/bin/sh\ncp $RUSTUP_HOME/settings.toml $2").write("bin/rustup", "");
+    for (setting, status) in [("echo 1", 0), ("echo 2", 1)] {
+        Output::of(project.write("home/settings.toml", setting).command("").env("RUSTUP_HOME", project.path("home")))
+            .exits(status);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_source_that_changes_in_mid_build_is_not_cached() {
+    let project = with_compiler("[ -e once ] || { : >once; echo 'echo 2' >$1; }; cp $1 $2");
+    project.run("").exits(1);
+    project.write("main.sh", "echo 1").run("").exits(0);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn trouble_with_the_machine_is_no_compile_error() {
+    with_compiler("LC_ALL=C cp $1 /dev/full").run("").exits(2).says("No space left on device");
+    with_compiler("kill -9 $$").run("").exits(2).says("SIGKILL");
+    let project = Project::echoing();
+    project.case("1", "", "").write("cases/problem.toml", "[languages.rust]\nflags = '--nonsense'");
+    project.run("").exits(2).says("even on an empty program").says("nonsense");
+}

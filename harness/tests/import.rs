@@ -1,0 +1,139 @@
+//! `harness import` of folders, zips and JSON files.
+
+use std::io::{Cursor, Write};
+
+use serde_json::{Value, json};
+use zip::write::SimpleFileOptions;
+
+use crate::support::*;
+
+fn zip(entries: &[(&str, &str)]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, content) in entries {
+        archive.start_file(*name, SimpleFileOptions::default()).unwrap();
+        archive.write_all(content.as_bytes()).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+pub fn post(name: &str, url: &str) -> Value {
+    json!({
+        "name": name, "group": "Judge", "url": url, "timeLimit": 1500, "memoryLimit": 64,
+        "tests": [{ "input": format!("{}\n", url.trim_end_matches('/').rsplit('/').next().unwrap()), "output": "1\n" }],
+        "input": { "type": "stdin" }, "output": { "type": "stdout" }, "batch": { "id": url, "size": 1 },
+    })
+}
+
+#[test]
+fn any_layout_becomes_plain_pairs_once() {
+    let entries = [
+        ("t/input/input00.txt", "a\r\n"),
+        ("t/output/output00.txt", "b\r\n"),
+        ("t/secret/1.in", "c"),
+        ("t/secret/1.ans", "d"),
+        ("t/run.sh", ""),
+    ];
+    for source in ["t.zip", "t"] {
+        let project = Project::new();
+        entries.iter().for_each(|(name, content)| _ = project.write(name, content));
+        project.write("t.zip", zip(&[&entries[..], &[("__MACOSX/t/._1.in", "")]].concat()));
+        project.run(&format!("import {source}")).exits(0).says("Imported 2 cases");
+        project.run(&format!("import {source}")).exits(0).says("Imported 0 cases");
+        assert_eq!(project.files("cases"), ["00.in", "00.out", "secret/1.in", "secret/1.out"]);
+        assert_eq!(project.read("cases/00.out"), "b\n");
+    }
+}
+
+#[test]
+fn a_different_case_under_a_taken_name_gets_a_new_one() {
+    let project = Project::new();
+    project.case("1", "mine", "mine").write("cases/open.in", "q");
+    project.write("t.zip", zip(&[("1.in", "mine"), ("1.out", "theirs"), ("2.in", "q"), ("2.out", "a")]));
+    project.run("import t.zip").exits(0).says("1-2 (the name 1 was taken)").says("a different answer");
+    project.run("import t.zip").exits(0).says("Imported 0 cases");
+    assert_eq!(
+        ["1.out", "1-2.out", "open.out"].map(|name| project.read(&format!("cases/{name}"))),
+        ["mine", "theirs", "a"]
+    );
+    assert_eq!(project.files("cases").len(), 6);
+}
+
+#[test]
+fn limits_come_in_but_commands_do_not() {
+    let project = Project::new();
+    let theirs = "time-limit = 3\nmemory-limit = 64\nchecker = 'evil.py'\n[languages.rust]\nrun = 'evil'";
+    project.write("t.zip", zip(&[("1.in", ""), ("evil.py", ""), ("problem.toml", theirs)]));
+    let mine = "# mine\r\ntime-limit = 1\r\n[languages.c]\r\nflags = '-O1'\r\n";
+    project
+        .write("cases/problem.toml", utf16(mine))
+        .run("import t.zip")
+        .exits(0)
+        .says("keeps its time-limit of 1s, but the import says 3s");
+    assert_eq!(
+        std::fs::read(project.path("cases/problem.toml")).unwrap(),
+        utf16(&format!("memory-limit = \"64M\"\r\n{mine}"))
+    );
+    assert_eq!(project.files("cases"), ["1.in", "problem.toml"]);
+}
+
+#[test]
+fn a_bad_archive_adds_nothing() {
+    let with = |name| zip(&[("good.in", "1"), (name, "1\0\n\0")]);
+    // The unpacked size stands 24 bytes into an entry of the directory.
+    let stating = |size: u32| {
+        let mut bytes = zip(&[("1.in", "0123456789"), ("2.in", "0123456789")]);
+        for at in memchr::memmem::find_iter(&bytes.clone(), b"PK\x01\x02") {
+            bytes[at + 24..at + 28].copy_from_slice(&size.to_le_bytes());
+        }
+        bytes
+    };
+    let mut link = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    link.add_symlink("1.in", "../secret", SimpleFileOptions::default()).unwrap();
+    for (bytes, cause) in [
+        (with("../1.in"), "points outside"),
+        (with(r"a\..\..\1.in"), "points outside"),
+        (with("/1.in"), "points outside"),
+        (with("C:/1.in"), "points outside"),
+        (with("wide.in"), "t.zip/wide.in: it looks like UTF-16"),
+        (link.finish().unwrap().into_inner(), "is a link"),
+        (stating(3 << 30), "over 4 GiB"),
+        (stating(3), "entry 1.in"),
+        (with("1.in")[..60].into(), "cannot import t.zip"),
+        (zip(&[("notes.md", "")]), "no cases in t.zip"),
+    ] {
+        let project = Project::new();
+        project.write("t.zip", bytes).run("import t.zip").exits(2).says(cause);
+        assert_eq!(project.files(".."), ["problem/t.zip"]);
+    }
+}
+
+#[test]
+fn problems_never_mix() {
+    let project = Project::new();
+    let import =
+        |name, url| project.write("../post.json", post(name, url).to_string()).run("import ../post.json").exits(0);
+    project.run("new . -l c").exits(0);
+    import("A", "https://judge.example/a").says("set time-limit = \"1500ms\"");
+    import("A", "http://judge.example/a/").says("Imported 0 cases");
+    import("B. Two", "https://judge.example/b").says("Created a problem in ../b-two");
+    import("Renamed", "https://judge.example/b").says("Imported 0 cases of Renamed into ../b-two/cases");
+    import("B. Two", "https://judge.example/c\"\nchecker = \"x").says("../b-two-2");
+    import("../../..", "https://judge.example/d").says("../problem-2");
+    assert_eq!(project.files("cases"), ["problem.toml", "sample-1.in", "sample-1.out"]);
+    assert_eq!(
+        project.files("../b-two"),
+        ["cases/problem.toml", "cases/sample-1.in", "cases/sample-1.out", "solution/main.c"]
+    );
+    let settings: toml::Table = project.read("../b-two-2/cases/problem.toml").parse().unwrap();
+    assert_eq!(settings.keys().collect::<Vec<_>>(), ["memory-limit", "time-limit", "url"]);
+}
+
+#[test]
+fn outside_any_problem_a_post_makes_one() {
+    let project = Project::new();
+    project.write("post.json", utf16(&post("骑士 Moves", "u").to_string())).run("import post.json").exits(0);
+    assert!(project.path("骑士-moves/solution/main.rs").exists());
+    project.write("post.json", "{\"tests\": 1}").run("import post.json").exits(2).says("post.json is neither");
+    let many = json!({ "tests": vec![json!({ "input": "" }); 10_001] });
+    project.write("post.json", many.to_string()).run("import post.json").exits(2).says("over 10000 tests");
+}

@@ -1,0 +1,135 @@
+//! Checkers and interactors. In each input, line 1 scripts the solution and line 2 the referee.
+
+use crate::support::*;
+
+#[test]
+fn testlib_checker() {
+    Project::acting().expect(
+        "--checker ACTOR",
+        &[
+            ("say 7\nlog ok; exit 0", "AC", "ok"),
+            ("say 7\nshow 1; exit 1", "WA", r#""7\n""#),
+            ("say 7\nshow 2; exit 2", "PE", r#""1\n""#),
+            ("say 7\r\nshow 0; exit 1\r", "WA", r#""say 7\nshow 0; exit 1\n""#),
+            ("\nsay on stdout; exit 1", "WA", "on stdout"),
+            ("\nexit 4", "WA", ""),
+            ("\nexit 7", "WA", ""),
+            ("\nexit 8", "WA", ""),
+            ("\nlog bad answer; exit 3", "JE", "bad answer"),
+            ("\nexit 5", "JE", "exited with 5"),
+            ("\nexit 42", "JE", "--protocol kattis"),
+            ("\ncrash", "JE", "killed by"),
+            ("\nflood", "JE", "printed over"),
+            ("exit 1\nexit 0", "RE", ""),
+        ],
+    );
+}
+
+#[test]
+fn kattis_checker() {
+    Project::acting().expect(
+        "--checker ACTOR --protocol kattis",
+        &[
+            ("say 7\nwant 7; exit 42", "AC", ""),
+            ("say 8\nfeedback too high; want 7; exit 42", "WA", "too high"),
+            ("\nshow 1; exit 43", "WA", r#""1\n""#),
+            ("\nexit 0", "JE", "42 or 43"),
+            ("\nexit 1", "JE", "42 or 43"),
+        ],
+    );
+}
+
+#[test]
+fn a_referee_that_hangs_is_the_judges_error() {
+    std::thread::scope(|scope| {
+        scope.spawn(|| Project::acting().expect("--checker ACTOR", &[("\nsleep", "JE", "sleeping")]));
+        Project::acting().expect("--interactor ACTOR --time-limit 200ms", &[("read\nbrief; sleep", "JE", "sleeping")]);
+    });
+}
+
+#[test]
+fn a_checker_needs_no_answer_and_cannot_harm_the_cases() {
+    let project = Project::acting();
+    project
+        .write("cases/1.in", "\nwrite 0; write 1; write 2")
+        .case("2", "\nwrite 2", "mine")
+        .run("--checker ACTOR")
+        .exits(0);
+    assert_eq!(
+        (project.read("cases/1.in").len(), &*project.read("cases/2.out"), project.files("cases").len()),
+        (26, "mine", 4)
+    );
+    project.case("3", "exit 1", "").case("4", "\nexit 3", "");
+    assert_eq!(project.run("--checker ACTOR --format json").exits(2).json()["verdict"], "JE");
+    project.write("bad.rs", "nonsense").run("--checker bad.rs").exits(2).says("the checker bad.rs did not build");
+}
+
+#[test]
+fn an_exception_in_a_checker_is_not_a_wrong_answer() {
+    for (tool, name, code) in [
+        ("python3", "check.py", "1 / 0"),
+        ("node", "check.js", "null.x"),
+        ("go", "check.go", "package main\nfunc main() { panic(1) }"),
+        ("javac", "check.java", "class C { public static void main(String[] a) { a[9].length(); } }"),
+    ] {
+        if !lacks(tool) {
+            Project::acting().write(name, code).expect(&format!("--checker {name}"), &[("", "JE", "crashed")]);
+        }
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_checker_may_be_an_executable() {
+    let project = Project::acting();
+    make_executable(&project.write("check", "#!/bin/sh\nexec cmp -s \"$2\" \"$3\"").path("check"));
+    project.expect("--checker check", &[("say 1", "AC", ""), ("say 2", "WA", "rejected")]);
+}
+
+#[test]
+fn the_side_that_fails_first_is_blamed() {
+    for (protocol, accept) in [("testlib", "exit 0"), ("kattis", "exit 42")] {
+        let table = [
+            ("say 1; read; say 2", "want 1; say go; want 2", "AC", ""),
+            ("say 9", "want 1", "WA", "wanted 1"),
+            ("say 9; read; crash", "want 1", "WA", "wanted 1"),
+            ("say 9; read; exit 1", "want 1", "WA", "wanted 1"),
+            ("say 9; read; spin", "want 1", "WA", "wanted 1"),
+            ("say 9; sleep 100; say 9; say 9; sleep", "want 1", "WA", "wanted 1"),
+            ("", "want 1", "WA", "wanted 1"),
+            ("crash", "want 1", "RE", "killed by"),
+            ("exit 3", "read; crash", "RE", "exit status 3"),
+            ("say 1; read; exit 3", "want 1", "RE", "exit status 3"),
+            ("say 1; spin", "want 1", "TLE", "CPU time"),
+            ("touch 300; say 1", "want 1", "MLE", ""),
+            ("flood", "echo", "TLE", ""),
+            ("read; say 1", "want 1", "TLE", "flush"),
+            ("read", "crash", "JE", "killed by"),
+            ("say 1", "read; exit 9", "JE", "exited with 9"),
+        ];
+        let inputs = table.map(|(solution, interactor, ..)| format!("{solution}\nbrief; {interactor}; {accept}"));
+        let table: Vec<_> =
+            inputs.iter().zip(table).map(|(input, (.., verdict, message))| (&**input, verdict, message)).collect();
+        Project::acting().expect(
+            &format!("--interactor ACTOR --protocol {protocol} --time-limit 700ms --memory-limit 32M -j 3"),
+            &table,
+        );
+    }
+}
+
+#[test]
+fn a_failure_shows_the_conversation() {
+    let project = Project::acting();
+    project.write("cases/1.in", "say 1; read; say 3\nbrief; want 1; say higher; want 2").run("--interactor ACTOR").exits(1).says(
+        "            solution: 1\n          interactor: higher\n            solution: 3\n          interactor: -1\n",
+    );
+}
+
+#[test]
+fn the_interactors_log_goes_to_the_checker() {
+    let project = Project::acting();
+    project.case("1", "\nbrief; write 1", "mine").run("--interactor ACTOR").exits(0).says("no checker has read");
+    project.write("check.rs", "fn main() { eprint!(\"{}\", std::fs::read_to_string(std::env::args().nth(2).unwrap()).unwrap()); std::process::exit(1) }");
+    project.run("--interactor ACTOR --checker check.rs").exits(1).says("WA 1: written");
+    assert_eq!(project.read("cases/1.out"), "mine");
+}

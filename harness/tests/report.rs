@@ -1,0 +1,164 @@
+//! What is printed.
+
+use crate::support::*;
+
+/// The lines of a report from its first failure on, without the summary.
+fn details(output: &Output) -> String {
+    output.stdout.split("\n\n").nth(1).unwrap().replace(HARNESS, "harness")
+}
+
+#[test]
+fn a_wrong_answer_is_shown_in_full() {
+    let project = Project::echoing();
+    project.case("my case", "a\nb\nc\nx is 2\ne\n", "a\nb\nc\nx is 4\ne\n");
+    let expected = "\
+WA my case: line 4: expected 4, got 2
+  input   a
+          b
+          c
+          x is 2
+          e
+  diff    - expected + got
+             2 b
+             3 c
+          -  4 x is 4
+          +  4 x is 2
+             5 e
+  rerun   harness main.rs --time-limit 3 --raw --only ";
+    let output = project.run("main.rs --only my --fail-fast --time-limit=3 --raw").exits(1);
+    assert_eq!(
+        details(&output).trim_end_matches(['\'', '"']).trim_end_matches("my case").trim_end_matches(['\'', '"']),
+        expected
+    );
+    project.run("--color always").says("\x1b[1;7;31m2\x1b[0m");
+}
+
+#[test]
+fn invisible_differences_are_drawn() {
+    for (output, answer, flags, shown) in [
+        ("1  2\n", "1 2\n", "", "+  1 1··2⏎"),
+        ("1\t2\n", "1 2\n", "", r"+  1 1\t2⏎"),
+        ("1\u{a0}2\n", "1 2\n", "", r"+  1 1\u{a0}2"),
+        ("1", "1\n", "--match exact", "-  1 1⏎\n          +  1 1\n"),
+        ("1\n\n2\n", "1\n2\n", "", "+  2 ⏎"),
+        ("1 2\n", "1 2 3\n", "", "-  1 1 2 3\n          +  1 1 2\n"),
+    ] {
+        let project = Project::acting();
+        let script = output.replace('\n', r"\n").replace(' ', r"\s");
+        project.case("1", &format!("print {script}"), answer).run(flags).exits(1).says(shown);
+    }
+}
+
+#[test]
+fn long_failures_and_many_of_them_stay_short() {
+    let project = Project::echoing();
+    let (start, many) = ("7 ".repeat(50_000), |line: &str| line.repeat(50_000));
+    project.case("0", &format!("{start}needle {start}"), &format!("{start}thread {start}")).case(
+        "1",
+        &many("a\n"),
+        &many("b\n"),
+    );
+    for index in 2..300 {
+        project.case(&index.to_string(), "1\n", "2\n");
+    }
+    let output = project.run("").exits(1).says("7 needle 7").says("280 more").says("0 of 300 passed, 300 WA");
+    assert!(
+        output.stdout.lines().count() < 70 && output.stdout.lines().all(|line| line.chars().count() < 200),
+        "{}",
+        output.stdout
+    );
+}
+
+#[test]
+fn a_crash_shows_the_end_of_stderr() {
+    Project::acting()
+        .case("1", "log-lines 5000; log last words; crash", "")
+        .run("")
+        .exits(1)
+        .says("          last words");
+}
+
+#[test]
+fn a_lenient_pass_gets_one_note() {
+    let project = Project::acting();
+    project.case("1", "say 1", "1").run("").exits(0).omits("note:");
+    let output =
+        project.case("2", "print 1", "1\n").case("3", "print 1", "1\n").run("").exits(0).says("lacks the last newline");
+    assert_eq!(output.stdout.matches("note:").count(), 1);
+}
+
+#[test]
+fn colour_follows_the_flag_and_the_environment() {
+    let project = Project::acting();
+    project.case("1", "say 1", "1").run("").omits("\x1b");
+    Output::of(project.command("--color always").env("NO_COLOR", "1")).says("\x1b[1;32mAC");
+    Output::of(project.command("").env("CLICOLOR_FORCE", "1")).says("\x1b[");
+    Output::of(project.command("run --color never").env("CLICOLOR_FORCE", "1")).omits("\x1b");
+}
+
+#[test]
+fn json_has_its_promised_fields() {
+    let report = Project::echoing().case("sample", "2\n2\n", "2\n4\n").json("");
+    let case = &report["cases"][0];
+    let expected = serde_json::json!({
+        "version": 1, "solution": "main.rs", "verdict": "WA", "build": { "cached": false, "log": "" },
+        "cases": [{
+            "name": "sample", "verdict": "WA", "message": "line 2: expected 4, got 2",
+            "cpu_ms": case["cpu_ms"].as_f64().unwrap(), "wall_ms": case["wall_ms"].as_f64().unwrap(),
+            "memory_kib": case["memory_kib"].as_u64().unwrap(),
+        }],
+    });
+    assert_eq!(report, expected);
+}
+
+#[test]
+fn junit_tells_failures_from_errors_and_skips() {
+    let project = Project::acting();
+    project.case("1", "say 1", "1").write("cases/2.in", "").case("3", r"say <&\e]]>\xFF", "1").case("4", "", "");
+    let output = project.run("--format junit --fail-fast").exits(1);
+    let xml = roxmltree::Document::parse(&output.stdout).unwrap();
+    let outcome = |case: roxmltree::Node| {
+        case.first_element_child().map_or("passed".into(), |it| it.tag_name().name().to_owned())
+    };
+    let outcomes: Vec<String> = xml.descendants().filter(|node| node.has_tag_name("testcase")).map(outcome).collect();
+    assert_eq!(outcomes, ["passed", "error", "failure", "skipped"]);
+    let failure = xml.descendants().find(|node| node.has_tag_name("failure")).unwrap();
+    assert_eq!(failure.attribute("message"), Some(r"WA: line 1: expected 1, got <&\x1B]]>\xFF"));
+    project.write("bad.rs", "nonsense").run("bad.rs --format junit").exits(1).says("type=\"CE\"");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn hostile_names_stay_text_and_can_be_rerun() {
+    use std::os::unix::ffi::OsStrExt;
+    let names: [&[u8]; 6] = [b"\x1b[2J", b"a\nb", b"\xFF", b"-x", b"$(touch hit); 'q'", "\u{9b}\u{202e}".as_bytes()];
+    let project = Project::acting();
+    for name in names {
+        let path = std::path::Path::new("cases").join(std::ffi::OsStr::from_bytes(name));
+        project.write(path.with_extension("in"), r"log \e[2J; say \e[2J").write(path.with_extension("out"), "1");
+        for format in ["human", "json", "junit"] {
+            let output = project.run(&format!("--format {format}")).exits(1);
+            assert!(!output.stdout.contains(|c: char| c.is_control() && c != '\n'), "{output:?}");
+        }
+        let report = project.run("").stdout;
+        let rerun = report.split("rerun").nth(1).unwrap().lines().next().unwrap();
+        Output::of(&mut project.shell("sh", &["-c", rerun])).exits(1).says("0 of 1 passed");
+        std::fs::remove_file(project.path(path.with_extension("in"))).unwrap();
+    }
+    assert!(!project.path("hit").exists());
+    project.run("'--\x1b[2J'").exits(2).omits("\x1b");
+}
+
+#[test]
+fn help_version_and_completions() {
+    let project = Project::new();
+    for command in ["", "run", "compare", "copy", "add", "import", "stress", "new", "completions"] {
+        project.run(&format!("{command} --help")).exits(0).says("Example");
+    }
+    project.run("--version").exits(0).says(env!("CARGO_PKG_VERSION"));
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        project.run(&format!("completions {shell}")).exits(0).says("answer-with");
+    }
+    project.run("--jobs 0").exits(2);
+    project.run("comapre").exits(2).says("harness compare");
+}

@@ -1,0 +1,37 @@
+//! `harness --watch`
+
+use crate::support::*;
+
+#[test]
+fn every_kind_of_change_is_judged_again() {
+    let project = Project::new();
+    project
+        .write("main.rs", "mod n; fn main() { println!(\"{}\", n::N); }")
+        .write("n.rs", "pub const N: u8 = 1;")
+        .case("1", "", "1");
+    let watcher = Background::start(project.command("--watch"));
+    let wait_for = |text| drop((watcher.until(text), watcher.until("watching")));
+    wait_for("1 of 1 passed");
+    std::fs::rename(project.write("n.rs.tmp", "pub const N: u8 = 2;").path("n.rs.tmp"), project.path("n.rs")).unwrap();
+    wait_for("expected 1, got 2");
+    project.case("sub/2", "", "2");
+    wait_for("1 of 2 passed");
+    project.write("cases/problem.toml", "nonsense = 1");
+    wait_for("unknown key");
+    project.write("cases/problem.toml", "").write("n.rs", "nonsense");
+    wait_for("did not build");
+    std::fs::remove_file(project.path("main.rs")).unwrap();
+    wait_for("no solution here");
+    project.write("main.rs", CAT);
+    wait_for("0 of 2 passed");
+}
+
+#[test]
+fn an_outdated_run_is_dropped() {
+    let project = Project::acting();
+    project.case("1", &format!("mark {}; sleep", project.path("pid").display()), "1");
+    let watcher = Background::start(project.command("--watch --time-limit 60"));
+    eventually(|| project.path("pid").exists());
+    project.write("cases/1.in", "say 1");
+    assert!(watcher.until("passed").contains("1 of 1 passed"));
+}
