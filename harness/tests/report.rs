@@ -19,11 +19,11 @@ WA my case: line 4: expected 4, got 2
           x is 2
           e
   diff    - expected + got
-             2 b
-             3 c
-          -  4 x is 4
-          +  4 x is 2
-             5 e
+             2 │ b
+             3 │ c
+          -  4 │ x is 4
+          +  4 │ x is 2
+             5 │ e
   rerun   harness main.rs --time-limit 3 --raw --only ";
     let output = project.run("main.rs --only my --fail-fast --time-limit=3 --raw").exits(1);
     assert_eq!(
@@ -36,12 +36,12 @@ WA my case: line 4: expected 4, got 2
 #[test]
 fn invisible_differences_are_drawn() {
     for (output, answer, flags, shown) in [
-        ("1  2\n", "1 2\n", "", "+  1 1··2⏎"),
-        ("1\t2\n", "1 2\n", "", r"+  1 1\t2⏎"),
-        ("1\u{a0}2\n", "1 2\n", "", r"+  1 1\u{a0}2"),
-        ("1", "1\n", "--match exact", "-  1 1⏎\n          +  1 1\n"),
-        ("1\n\n2\n", "1\n2\n", "", "+  2 ⏎"),
-        ("1 2\n", "1 2 3\n", "", "-  1 1 2 3\n          +  1 1 2\n"),
+        ("1  2\n", "1 2\n", "", "+  1 │ 1··2⏎"),
+        ("1\t2\n", "1 2\n", "", r"+  1 │ 1\t2⏎"),
+        ("1\u{a0}2\n", "1 2\n", "", r"+  1 │ 1\u{a0}2"),
+        ("1", "1\n", "--match exact", "-  1 │ 1⏎\n          +  1 │ 1\n"),
+        ("1\n\n2\n", "1\n2\n", "", "+  2 │ ⏎"),
+        ("1 2\n", "1 2 3\n", "", "-  1 │ 1 2 3\n          +  1 │ 1 2\n"),
     ] {
         let project = Project::acting();
         let script = output.replace('\n', r"\n").replace(' ', r"\s");

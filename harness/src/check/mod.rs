@@ -15,15 +15,14 @@ use crate::units::Tolerance;
 use cursor::{Cursor, in_tokens, is_blank, is_space, tokens};
 pub use difference::{Difference, Excerpt};
 
+/// `Lines` ignores blanks at the end of a line and blank lines at the end, `Exact` nothing, and
+/// `Tokens` all differences in whitespace.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Match {
-    /// Line by line, ignoring blanks at the end of a line and blank lines at the end
     #[default]
     Lines,
-    /// Byte for byte, once CRLF is LF
     Exact,
-    /// Any run of whitespace is one separator
     Tokens,
 }
 

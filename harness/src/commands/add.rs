@@ -9,12 +9,12 @@ use clap::Args;
 
 use super::{Judging, Session, Status};
 use crate::build::Program;
-use crate::judge::{self, pool};
+use crate::judge::{self, Verdict, pool};
 use crate::problem::store::{self, Staged, Store};
 use crate::problem::{Case, decode};
 use crate::process::{self, Runner};
 use crate::report::human::Report;
-use crate::report::{self, Console, Flags};
+use crate::report::{self, Closed, Console, Flags};
 use crate::text;
 use crate::units::Size;
 use crate::watchlist::Watchlist;
@@ -96,19 +96,22 @@ pub fn run(args: &Arguments, flags: &Flags) -> Result<Status> {
         answer = typed(&store, "Paste the answer, if you have it")?;
     }
     let case = store.save(&name, input, answer, args.force)?;
-    if let Err(error) = show(&session, flags, case) {
+    // The case is saved, so nothing from here on changes the exit status.
+    let _ = report::cases::saved(&report::cases::file_names(&case));
+    let verdict = judge_new(&session, flags, &case);
+    if let Some(error) = verdict.as_ref().err().filter(|error| !error.is::<Closed>()) {
         report::warn(format!("the case is saved, but was not judged: {error:#}"));
+    }
+    // An NA comes with this advice already.
+    if case.answer.is_none() && !settings.has_referee() && verdict.ok() != Some(Verdict::NoAnswer) {
+        let _ = report::cases::how_to_finish(&case);
     }
     Ok(Status::Passed)
 }
 
-fn show(session: &Session, flags: &Flags, case: Case) -> Result<()> {
-    report::cases::saved(&report::cases::file_names(&case))?;
-    if case.answer.is_none() && !session.problem.settings.has_referee() {
-        report::cases::how_to_finish(&case)?;
-    }
-    let (solution, cases) = (session.problem.solution(None, session.watchlist)?, [case]);
-    session.run(&solution, &solution, &cases, Some(Report::new(Console::Stdout, flags, None, &cases))).map(drop)
+fn judge_new(session: &Session, flags: &Flags, case: &Case) -> Result<Verdict> {
+    let (solution, cases) = (session.problem.solution(None, session.watchlist)?, std::slice::from_ref(case));
+    Ok(session.run(&solution, &solution, cases, Some(Report::new(Console::Stdout, flags, None, cases)))?.verdict())
 }
 
 fn piped(store: &Store, raw: bool) -> Result<Staged> {

@@ -18,19 +18,19 @@ struct Line {
 
 /// With `is_layout`, spaces and line ends are the difference, and are drawn.
 pub fn render(Difference { got, expected, rules, .. }: &Difference, is_layout: bool, width: usize) -> Vec<String> {
-    let digits = (got.line.max(expected.line) + 50).ilog10() as usize + 1;
+    let digits = (got.line.max(expected.line) + MOST_ROWS as u64).ilog10() as usize + 1;
     // Under these rules, later lines may differ as text and still be right.
     let is_textual = rules.mode != Match::Tokens && !rules.ignore_case;
     let first = (got.line.abs_diff(expected.line) <= CONTEXT).then_some(got.line.min(expected.line));
     let side = |excerpt: &Excerpt| -> (Vec<Line>, Vec<Line>) {
-        let lines = lines(excerpt, rules.mode, is_layout, width - digits - 3).into_iter();
+        let lines = lines(excerpt, rules.mode, is_layout, width - digits - 5).into_iter();
         let lines = lines.filter(|line| is_textual || line.number <= excerpt.line);
         lines.partition(|line| line.number < first.unwrap_or(excerpt.line))
     };
     let ((before, old), (_, new)) = (side(expected), side(got));
-    let context = |line: &Line| format!("  {:>digits$} {}", line.number, line.text).dimmed().to_string();
+    let context = |line: &Line| format!("  {:>digits$} │ {}", line.number, line.text).dimmed().to_string();
     let changed = |line: &Line, partner: Option<&Line>, sign: char, colour: Color| {
-        let number = format!("{sign} {:>digits$}", line.number).color(colour);
+        let number = format!("{sign} {:>digits$} │", line.number).color(colour);
         format!("{number} {}", emphasise(&line.text, partner.map(|partner| &*partner.text), is_layout, colour))
     };
 

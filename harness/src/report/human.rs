@@ -183,11 +183,8 @@ fn summary(run: &Run) -> String {
         Verdict::ALL.into_iter().skip(1).map(|verdict| (run.count(verdict), verdict)).filter(|&(count, _)| count > 0);
     parts[0].extend(others.map(|(count, verdict)| format!(", {count} {verdict}")));
     if let Some(slowest) = run.cases.iter().max_by_key(|case| case.usage.cpu) {
-        parts.push(format!(
-            "slowest {} {:#}",
-            text::clip_start(&text::escape(&slowest.name), WIDEST_NAME),
-            Time(slowest.usage.cpu)
-        ));
+        let name = text::clip_start(&text::escape(&slowest.name), WIDEST_NAME);
+        parts.push(format!("slowest {:#} ({name})", Time(slowest.usage.cpu)));
     }
     parts.push(format!("peak {:#}", Size(run.usage().memory)));
     format!("{}  {}", badge(verdict), parts.join(" · "))
