@@ -138,6 +138,14 @@ fn no_shell_stands_between_a_path_and_its_command() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_program_that_cannot_start_gets_no_verdict() {
+    let project = Project::new();
+    make_executable(&project.write("foreign", "\0\0").case("1", "", "").path("foreign"));
+    project.run("./foreign").exits(2).says("cannot run").says("Exec format error");
+}
+
+#[test]
 fn new_overwrites_nothing() {
     let project = Project::new();
     project.run("new next").exits(0).says("next/solution/main.rs");

@@ -14,7 +14,8 @@ mod os;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fmt::{self, Display};
-use std::process::{Command, ExitCode};
+use std::path::Path;
+use std::process::ExitCode;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -28,6 +29,7 @@ pub use scratch::Scratch;
 /// What to start. No shell stands between these words and the program.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Invocation {
+    /// An absolute path.
     pub program: OsString,
     pub args: Vec<OsString>,
     pub env: BTreeMap<String, OsString>,
@@ -44,11 +46,8 @@ impl Invocation {
         invocation
     }
 
-    fn command(&self, scratch: &std::path::Path) -> Command {
-        let mut command = Command::new(&self.program);
-        let folder = self.folder.as_deref().unwrap_or(scratch.as_os_str());
-        command.args(&self.args).envs(&self.env).current_dir(folder);
-        command
+    fn folder<'a>(&'a self, scratch: &'a Path) -> &'a Path {
+        self.folder.as_ref().map_or(scratch, Path::new)
     }
 }
 

@@ -1,17 +1,17 @@
 //! What is particular to Linux: `/proc`, and a clipboard that needs a living owner.
 
 use std::collections::HashSet;
-use std::fs;
 use std::io::{self, Write};
 use std::os::unix::fs::DirEntryExt;
 use std::path::PathBuf;
 use std::process::{self, Stdio};
 use std::time::Duration;
+use std::{fs, thread};
 
 use anyhow::{Context, Result};
-use arboard::{Clipboard, SetExtLinux};
+use arboard::Clipboard;
 use rustix::param::{clock_ticks_per_second, page_size};
-use rustix::process::{Pid, Signal, getpid, set_child_subreaper, set_parent_process_death_signal};
+use rustix::process::{Pid, getpid, set_child_subreaper};
 
 use crate::process::watchdog::Sample;
 
@@ -25,9 +25,11 @@ pub fn own_program() -> io::Result<PathBuf> {
     Ok("/proc/self/exe".into())
 }
 
-/// For when the helper itself is killed, as by `pkill -9 harness`.
-pub fn end_with_parent() -> io::Result<()> {
-    Ok(set_parent_process_death_signal(Some(Signal::KILL))?)
+/// For when the helper itself is killed, as by `pkill -9 harness`. Inlined for `spawn`'s sake.
+#[inline(always)]
+pub fn end_with_parent() {
+    // SAFETY: this request takes a signal's number, and no pointer.
+    unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong) };
 }
 
 /// X11 keeps no copy of the text, so a helper serves it until something else is copied.
@@ -37,7 +39,17 @@ pub fn set_clipboard(_: &mut Clipboard, text: &str) -> Result<()> {
 }
 
 pub fn serve(chore: &str) -> Option<Result<()>> {
-    (chore == CLIPBOARD_CHORE).then(|| Ok(Clipboard::new()?.set().wait().text(io::read_to_string(io::stdin())?)?))
+    (chore == CLIPBOARD_CHORE).then(own_clipboard)
+}
+
+fn own_clipboard() -> Result<()> {
+    let (mut clipboard, text) = (Clipboard::new()?, io::read_to_string(io::stdin())?);
+    clipboard.set_text(&text)?;
+    // arboard's own way to wait would outlive the X server.
+    while clipboard.get_text()? == text {
+        thread::sleep(Duration::from_secs(1));
+    }
+    Ok(())
 }
 
 /// The descendants of this process, also those that have left their parent, group or session.

@@ -19,9 +19,7 @@ pub fn own_program() -> io::Result<PathBuf> {
 }
 
 /// macOS has no such thing.
-pub fn end_with_parent() -> io::Result<()> {
-    Ok(())
-}
+pub fn end_with_parent() {}
 
 pub fn set_clipboard(clipboard: &mut Clipboard, text: &str) -> Result<()> {
     Ok(clipboard.set_text(text)?)

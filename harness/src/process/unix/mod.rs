@@ -2,6 +2,7 @@
 
 mod launcher;
 mod server;
+mod spawn;
 mod wire;
 
 #[cfg_attr(target_os = "linux", path = "linux.rs")]

@@ -3,7 +3,7 @@
 use std::io::{self, PipeReader, Read};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::ExitStatus;
 use std::sync::Arc;
@@ -11,12 +11,10 @@ use std::time::Duration;
 use std::{mem, thread};
 
 use anyhow::Result;
-use rustix::process::{
-    Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions, getrlimit, kill_process, kill_process_group, setrlimit,
-    waitid,
-};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, kill_process_group, waitid};
 use signal_hook::low_level::{pipe, signal_name};
 
+use super::spawn::Spawner;
 use super::wire::{self, Reply, Request};
 use super::{INTERRUPTS, system};
 use crate::process::watchdog::{Tail, Watchdog};
@@ -29,6 +27,7 @@ struct Server<'a> {
     scratch: &'a Path,
     /// Gets a byte whenever a child ends.
     child_ended: UnixStream,
+    spawner: Spawner,
     family: system::Family,
 }
 
@@ -41,7 +40,7 @@ pub fn serve(scratch: &Path) -> Result<()> {
     let (child_ended, notifier) = UnixStream::pair()?;
     pipe::register(libc::SIGCHLD, notifier)?;
     let socket = io::stdin().as_fd().try_clone_to_owned()?.into();
-    let mut server = Server { socket, scratch, child_ended, family: system::Family::new()? };
+    let mut server = Server { socket, scratch, child_ended, spawner: Spawner::new()?, family: system::Family::new()? };
 
     while let Ok((request, streams)) = wire::receive(&server.socket) {
         // A `Stop` that arrives here crossed the reply on its way.
@@ -57,20 +56,17 @@ impl Server<'_> {
     fn run(&mut self, what: &Invocation, bounds: Bounds, streams: Vec<OwnedFd>) -> io::Result<Outcome> {
         let [stdin, stdout] = streams.try_into().map_err(|_| io::Error::other("too many open files"))?;
         let (stderr, theirs) = io::pipe()?;
-        let mut command = what.command(self.scratch);
-        command.stderr(if what.merge_stderr { stdout.try_clone()? } else { theirs.try_clone()?.into() });
-        command.stdin(stdin).stdout(stdout).process_group(0);
-        // With this the child is forked. After `vfork` its peak would include all of our code.
-        // SAFETY: the helper has one thread, and `confine` makes only system calls.
-        unsafe { command.pre_exec(move || confine(bounds)) };
-
+        let streams = [stdin.as_fd(), stdout.as_fd(), if what.merge_stderr { stdout.as_fd() } else { theirs.as_fd() }];
         let mut watchdog = Watchdog::new(bounds);
-        let leader = Pid::from_child(&command.spawn()?);
-        drop(command);
+        let spawned = self.spawner.spawn(what, bounds, self.scratch, streams)?;
+        let leader = spawned.pid;
+        drop((stdin, stdout));
+
         let mut tail = Tail::default();
         // `theirs` stays open meanwhile, so stderr wakes us only for data, never for its end.
         let stopped = self.watch(leader, &mut watchdog, &stderr, &mut tail);
         let (status, cpu, memory) = self.end_all(leader)?;
+        spawned.confirm()?;
         while wire::readable([stderr.as_fd()], Duration::ZERO)? == [true] && tail.read_from(&stderr) {}
         Ok(watchdog.finish(stopped?.unwrap_or_else(|| exit(status)), cpu, memory, tail))
     }
@@ -126,16 +122,6 @@ impl Server<'_> {
         }
         Ok((status, cpu, memory))
     }
-}
-
-/// Runs in the child, before it becomes the program.
-fn confine(bounds: Bounds) -> io::Result<()> {
-    system::end_with_parent()?;
-    for (resource, wanted) in [(Resource::Stack, bounds.stack), (Resource::Fsize, bounds.file), (Resource::Core, 0)] {
-        let maximum = getrlimit(resource).maximum;
-        setrlimit(resource, Rlimit { current: Some(wanted.min(maximum.unwrap_or(u64::MAX))), maximum })?;
-    }
-    Ok(())
 }
 
 /// `wait4`: an ended child's status, CPU time and peak memory.

@@ -8,12 +8,22 @@ use std::{io, ptr};
 use windows_sys::Win32::Foundation::{FILETIME, HANDLE};
 use windows_sys::Win32::System::JobObjects::*;
 use windows_sys::Win32::System::ProcessStatus::{GetProcessMemoryInfo, PROCESS_MEMORY_COUNTERS};
-use windows_sys::Win32::System::Threading::{GetProcessTimes, OpenProcess, PROCESS_QUERY_LIMITED_INFORMATION};
+use windows_sys::Win32::System::Threading::{
+    GetThreadTimes, OpenProcess, PROCESS_QUERY_LIMITED_INFORMATION, ResumeThread, THREAD_QUERY_INFORMATION,
+    THREAD_SUSPEND_RESUME,
+};
 
 #[link(name = "ntdll")]
 unsafe extern "system" {
-    /// The documented way needs the main thread's handle, which `std` does not give out.
-    fn NtResumeProcess(process: HANDLE) -> i32;
+    /// `std` does not give out a child's main thread, and the documented way lists every thread there is.
+    fn NtGetNextThread(
+        process: HANDLE,
+        after: HANDLE,
+        access: u32,
+        attributes: u32,
+        flags: u32,
+        next: *mut HANDLE,
+    ) -> i32;
 }
 
 /// `JOBOBJECT_BASIC_PROCESS_ID_LIST`, with room for its list.
@@ -44,14 +54,17 @@ impl Job {
     }
 
     /// Takes in a program that was started suspended, so before it could start another.
-    pub fn adopt_and_resume(&self, child: &Child) -> io::Result<()> {
+    /// Gives its main thread.
+    pub fn adopt_and_resume(&self, child: &Child) -> io::Result<OwnedHandle> {
         // SAFETY: both handles are open while they are borrowed.
         check(unsafe { AssignProcessToJobObject(self.0.as_raw_handle(), child.as_raw_handle()) })?;
-        // SAFETY: the handle is open while it is borrowed.
-        match unsafe { NtResumeProcess(child.as_raw_handle()) } {
-            0.. => Ok(()),
-            status => Err(io::Error::other(format!("cannot resume it: status {status:#X}"))),
-        }
+        let (access, mut thread) = (THREAD_SUSPEND_RESUME | THREAD_QUERY_INFORMATION, ptr::null_mut());
+        // SAFETY: the handle is open, null asks for the first thread, and the pointer is to a live local.
+        unsafe { NtGetNextThread(child.as_raw_handle(), ptr::null_mut(), access, 0, 0, &mut thread) };
+        let thread = owned(thread)?;
+        // SAFETY: the handle is open.
+        check((unsafe { ResumeThread(thread.as_raw_handle()) } != u32::MAX).into())?;
+        Ok(thread)
     }
 
     pub fn terminate(&self) {
@@ -59,14 +72,14 @@ impl Job {
         unsafe { TerminateJobObject(self.0.as_raw_handle(), 1) };
     }
 
-    /// The CPU time of all its processes. Wine counts none for a job, hence the leader's as well.
-    pub fn cpu(&self, leader: &Child) -> Duration {
+    /// The CPU time of all its processes. Wine counts none for a job, hence the main thread's as well.
+    pub fn cpu(&self, main_thread: &OwnedHandle) -> Duration {
         let mut all = JOBOBJECT_BASIC_ACCOUNTING_INFORMATION::default();
         // SAFETY: the struct is the one for this class.
         unsafe { self.query(JobObjectBasicAccountingInformation, &mut all) };
         let [mut created, mut ended, mut kernel, mut user] = [FILETIME::default(); 4];
         // SAFETY: the handle is open, and the pointers are to live locals.
-        unsafe { GetProcessTimes(leader.as_raw_handle(), &mut created, &mut ended, &mut kernel, &mut user) };
+        unsafe { GetThreadTimes(main_thread.as_raw_handle(), &mut created, &mut ended, &mut kernel, &mut user) };
         let ticks = |time: FILETIME| u64::from(time.dwHighDateTime) << 32 | u64::from(time.dwLowDateTime);
         let ticks = (ticks(kernel) + ticks(user)).max((all.TotalKernelTime + all.TotalUserTime) as u64);
         Duration::from_nanos(ticks * 100)

@@ -38,16 +38,18 @@ impl Launcher {
         let job = Job::new(bounds.memory + UNTOUCHED)?;
         let ((stdout, their_stdout), (stderr, their_stderr)) = (io::pipe()?, io::pipe()?);
         let their_stderr = if what.merge_stderr { their_stdout.try_clone()? } else { their_stderr };
-        let mut command = what.command(&self.scratch);
+        let mut command = process::Command::new(&what.program);
+        command.args(&what.args).envs(&what.env).current_dir(what.folder(&self.scratch));
         command.stdin(stdin).stdout(their_stdout).stderr(their_stderr);
         let mut leader = command.creation_flags(CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP).spawn()?;
-        job.adopt_and_resume(&leader).inspect_err(|_| drop(leader.kill()))?;
+        let main_thread = job.adopt_and_resume(&leader).inspect_err(|_| drop(leader.kill()))?;
 
         let stop = Arc::new(AtomicBool::new(false));
         let ((send_chunk, chunks), (send_outcome, ended)) = (mpsc::sync_channel(2), mpsc::channel());
         let stopped = Arc::clone(&stop);
         thread::Builder::new().spawn(move || forward(stdout, &send_chunk))?;
-        thread::Builder::new().spawn(move || send_outcome.send(watch(&job, leader, bounds, stderr, &stopped)))?;
+        thread::Builder::new()
+            .spawn(move || send_outcome.send(watch(&job, leader, &main_thread, bounds, stderr, &stopped)))?;
         Ok(Child { chunks, unread: VecDeque::new(), ended, outcome: None, stop, launcher: PhantomData })
     }
 }
@@ -111,6 +113,7 @@ fn forward(mut pipe: PipeReader, chunks: &SyncSender<io::Result<Vec<u8>>>) {
 fn watch(
     job: &Job,
     mut leader: process::Child,
+    main_thread: &OwnedHandle,
     bounds: Bounds,
     stderr: PipeReader,
     stop: &AtomicBool,
@@ -124,7 +127,7 @@ fn watch(
     let (mut last_cpu, mut last_progress) = (Duration::ZERO, Instant::now());
     let mut stopped = None;
     while stopped.is_none() && outlasts(&leader, watchdog.until_due()) {
-        let (cpu, sets) = (job.cpu(&leader), job.working_sets());
+        let (cpu, sets) = (job.cpu(main_thread), job.working_sets());
         if cpu > last_cpu {
             (last_cpu, last_progress) = (cpu, Instant::now());
         }
@@ -137,7 +140,7 @@ fn watch(
     job.terminate();
     let code = leader.wait()?.code().unwrap_or(-1);
     let exit = stopped.unwrap_or_else(|| exit(code));
-    Ok(watchdog.finish(exit, job.cpu(&leader), peak_working_set(&leader), tail.join().unwrap_or_default()))
+    Ok(watchdog.finish(exit, job.cpu(main_thread), peak_working_set(&leader), tail.join().unwrap_or_default()))
 }
 
 fn outlasts(process: &process::Child, time: Duration) -> bool {
