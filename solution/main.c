@@ -47,7 +47,7 @@ static int take(int wanted)
 
 static void skip_blanks(void)
 {
-    while (take(' ') || take('\t') || take('\r') || take('\f'))
+    while (take(' ') || take('\t') || take('\r'))
         continue;
 }
 

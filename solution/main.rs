@@ -1,8 +1,8 @@
 // Knight Moves (POJ 2243): for each line such as "e2 e4", print the fewest knight moves
 // from the first square to the second.
 //
-// A board has only 64 squares, so one breadth-first search from each of them answers every
-// possible query in advance.
+// One breadth-first search answers every query that starts on the same square, so there are at
+// most 64 searches, however many queries come.
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufWriter, Read, Write};
@@ -37,9 +37,22 @@ fn distances_from(start: Square) -> [u8; 64] {
     distance
 }
 
-fn skip_blanks(text: &[u8]) -> &[u8] {
-    let blanks = text.iter().take_while(|c| c.is_ascii_whitespace()).count();
-    &text[blanks..]
+/// The finished output lines from `from` to each square. Every one is 43 bytes long.
+fn answers_from(from: Square) -> Vec<[u8; 43]> {
+    let name = |square: Square| format!("{}{}", (b'a' + square as u8 / 8) as char, square % 8 + 1);
+    let (start, mut answers) = (name(from), vec![[0; 43]; 64]);
+    for (to, moves) in distances_from(from).iter().enumerate() {
+        let answer = format!("To get from {} to {} takes {} knight moves.\n", start, name(to), moves);
+        answers[to].copy_from_slice(answer.as_bytes());
+    }
+    answers
+}
+
+fn skip_blanks(mut text: &[u8]) -> &[u8] {
+    while let Some(b' ') | Some(b'\t') | Some(b'\r') = text.first() {
+        text = &text[1..];
+    }
+    text
 }
 
 /// Reads a square such as "e2" or "E2", and returns it with the text after it.
@@ -47,46 +60,41 @@ fn parse_square(text: &[u8]) -> Option<(Square, &[u8])> {
     let text = skip_blanks(text);
     let file = text.first()?.to_ascii_lowercase().wrapping_sub(b'a') as usize;
     let rank = text.get(1)?.wrapping_sub(b'1') as usize;
-    if file < 8 && rank < 8 { Some((8 * file + rank, &text[2..])) } else { None }
+    Some((8 * file + rank, &text[2..])).filter(|_| file < 8 && rank < 8)
 }
 
-/// Whether only blanks are left. DOS editors close a file with Ctrl-Z, so one may end it.
-fn is_finished(text: &[u8], input: &mut impl BufRead) -> bool {
-    match skip_blanks(text).split_first() {
-        None => true,
-        Some((&0x1a, after)) => {
-            after.chain(input).bytes().all(|byte| byte.map(|c| c.is_ascii_whitespace()).unwrap_or(false))
-        }
-        Some(_) => false,
-    }
+/// Whether only white space is left. DOS editors close a file with Ctrl-Z, so one may come first.
+fn is_end(text: &[u8], input: &mut impl BufRead) -> bool {
+    let after = &text[text.starts_with(b"\x1a") as usize..];
+    after.chain(input).bytes().all(|byte| byte.map(|c| c.is_ascii_whitespace()).unwrap_or(false))
 }
 
-fn name(square: Square) -> [u8; 2] {
-    [b'a' + square as u8 / 8, b'1' + square as u8 % 8]
-}
-
-fn solve(mut input: impl BufRead, output: &mut impl Write) -> io::Result<()> {
-    let distance: Vec<[u8; 64]> = (0..64).map(distances_from).collect();
-    // Filling in the blanks of one sentence is several times faster than formatting it anew.
-    let mut answer = *b"To get from __ to __ takes _ knight moves.\n";
-    let mut line = Vec::new();
-    let mut number = 0;
-    while input.read_until(b'\n', &mut line)? > 0 {
-        number += 1;
-        let has_byte_order_mark = number == 1 && line.starts_with(b"\xEF\xBB\xBF");
-        let text = &line[if has_byte_order_mark { 3 } else { 0 }..];
-        let query = parse_square(text).and_then(|(from, rest)| Some((from, parse_square(rest)?)));
-        if !is_finished(query.map_or(text, |(_, (_, rest))| rest), &mut input) {
-            let message = format!("line {}: expected two squares, such as e2 e4", number);
-            return Err(io::Error::new(io::ErrorKind::InvalidData, message));
+fn solve(input: &mut impl BufRead, output: &mut impl Write) -> io::Result<()> {
+    let mut answers = vec![Vec::new(); 64];
+    let (mut block, mut line) = (Vec::new(), 1);
+    // Many whole lines at a time: faster than one by one, and smaller than all at once.
+    while input.take(1 << 16).read_to_end(&mut block)? + input.read_until(b'\n', &mut block)? > 0 {
+        let has_byte_order_mark = line == 1 && block.starts_with(b"\xEF\xBB\xBF");
+        let mut text = &block[if has_byte_order_mark { 3 } else { 0 }..];
+        while !text.is_empty() {
+            let query = parse_square(text).and_then(|(from, rest)| Some((from, parse_square(rest)?)));
+            text = match skip_blanks(query.map_or(text, |(_, (_, rest))| rest)) {
+                [b'\n', next_line @ ..] => next_line,
+                rest if is_end(rest, input) => &[],
+                _ => {
+                    let message = format!("line {}: expected two squares, such as e2 e4", line);
+                    return Err(io::Error::new(io::ErrorKind::InvalidData, message));
+                }
+            };
+            if let Some((from, (to, _))) = query {
+                if answers[from].is_empty() {
+                    answers[from] = answers_from(from);
+                }
+                output.write_all(&answers[from][to])?;
+            }
+            line += 1;
         }
-        if let Some((from, (to, _))) = query {
-            answer[12..14].copy_from_slice(&name(from));
-            answer[18..20].copy_from_slice(&name(to));
-            answer[27] = b'0' + distance[from][to];
-            output.write_all(&answer)?;
-        }
-        line.clear();
+        block.clear();
     }
     Ok(())
 }
@@ -94,7 +102,7 @@ fn solve(mut input: impl BufRead, output: &mut impl Write) -> io::Result<()> {
 fn main() {
     let stdin = io::stdin();
     let mut output = BufWriter::with_capacity(1 << 16, io::stdout());
-    let solved = solve(stdin.lock(), &mut output);
+    let solved = solve(&mut stdin.lock(), &mut output);
     // Flushed even after a bad line, so that the answers before it are kept.
     if let Err(error) = solved.and(output.flush()) {
         eprintln!("{}", error);

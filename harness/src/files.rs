@@ -1,7 +1,7 @@
 //! File operations whose errors name the file.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, BufReader, Read};
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
@@ -11,6 +11,9 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::text;
 use crate::units::Size;
+
+/// How much to move at a time when there may be a lot.
+pub const CHUNK: usize = 64 * 1024;
 
 pub fn cannot<'a>(verb: &'a str, path: &'a Path) -> impl FnOnce() -> String + 'a {
     move || format!("cannot {verb} {}", text::path(path))
@@ -43,8 +46,8 @@ pub fn create(path: &Path) -> Result<File> {
     File::create(path).with_context(cannot("write", path))
 }
 
-pub fn write(path: &Path, mut content: impl Read) -> Result<u64> {
-    io::copy(&mut content, &mut create(path)?).with_context(cannot("write", path))
+pub fn write(path: &Path, content: impl Read) -> Result<u64> {
+    io::copy(&mut BufReader::with_capacity(CHUNK, content), &mut create(path)?).with_context(cannot("write", path))
 }
 
 /// A 128-bit digest, to tell contents apart without keeping them.

@@ -88,6 +88,22 @@ pub fn split_at_character(bytes: &[u8], index: usize) -> (&[u8], &[u8]) {
     bytes.split_at((index.saturating_sub(3)..=index).rfind(starts_character).unwrap_or(index))
 }
 
+/// Turns each CRLF into LF and each other CR into `lone_cr`. Returns the length that is left.
+pub fn join_crlf(text: &mut [u8], lone_cr: u8) -> usize {
+    let (mut kept, mut at) = (0, 0);
+    while let Some(cr) = memchr::memchr(b'\r', &text[at..]).map(|offset| at + offset) {
+        text.copy_within(at..cr, kept);
+        kept += cr - at;
+        let is_pair = text.get(cr + 1) == Some(&b'\n');
+        text[kept] = if is_pair { b'\n' } else { lone_cr };
+        (kept, at) = (kept + 1, cr + 1 + usize::from(is_pair));
+    }
+    if kept < at {
+        text.copy_within(at.., kept);
+    }
+    kept + text.len() - at
+}
+
 /// Spaces that fill `text` up to `width` columns. `format!` counts characters instead.
 pub fn padding(text: &str, width: usize) -> String {
     " ".repeat(width.saturating_sub(text.width()))

@@ -2,7 +2,9 @@
 
 use std::io::{self, Read};
 
-use memchr::{memchr, memchr_iter};
+use memchr::memchr_iter;
+
+use crate::text::join_crlf;
 
 /// How far a cursor can see behind and ahead, however the stream was cut into chunks.
 pub const REACH: usize = 2048;
@@ -110,7 +112,7 @@ impl<R: Read> Cursor<R> {
         filled += length;
         self.exhausted = length == 0;
         self.pending_cr = length > 0 && self.buffer[filled - 1] == b'\r';
-        self.end += join_crlf(&mut self.buffer[self.end..filled]) - usize::from(self.pending_cr);
+        self.end += join_crlf(&mut self.buffer[self.end..filled], b'\r') - usize::from(self.pending_cr);
         if filled == self.buffer.len() && filled < LARGEST_BUFFER {
             self.buffer.resize(2 * filled, 0);
         }
@@ -131,16 +133,4 @@ pub fn tokens<'a>(a: &'a mut Cursor<impl Read>, b: &'a mut Cursor<impl Read>) ->
 
 fn count_lines(text: &[u8]) -> u64 {
     memchr_iter(b'\n', text).count() as u64
-}
-
-/// Drops the CR of each CRLF, and returns the length that is left.
-fn join_crlf(text: &mut [u8]) -> usize {
-    let Some(first) = memchr(b'\r', text) else { return text.len() };
-    let mut length = first;
-    for index in first..text.len() {
-        let byte = text[index];
-        text[length] = byte;
-        length += usize::from(byte != b'\r' || text.get(index + 1) != Some(&b'\n'));
-    }
-    length
 }

@@ -179,7 +179,7 @@ impl<'a> Output<'a> {
 
     /// Reads the rest, since a later crash or flood outranks an early wrong answer.
     pub fn finish(mut self) -> io::Result<(Outcome, Preview)> {
-        while !self.has_ended && self.read(&mut [0; 64 * 1024])? > 0 {}
+        while !self.has_ended && self.read(&mut [0; files::CHUNK])? > 0 {}
         Ok((self.running.wait()?, self.seen))
     }
 }

@@ -2,14 +2,15 @@
 
 use std::collections::VecDeque;
 use std::fs::File;
-use std::io::{self, Cursor, Read, Seek};
+use std::io::{self, BufReader, Cursor, Read, Seek};
+use std::mem;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use memchr::memchr;
 
 use crate::files::{self, cannot};
-use crate::text::BOM;
+use crate::text::{self, BOM, join_crlf};
 
 /// How many bytes are enough to tell the encoding.
 const HEAD: usize = 64;
@@ -36,9 +37,9 @@ pub fn open(path: &Path, raw: bool) -> Result<Text<'_>> {
 pub fn open_as_file(path: &Path, raw: bool) -> Result<File> {
     let mut file = File::open(path).with_context(cannot("read", path))?;
     if !raw && !is_clean(&file).with_context(cannot("read", path))? {
-        let failure = || format!("cannot decode {} into the temporary folder", crate::text::path(path));
+        let failure = || format!("cannot decode {} into the temporary folder", text::path(path));
         file = tempfile::tempfile().with_context(failure)?;
-        io::copy(&mut open(path, raw)?, &mut file).with_context(failure)?;
+        io::copy(&mut BufReader::with_capacity(files::CHUNK, open(path, raw)?), &mut file).with_context(failure)?;
     }
     file.rewind()?;
     Ok(file)
@@ -141,18 +142,14 @@ impl<R: Read> Read for LineEnds<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
             let length = self.source.read(buffer)?;
-            if length == 0 || (!self.after_cr && memchr(b'\r', &buffer[..length]).is_none()) {
-                return Ok(length);
+            let Some(&last) = buffer[..length].last() else { return Ok(0) };
+            // The CR that ended the last chunk has become an LF already.
+            let start = usize::from(mem::replace(&mut self.after_cr, last == b'\r') && buffer[0] == b'\n');
+            if start > 0 {
+                buffer.copy_within(start..length, 0);
             }
-            let mut kept = 0;
-            for index in 0..length {
-                let byte = buffer[index];
-                buffer[kept] = if byte == b'\r' { b'\n' } else { byte };
-                kept += usize::from(!(self.after_cr && byte == b'\n'));
-                self.after_cr = byte == b'\r';
-            }
-            if kept > 0 {
-                return Ok(kept);
+            if length > start {
+                return Ok(join_crlf(&mut buffer[..length - start], b'\n'));
             }
         }
     }

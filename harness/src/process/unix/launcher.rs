@@ -12,9 +12,12 @@ use std::time::Duration;
 use std::{mem, process};
 
 use super::wire::{self, Reply, Request};
-use super::{helper, server};
+use super::{helper, server, system};
 use crate::process::{Bounds, Invocation, Outcome};
 use crate::text;
+
+/// A read of this much suggests that much more is coming.
+const BULK: usize = 32 * 1024;
 
 pub struct Launcher {
     socket: UnixStream,
@@ -32,7 +35,7 @@ impl Launcher {
         let (stdout, theirs) = io::pipe()?;
         wire::send(&self.socket, &Request::Start(what.clone(), bounds), &[stdin.as_fd(), theirs.as_fd()])?;
         let program = what.program.clone().into();
-        Ok(Child { socket: &self.socket, program, stdout, stopping: false, reply: None })
+        Ok(Child { socket: &self.socket, program, stdout, is_widened: false, stopping: false, reply: None })
     }
 }
 
@@ -47,6 +50,7 @@ pub struct Child<'a> {
     socket: &'a UnixStream,
     program: PathBuf,
     stdout: PipeReader,
+    is_widened: bool,
     stopping: bool,
     reply: Option<Reply>,
 }
@@ -60,7 +64,11 @@ impl Child<'_> {
             false => wire::readable([self.stdout.as_fd(), self.socket.as_fd()], timeout)?,
         };
         if has_output {
-            return self.stdout.read(buffer).map(Some);
+            let length = self.stdout.read(buffer)?;
+            if length >= BULK && !mem::replace(&mut self.is_widened, true) {
+                system::widen(&self.stdout);
+            }
+            return Ok(Some(length));
         }
         if has_reply {
             self.receive();

@@ -1,7 +1,7 @@
 //! What is particular to Linux: `/proc`, and a clipboard that needs a living owner.
 
 use std::collections::HashSet;
-use std::io::{self, Write};
+use std::io::{self, PipeReader, Write};
 use std::os::unix::fs::DirEntryExt;
 use std::path::PathBuf;
 use std::process::{self, Stdio};
@@ -30,6 +30,11 @@ pub fn own_program() -> io::Result<PathBuf> {
 pub fn end_with_parent() {
     // SAFETY: this request takes a signal's number, and no pointer.
     unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong) };
+}
+
+/// A larger pipe lets a program run on while its output is compared.
+pub fn widen(pipe: &PipeReader) {
+    let _ = rustix::pipe::fcntl_setpipe_size(pipe, 512 * 1024);
 }
 
 /// X11 keeps no copy of the text, so a helper serves it until something else is copied.

@@ -21,6 +21,9 @@ pub fn own_program() -> io::Result<PathBuf> {
 /// macOS has no such thing.
 pub fn end_with_parent() {}
 
+/// Pipes grow by themselves here.
+pub fn widen(_pipe: &io::PipeReader) {}
+
 pub fn set_clipboard(clipboard: &mut Clipboard, text: &str) -> Result<()> {
     Ok(clipboard.set_text(text)?)
 }
