@@ -133,3 +133,16 @@ fn the_interactors_log_goes_to_the_checker() {
     project.run("--interactor ACTOR --checker check.rs").exits(1).says("WA 1: written");
     assert_eq!(project.read("cases/1.out"), "mine");
 }
+
+#[test]
+fn the_users_environment_does_not_hide_a_missing_flush() {
+    if !lacks("python3") {
+        let project = Project::new();
+        project
+            .write("main.py", "import sys\nprint(1)\nsys.stdin.readline()")
+            .write("cases/1.in", "\nwant 1; say done");
+        Output::of(project.command("--interactor ACTOR --time-limit 0.5").env("PYTHONUNBUFFERED", "1"))
+            .exits(1)
+            .says("flush");
+    }
+}
