@@ -146,3 +146,8 @@ fn the_users_environment_does_not_hide_a_missing_flush() {
             .says("flush");
     }
 }
+
+#[test]
+fn an_interactor_that_thinks_for_long_causes_no_tle() {
+    Project::acting().expect("--interactor ACTOR --time-limit 200ms", &[("read\nbrief; spin 2000; say go", "AC", "")]);
+}

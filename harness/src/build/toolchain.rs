@@ -150,6 +150,10 @@ pub fn call(invocation: Invocation, folder: &Path, runner: &Runner) -> Result<(E
     running.by_ref().take(LONGEST_LOG.0).read_to_end(&mut log)?;
     io::copy(&mut running, &mut io::sink())?;
     let outcome = running.wait()?;
-    ensure!(!outcome.starved && !outcome.held_up, "the machine is too busy to run {}", text::path(invocation.program));
+    ensure!(
+        !outcome.starved() && !outcome.held_up,
+        "the machine is too busy to run {}",
+        text::path(invocation.program)
+    );
     Ok((outcome.exit, text::lossless(&log)))
 }

@@ -17,7 +17,6 @@ use crate::report::human::Report;
 use crate::report::{self, Closed, Console, Flags};
 use crate::text;
 use crate::units::Size;
-use crate::watchlist::Watchlist;
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -54,8 +53,7 @@ pub struct Arguments {
 }
 
 pub fn run(args: &Arguments, flags: &Flags) -> Result<Status> {
-    let (runner, watchlist) = (Runner::new()?, Watchlist::default());
-    let session = Session::open(&args.judging, &runner, &watchlist)?;
+    let session = Session::open(&args.judging)?;
     let settings = &session.problem.settings;
     ensure!(
         args.answer_with.is_none() || settings.interactor.is_none(),
@@ -85,7 +83,7 @@ pub fn run(args: &Arguments, flags: &Flags) -> Result<Status> {
         None => piped(&store, settings.raw)?,
     };
     if let Some(trusted) = &trusted {
-        match answer_with(&session, &runner, &store, trusted, input.path())? {
+        match answer_with(&session, &session.runner, &store, trusted, input.path())? {
             Ok(staged) => answer = Some(staged),
             Err(trouble) if is_typed => {
                 bail!("{trouble}nothing was saved; what you typed is kept in {}", text::path(input.rescue()?))
@@ -110,7 +108,7 @@ pub fn run(args: &Arguments, flags: &Flags) -> Result<Status> {
 }
 
 fn judge_new(session: &Session, flags: &Flags, case: &Case) -> Result<Verdict> {
-    let (solution, cases) = (session.problem.solution(None, session.watchlist)?, std::slice::from_ref(case));
+    let (solution, cases) = (session.solution(None)?, std::slice::from_ref(case));
     Ok(session.run(&solution, &solution, cases, Some(Report::new(Console::Stdout, flags, None, cases)))?.verdict())
 }
 
@@ -165,7 +163,7 @@ fn fill_in(session: &Session, store: &Store, trusted: &Program) -> Result<Status
         Ok((&cases[index], answer_with(session, runner, store, trusted, &cases[index].input)?))
     };
     pool::in_order(
-        session.runner,
+        &session.runner,
         cases.len(),
         session.jobs(),
         answer,

@@ -7,10 +7,8 @@ use clap::{Args, ValueEnum};
 
 use super::{Judging, Session, Status};
 use crate::judge::Expectation;
-use crate::process::Runner;
 use crate::report::table::{self, Row};
 use crate::report::{self, Flags, Progress, json};
-use crate::watchlist::Watchlist;
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -41,8 +39,7 @@ enum Format {
 }
 
 pub fn run(args: &Arguments, flags: &Flags) -> Result<Status> {
-    let (runner, watchlist) = (Runner::new()?, Watchlist::default());
-    let mut session = Session::open(&args.judging, &runner, &watchlist)?;
+    let mut session = Session::open(&args.judging)?;
     // Cases that run side by side slow each other down.
     if *session.jobs.get_or_insert(1) > 1 {
         report::warn("with more than one job the times are less fair to compare");

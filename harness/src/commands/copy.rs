@@ -6,13 +6,12 @@ use anyhow::{Result, anyhow};
 use clap::Args;
 
 use super::{Judging, Session, Status};
-use crate::judge::Verdict;
-use crate::process::{Runner, Scratch, clipboard};
+use crate::judge::{Run, Verdict};
+use crate::process::{Scratch, clipboard};
 use crate::report::copy::Delivery;
 use crate::report::human::Report;
 use crate::report::{self, Closed, Console, Flags};
 use crate::source::{self, Bundler, Syntax};
-use crate::watchlist::Watchlist;
 use crate::{files, text};
 
 pub const EXAMPLES: &str = "\
@@ -39,10 +38,8 @@ pub struct Arguments {
 }
 
 pub fn run(args: &Arguments, flags: &Flags) -> Result<Status> {
-    let (runner, watchlist) = (Runner::new()?, Watchlist::default());
-    let session = Session::open(&args.judging, &runner, &watchlist)?;
-    let (languages, solution) =
-        (&session.problem.languages, session.problem.solution(args.solution.as_deref(), &watchlist)?);
+    let session = Session::open(&args.judging)?;
+    let (languages, solution) = (&session.problem.languages, session.solution(args.solution.as_deref())?);
     files::require_regular(&solution)?;
     let language = languages
         .of(&solution)
@@ -50,9 +47,12 @@ pub fn run(args: &Arguments, flags: &Flags) -> Result<Status> {
     let syntax = language.definition.syntax;
     let code = Bundler::new(language.include_folders(&languages.here, &solution)).bundle(&solution, syntax)?;
 
-    let status = match judge_alone(&session, args, flags, &solution, &code, syntax) {
-        Ok(verdict) => verdict.into(),
-        Err(error) if error.is::<Closed>() || runner.is_cancelled() => return Err(error),
+    let status = match judge_alone(&session, args, flags, &solution, &code) {
+        Ok(run) => {
+            explain_failure(&run, &code, syntax);
+            run.verdict().into()
+        }
+        Err(error) if error.is::<Closed>() || session.runner.is_cancelled() => return Err(error),
         Err(error) => {
             report::error(&error);
             Status::Unjudged
@@ -72,20 +72,16 @@ pub fn run(args: &Arguments, flags: &Flags) -> Result<Status> {
 }
 
 /// Judges the very text that will be pasted, away from the files that it was made of.
-fn judge_alone(
-    session: &Session,
-    args: &Arguments,
-    flags: &Flags,
-    solution: &Path,
-    code: &[u8],
-    syntax: Option<Syntax>,
-) -> Result<Verdict> {
+fn judge_alone(session: &Session, args: &Arguments, flags: &Flags, solution: &Path, code: &[u8]) -> Result<Run> {
     let (cases, folder) = (session.cases(&[])?, Scratch::new()?);
     let alone = folder.join(solution.file_name().unwrap_or_default());
     files::write(&alone, code)?;
     let console = if args.stdout { Console::Stderr } else { Console::Stdout };
-    let run =
-        session.run(solution, &alone, &cases, Some(Report::new(console, flags, args.solution.as_deref(), &cases)))?;
+    session.run(solution, &alone, &cases, Some(Report::new(console, flags, args.solution.as_deref(), &cases)))
+}
+
+/// Points out what may work in its own folder, but not alone.
+fn explain_failure(run: &Run, code: &[u8], syntax: Option<Syntax>) {
     if !run.built && syntax == Some(Syntax::Rust) {
         for name in source::outside_crates(code).into_iter().filter(|name| run.log.contains(&format!("`{name}`"))) {
             report::error(&anyhow!(
@@ -97,7 +93,6 @@ fn judge_alone(
     {
         report::warn("it was judged as one file, without any local files that it imports");
     }
-    Ok(run.verdict())
 }
 
 fn deliver(code: &[u8]) -> Result<Delivery> {

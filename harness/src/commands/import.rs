@@ -117,7 +117,7 @@ fn take(args: &Arguments, offer: &Offer) -> Result<()> {
 }
 
 fn language<'a>(args: &Arguments, here: &'a Problem) -> Result<&'a Language> {
-    let own = here.solution(None, &Default::default()).ok().and_then(|solution| here.languages.of(&solution));
+    let own = here.solution(None).ok().and_then(|solution| here.languages.of(&solution));
     match own.filter(|own| own.template().is_some() && args.language.is_none()) {
         Some(own) => Ok(own),
         None => here.languages.named(args.language.as_deref().unwrap_or(new::DEFAULT_LANGUAGE)),

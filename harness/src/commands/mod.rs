@@ -46,8 +46,12 @@ pub struct Judging {
     #[arg(long, value_name = "DIR")]
     cases: Option<PathBuf>,
     /// How many cases run at once [default: one for each core; 1 for compare]
-    #[arg(short, long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=1024))]
+    #[arg(short, long, value_name = "N", value_parser = from_one_to(1024))]
     jobs: Option<usize>,
     #[command(flatten)]
     settings: Settings,
+}
+
+fn from_one_to(most: u64) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..=most)
 }

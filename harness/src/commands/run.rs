@@ -8,10 +8,8 @@ use clap::{Args, ValueEnum};
 use super::{Judging, Session, Status, watch};
 use crate::build::Caching;
 use crate::problem::Problem;
-use crate::process::Runner;
 use crate::report::human::Report;
 use crate::report::{Console, Flags, json, junit};
-use crate::watchlist::Watchlist;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -47,24 +45,23 @@ enum Format {
 }
 
 pub fn run(args: &Arguments, flags: &Flags) -> Result<Status> {
-    let runner = Runner::new()?;
     if !args.watch {
-        return once(args, flags, &runner, &Watchlist::default());
+        return once(args, flags, Session::open(&args.judging)?);
     }
-    watch::repeat(&runner, |runner, watchlist| {
-        Problem::watch(args.judging.cases.as_deref(), watchlist);
-        once(args, flags, runner, watchlist)
+    watch::repeat(|runner, watchlist| {
+        Problem::watch(args.judging.cases.as_deref(), &watchlist);
+        once(args, flags, Session::open_with(&args.judging, runner, watchlist)?)
     })
 }
 
-fn once(args: &Arguments, flags: &Flags, runner: &Runner, watchlist: &Watchlist) -> Result<Status> {
-    let mut session = Session::open(&args.judging, runner, watchlist)?.debug(args.debug);
+fn once(args: &Arguments, flags: &Flags, session: Session) -> Result<Status> {
+    let mut session = session.debug(args.debug);
     session.fail_fast = args.fail_fast;
     if args.rebuild {
         session.options.caching = Caching::Rebuild;
     }
     let named = args.solution.as_deref();
-    let solution = session.problem.solution(named, watchlist)?;
+    let solution = session.solution(named)?;
     let cases = session.cases(&args.only)?;
     let report = (args.format == Format::Human).then(|| Report::new(Console::Stdout, flags, named, &cases));
     let run = session.run(&solution, &solution, &cases, report)?;

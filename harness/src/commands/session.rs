@@ -1,6 +1,7 @@
 //! The steps that every judging command takes.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::thread;
 
 use anyhow::{Result, bail, ensure};
@@ -15,18 +16,22 @@ use crate::report::{self, Progress};
 use crate::watchlist::Watchlist;
 use crate::{files, text};
 
-pub struct Session<'a> {
+pub struct Session {
     pub problem: Problem,
-    pub runner: &'a Runner,
-    pub watchlist: &'a Watchlist,
+    pub runner: Runner,
+    watchlist: Arc<Watchlist>,
     /// How the solution is built and limited.
     pub options: Options,
     pub jobs: Option<usize>,
     pub fail_fast: bool,
 }
 
-impl<'a> Session<'a> {
-    pub fn open(args: &Judging, runner: &'a Runner, watchlist: &'a Watchlist) -> Result<Self> {
+impl Session {
+    pub fn open(args: &Judging) -> Result<Self> {
+        Self::open_with(args, Runner::new()?, Arc::default())
+    }
+
+    pub fn open_with(args: &Judging, runner: Runner, watchlist: Arc<Watchlist>) -> Result<Self> {
         let problem = Problem::find(args.cases.as_deref(), args.settings.clone())?;
         report::warn_all(&problem.warnings);
         let options = Options { limits: problem.settings.limits(), debug: false, caching: Caching::Reuse };
@@ -44,6 +49,13 @@ impl<'a> Session<'a> {
         self.jobs.unwrap_or_else(|| thread::available_parallelism().map_or(1, usize::from))
     }
 
+    pub fn solution(&self, named: Option<&Path>) -> Result<PathBuf> {
+        // If there is none, a new file may be the one.
+        let watch_folders =
+            |_: &_| self.problem.solution_folders().iter().for_each(|folder| self.watchlist.add(folder));
+        self.problem.solution(named).inspect_err(watch_folders)
+    }
+
     /// At least one case.
     pub fn cases(&self, only: &[String]) -> Result<Vec<Case>> {
         let (mut cases, folder) = (self.problem.cases()?, &self.problem.cases_folder);
@@ -59,7 +71,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn build(&self, source: &Path, options: Options) -> Result<Build> {
-        let builder = Builder { languages: &self.problem.languages, runner: self.runner, watchlist: self.watchlist };
+        let builder = Builder { languages: &self.problem.languages, runner: &self.runner, watchlist: &self.watchlist };
         let spinner = Progress::spinner(&format!("building {}", text::escape(files::name(source))));
         let build = builder.build(source, options)?;
         drop(spinner);
@@ -123,7 +135,7 @@ impl<'a> Session<'a> {
         // Asking how many cores there are takes a while, next to one small case.
         let schedule = Schedule { jobs: if cases.len() > 1 { self.jobs() } else { 1 }, fail_fast: self.fail_fast };
         let cases = match &build.program {
-            Some(program) => judge.all(self.runner, program, cases, schedule, observe)?,
+            Some(program) => judge.all(&self.runner, program, cases, schedule, observe)?,
             None => cases.iter().map(Judged::skipped).collect(),
         };
         Ok(Run {

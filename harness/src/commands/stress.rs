@@ -5,17 +5,14 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use clap::builder::RangedU64ValueParser;
 
-use super::{Judging, Session, Status};
+use super::{Judging, Session, Status, from_one_to};
 use crate::files;
 use crate::judge::Verdict;
 use crate::problem::Case;
 use crate::problem::merge::merge;
-use crate::process::Runner;
 use crate::report::{self, Flags, Progress};
 use crate::stress::{Failure, Files, Search, Stress};
-use crate::watchlist::Watchlist;
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -38,7 +35,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     validator: Option<PathBuf>,
     /// How many inputs to try
-    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = RangedU64ValueParser::<usize>::new().range(1..=1_000_000_000))]
+    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = from_one_to(1_000_000_000))]
     runs: usize,
     /// The first seed
     #[arg(long, value_name = "N", default_value_t = 1)]
@@ -56,10 +53,8 @@ pub fn run(args: &Arguments, flags: &Flags) -> Result<Status> {
         "--seed and --runs together pass the largest seed, {}",
         u64::MAX
     );
-    let (runner, watchlist) = (Runner::new()?, Watchlist::default());
-    let session = Session::open(&args.judging, &runner, &watchlist)?.debug(args.debug);
-    let (settings, source) =
-        (&session.problem.settings, session.problem.solution(args.solution.as_deref(), &watchlist)?);
+    let session = Session::open(&args.judging)?.debug(args.debug);
+    let (settings, source) = (&session.problem.settings, session.solution(args.solution.as_deref())?);
     let limits = settings.limits().for_reference();
     let tool = |role, flag: &Option<PathBuf>, setting: &Option<PathBuf>| {
         flag.as_ref().or(setting.as_ref()).map(|path| session.tool(role, path, limits)).transpose()
@@ -83,7 +78,7 @@ pub fn run(args: &Arguments, flags: &Flags) -> Result<Status> {
         Stress { judge: &judge, solution, generator: &generator, reference, validator, limits, files: Files::new()? };
     report::stress::start(&stress, args.debug)?;
     let (started, progress) = (Instant::now(), Progress::bar("searching", args.runs));
-    let search = stress.search(&runner, args.seed, args.runs, session.jobs(), || progress.advance())?;
+    let search = stress.search(&session.runner, args.seed, args.runs, session.jobs(), || progress.advance())?;
     drop(progress);
     match search {
         Search::Failed { seed, failure } => keep(&session, &stress, flags, args.solution.as_deref(), seed, failure),
@@ -113,7 +108,7 @@ fn keep(
     }
     report::stress::found(seed, &original.judged)?;
     let spinner = Progress::spinner("shrinking");
-    let mut shrunk = stress.shrink(session.runner, &original)?;
+    let mut shrunk = stress.shrink(&session.runner, &original)?;
     drop(spinner);
     report::stress::shrunk(&original.case.0.input, &shrunk)?;
 

@@ -1,5 +1,6 @@
 //! `harness run --watch`
 
+use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -15,12 +16,13 @@ const POLL: Duration = Duration::from_millis(100);
 const SETTLE: Duration = Duration::from_millis(50);
 
 /// Calls `once` again whenever a file on its list changes, until an interrupt.
-pub fn repeat(runner: &Runner, once: impl Fn(&Runner, &Watchlist) -> Result<Status>) -> Result<Status> {
+pub fn repeat(once: impl Fn(Runner, Arc<Watchlist>) -> Result<Status>) -> Result<Status> {
+    let runner = Runner::new()?;
     loop {
-        let (round, watchlist) = (runner.child(), Watchlist::default());
+        let (round, watchlist) = (runner.child(), Arc::<Watchlist>::default());
         thread::scope(|scope| {
             thread::Builder::new().spawn_scoped(scope, || cancel_on_change(&round, &watchlist))?;
-            match once(&round, &watchlist) {
+            match once(round.clone(), Arc::clone(&watchlist)) {
                 Err(error) if error.is::<Closed>() => {
                     round.cancel();
                     return Err(error);

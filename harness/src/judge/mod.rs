@@ -1,5 +1,6 @@
 //! Gives each case one result. A verdict is a value; an error is the harness's own trouble.
 
+mod conversation;
 mod expectation;
 mod interactive;
 pub mod pool;
@@ -9,6 +10,7 @@ mod transcript;
 mod trial;
 mod verdict;
 
+use std::io::Read;
 use std::ops::ControlFlow;
 use std::path::Path;
 
@@ -79,7 +81,7 @@ impl Judge {
             Method::Answer(rules) => self.against_answer(trial, program, case, *rules),
             Method::Checker(checker) => self.with_checker(trial, program, case, checker),
             Method::Interactor { interactor, checker } => {
-                interactive::judge(self, trial, program, case, interactor, checker.as_deref())
+                self.with_interactor(trial, program, case, interactor, checker.as_deref())
             }
         })?;
         if let Some(evidence) = &mut judged.evidence {
@@ -91,9 +93,8 @@ impl Judge {
     fn against_answer(&self, trial: &Trial, program: &Program, case: &Case, rules: Rules) -> Result<Judged> {
         let answer = case.answer.as_deref().map(|answer| decode::open(answer, self.raw)).transpose()?;
         let input = decode::open_as_file(&case.input, self.raw)?;
-        let compare = |output: &mut dyn std::io::Read| {
-            Ok(answer.map(|answer| check::compare(output, answer, rules)).transpose()?)
-        };
+        let compare =
+            |output: &mut dyn Read| Ok(answer.map(|answer| check::compare(output, answer, rules)).transpose()?);
         let (comparison, ran) =
             trial.run(&mut trial.runner.slot()?, program, &[], self.limits_for(case), Some(input), compare)?;
         let (ruling, note, difference) = match (ran.fault.clone(), comparison) {
@@ -111,7 +112,7 @@ impl Judge {
     fn with_checker(&self, trial: &Trial, program: &Program, case: &Case, checker: &Referee) -> Result<Judged> {
         let mut desk = Desk::prepare(trial.runner, case, self.raw)?;
         let input = decode::open_as_file(&case.input, self.raw)?;
-        let save = |output: &mut dyn std::io::Read| files::write(&desk.output(), output);
+        let save = |output: &mut dyn Read| files::write(&desk.output(), output);
         let (_, ran) = trial.run(&mut trial.runner.slot()?, program, &[], self.limits_for(case), Some(input), save)?;
         let (ruling, referee) = match ran.fault.clone() {
             Some(fault) => (fault, Vec::new()),

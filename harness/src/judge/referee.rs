@@ -86,38 +86,40 @@ impl Referee {
         let said = parts.collect::<Vec<_>>().join(&b'\n');
         let line = text::log_lines(&said).first().map(|line| text::clip(line, 300));
 
-        let role = self.role;
-        let failed = |how: &str| Verdict::JudgeError.because(format!("the {role} {how}"));
-        let rules = |verdict: Verdict, otherwise: &str| {
-            verdict.because(line.clone().unwrap_or_else(|| otherwise.replace("{}", role)))
-        };
-        let ruling = match (&ran.fault, &ran.outcome.exit, self.protocol) {
-            (Some(fault), ..) if fault.verdict != Verdict::RuntimeError => {
-                failed(&format!("failed: {}", fault.message))
-            }
-            // An uncaught exception ends with a status that would otherwise blame the solution.
-            (Some(_), ..) if has_mark(stderr, &self.program.crash_marks) => failed("crashed"),
-            (_, Exit::Status(0), Protocol::Testlib) | (_, Exit::Status(42), Protocol::Kattis) => {
-                rules(Verdict::Accepted, "")
-            }
-            (_, Exit::Status(1 | 4 | 7 | 8), Protocol::Testlib) | (_, Exit::Status(43), Protocol::Kattis) => {
-                rules(Verdict::WrongAnswer, "the {} rejected it")
-            }
-            (_, Exit::Status(2), Protocol::Testlib) => rules(Verdict::Presentation, "the {} could not read it"),
-            (_, Exit::Status(3), Protocol::Testlib) => {
-                failed(&format!("failed: {}", line.as_deref().unwrap_or("exit status 3")))
-            }
-            (_, Exit::Status(status @ (42 | 43)), Protocol::Testlib) => {
-                failed(&format!("exited with {status}; is it for --protocol kattis?"))
-            }
-            (_, Exit::Status(status), Protocol::Testlib) => {
-                failed(&format!("exited with {status}, which testlib does not define"))
-            }
-            (_, Exit::Status(status), Protocol::Kattis) => {
-                failed(&format!("exited with {status}, where Kattis wants 42 or 43"))
-            }
-            (_, exit, _) => failed(&format!("was {exit}")),
+        let ruling = match self.verdict(ran) {
+            Ok(Verdict::Accepted) => Verdict::Accepted.because(line.unwrap_or_default()),
+            Ok(Verdict::JudgeError) => Verdict::JudgeError.because(format!(
+                "the {} failed: {}",
+                self.role,
+                line.as_deref().unwrap_or("it says so")
+            )),
+            Ok(verdict) => verdict.because(line.unwrap_or_else(|| format!("the {} rejected it", self.role))),
+            Err(how) => Verdict::JudgeError.because(format!("the {} {how}", self.role)),
         };
         (ruling, said)
+    }
+
+    pub(super) fn accepting(&self) -> Exit {
+        Exit::Status(if self.protocol == Protocol::Kattis { 42 } else { 0 })
+    }
+
+    /// The verdict that it gave, or else how it failed to give one.
+    fn verdict(&self, ran: &Ran) -> Result<Verdict, String> {
+        let status = match (ran.broken_limit(), &ran.outcome.exit) {
+            (Some(limit), _) => return Err(format!("failed: {}", limit.message)),
+            (None, exit) if *exit == self.accepting() => return Ok(Verdict::Accepted),
+            // An uncaught exception ends with a status that would otherwise blame the solution.
+            _ if has_mark(&ran.outcome.stderr, &self.program.crash_marks) => return Err("crashed".into()),
+            (None, Exit::Status(status)) => status,
+            (None, exit) => return Err(format!("was {exit}")),
+        };
+        match (self.protocol, status) {
+            (Protocol::Testlib, 1 | 4 | 7 | 8) | (Protocol::Kattis, 43) => Ok(Verdict::WrongAnswer),
+            (Protocol::Testlib, 2) => Ok(Verdict::Presentation),
+            (Protocol::Testlib, 3) => Ok(Verdict::JudgeError),
+            (Protocol::Testlib, 42 | 43) => Err(format!("exited with {status}; is it for --protocol kattis?")),
+            (Protocol::Testlib, _) => Err(format!("exited with {status}, which testlib does not define")),
+            (Protocol::Kattis, _) => Err(format!("exited with {status}, where Kattis wants 42 or 43")),
+        }
     }
 }

@@ -49,6 +49,10 @@ pub struct Ran {
 }
 
 impl Ran {
+    pub fn broken_limit(&self) -> Option<&Ruling> {
+        self.fault.as_ref().filter(|fault| fault.verdict != Verdict::RuntimeError)
+    }
+
     /// How it failed, if it did, with the end of its stderr.
     pub fn trouble(&self) -> Option<String> {
         let lines = text::log_lines(&self.outcome.stderr);
@@ -126,14 +130,14 @@ impl Trial<'_> {
         if outcome.held_up {
             self.doubt(Doubt::Likely);
         }
-        Ok((consumed, self.assess(program, limits, outcome, output)))
+        Ok((consumed, self.assess(program, limits, (outcome, output))))
     }
 
-    pub fn assess(&self, program: &Program, limits: Limits, outcome: Outcome, output: Preview) -> Ran {
+    pub fn assess(&self, program: &Program, limits: Limits, (outcome, output): (Outcome, Preview)) -> Ran {
         let fault = fault(program, limits, &outcome, Size(output.size));
         if fault.as_ref().is_some_and(|fault| fault.verdict == Verdict::TimeLimit) {
             let is_over = outcome.usage.cpu > limits.time.0;
-            if !is_over && outcome.starved {
+            if !is_over && outcome.starved() {
                 self.doubt(Doubt::Likely);
             } else if is_over && outcome.usage.cpu <= self.bounds(limits).cpu {
                 self.doubt(Doubt::Possible);

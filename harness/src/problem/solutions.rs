@@ -6,15 +6,19 @@ use anyhow::{Context, Result, ensure};
 
 use super::{CASES, Problem, SOLUTION};
 use crate::source::{self, Bundler};
-use crate::watchlist::Watchlist;
 use crate::{files, text};
 
 const MOST_SOLUTIONS: usize = 1000;
 
 impl Problem {
+    /// Where a `main.*` is looked for.
+    pub fn solution_folders(&self) -> [PathBuf; 2] {
+        [self.root.join(SOLUTION), self.root.clone()]
+    }
+
     /// The solution that is named, or else the one that is meant.
-    pub fn solution(&self, named: Option<&Path>, watchlist: &Watchlist) -> Result<PathBuf> {
-        let folders = [self.root.join(SOLUTION), self.root.clone()];
+    pub fn solution(&self, named: Option<&Path>) -> Result<PathBuf> {
+        let folders = self.solution_folders();
         let preferred = Some(folders[0].join("main.rs")).filter(|path| path.is_file());
         if let Some(path) = named.or(self.settings.solution.as_deref()).or(preferred.as_deref()) {
             return Ok(path.into());
@@ -23,9 +27,6 @@ impl Problem {
             path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("main")) && self.languages.of(path).is_some()
         };
         let mut mains: Vec<PathBuf> = folders.iter().flat_map(|folder| files::list(folder)).filter(is_main).collect();
-        if mains.len() != 1 {
-            folders.iter().for_each(|folder| watchlist.add(folder));
-        }
         let names: Vec<String> = mains.iter().map(text::path).collect();
         ensure!(
             mains.len() < 2,

@@ -101,8 +101,8 @@ pub struct Outcome {
     pub usage: Usage,
     /// The end of what it wrote there.
     pub stderr: Vec<u8>,
-    /// It stalled after much time spent waiting for a core.
-    pub starved: bool,
+    /// How long it was running or waiting for a core, going by samples.
+    pub runnable: Duration,
     /// It stalled after much time in which nobody was ready to read its output.
     pub held_up: bool,
 }
@@ -110,6 +110,11 @@ pub struct Outcome {
 impl Outcome {
     pub fn succeeded(&self) -> bool {
         self.exit == Exit::Status(0)
+    }
+
+    /// Whether it stalled after much time spent waiting for a core.
+    pub fn starved(&self) -> bool {
+        self.exit == Exit::Stalled && self.runnable.saturating_sub(self.usage.cpu) > self.usage.wall / 4
     }
 }
 

@@ -54,9 +54,7 @@ impl Watchdog {
 
     /// `cpu` and `memory` are the system's final count, which may miss children that samples saw.
     pub fn finish(self, exit: Exit, cpu: Duration, memory: u64, stderr: Tail) -> Outcome {
-        let usage = self.at_least(cpu, memory);
-        let starved = exit == Exit::Stalled && self.runnable.saturating_sub(usage.cpu) > usage.wall / 4;
-        Outcome { exit, usage, stderr: stderr.0, starved, held_up: false }
+        Outcome { exit, usage: self.at_least(cpu, memory), stderr: stderr.0, runnable: self.runnable, held_up: false }
     }
 
     fn at_least(&self, cpu: Duration, memory: u64) -> Usage {

@@ -110,9 +110,12 @@ fn nesting(line: &[Token]) -> i32 {
 /// Whether `#ifndef X`, `#define X` and an `#endif` with no `#else` enclose the whole file.
 fn has_guard(lines: &[&[Token]]) -> bool {
     let [first, second, inside @ .., _] = lines else { return false };
-    let (Some(("ifndef", [tested])), Some(("define", [defined, ..]))) = (directive(first), directive(second)) else {
-        return false;
+    let tested = match directive(first) {
+        Some(("ifndef", [name])) => name,
+        Some(("if", [not, defined, name] | [not, defined, _, name, _])) if not.is("!") && defined.is("defined") => name,
+        _ => return false,
     };
+    let Some(("define", [defined, ..])) = directive(second) else { return false };
     let mut depth = 1;
     let stays_inside = |line: &&[Token]| {
         depth += nesting(line);

@@ -54,6 +54,7 @@ fn headers_are_taken_in_as_often_as_the_compiler_would() {
         ("once.h", "#pragma once\n#include \"once.h\"\nONCE"),
         ("lib/guard.h", "#ifndef G\n#define G\n#include \"../once.h\"\n#endif"),
         ("table.h", "ROW"),
+        ("self.h", "#if !defined(S)\n#define S\n#include \"self.h\"\n#endif"),
     ];
     let words = |main: &str| {
         let bundled = bundle(Syntax::C, &[&[("main.c", main)], &headers[..]].concat()).unwrap();
@@ -67,6 +68,7 @@ fn headers_are_taken_in_as_often_as_the_compiler_would() {
         words("#include \"table.h\"\n#include \"table.h\"\n#include \"stdio.h\""),
         "ROW ROW #include \"stdio.h\""
     );
+    assert_eq!(words("#include \"self.h\""), "#if !defined(S) #define S #endif");
     let guarded = "#ifndef INLINED_HEADER_0 #define INLINED_HEADER_0 ONCE #endif";
     assert_eq!(
         words("#ifdef X\n#include \"once.h\"\n#endif\n#include \"once.h\""),

@@ -34,11 +34,12 @@ impl Input<'_> {
         tokens.filter(|&token| !self.0[token].is_empty()).map(|token| vec![token]).collect()
     }
 
-    /// A lone number, then that many tests, each of which starts with a count.
+    /// A lone number, then that many tests.
     fn tests(&self, lines: &[Line]) -> Option<Vec<Count>> {
         let (header, body) = lines.split_first().filter(|(header, _)| header.len() == 1)?;
         let number = self.value(header.start).filter(|&number| number <= body.len())?;
-        let of_equal_length = body.len().is_multiple_of(number).then(|| body.chunks(body.len() / number).collect());
+        let of_equal_length: Option<Vec<&[Line]>> =
+            body.len().is_multiple_of(number).then(|| body.chunks(body.len() / number).collect());
         let of_stated_length = (0..WIDEST_HEADER).map(|column| {
             let mut rest = body;
             let next = |_| {
@@ -47,17 +48,18 @@ impl Input<'_> {
             };
             (0..number).map(next).collect::<Option<Vec<&[Line]>>>().filter(|_| rest.is_empty())
         });
-        [of_equal_length].into_iter().chain(of_stated_length).flatten().find_map(|tests| {
-            let inner: Vec<Vec<Count>> = tests.iter().map(|test| self.counts(test)).collect();
-            let items = tests.iter().map(|test| test.iter().cloned().flatten().collect()).collect();
-            // Tests without counts of their own are still told apart by having a few lines each.
-            let is_regular = inner.iter().all(|counts| !counts.is_empty());
-            let is_plain = (2..=4).contains(&tests[0].len())
-                && body.len() == number * tests[0].len()
-                && self.counts(lines).is_empty();
-            let inner = inner.into_iter().flatten().filter(|_| is_regular);
-            (is_regular || is_plain).then(|| [Count { token: header.start, items }].into_iter().chain(inner).collect())
-        })
+        let count = |tests: &[&[Line]]| Count {
+            token: header.start,
+            items: tests.iter().map(|test| rows(test).concat()).collect(),
+        };
+        let with_own_counts = of_equal_length.clone().into_iter().chain(of_stated_length.flatten()).find_map(|tests| {
+            let inner = tests.iter().map(|test| Some(self.counts(test)).filter(|counts| !counts.is_empty()));
+            let inner: Vec<Vec<Count>> = inner.collect::<Option<_>>()?;
+            Some([count(&tests)].into_iter().chain(inner.into_iter().flatten()).collect())
+        });
+        // Without counts of their own, tests can still be told by having a few lines each.
+        let is_plain = |tests: &Vec<&[Line]>| (2..=4).contains(&tests[0].len()) && self.counts(lines).is_empty();
+        with_own_counts.or_else(|| of_equal_length.filter(is_plain).map(|tests| vec![count(&tests)]))
     }
 
     /// The numbers in the first line that count tokens, rows or columns.
@@ -69,34 +71,37 @@ impl Input<'_> {
         }
         let Some(top) = body.first().filter(|_| header.len() <= WIDEST_HEADER) else { return Vec::new() };
 
-        let rows = |lines: &[Line]| lines.iter().map(|line| line.clone().collect()).collect::<Vec<Item>>();
+        // An array or a table, perhaps with queries below it.
         let (table, below) = body.split_at(body.iter().take_while(|line| line.len() == top.len()).count());
-        let columns = (0..top.len()).map(|column| table.iter().map(|line| line.start + column).collect()).collect();
-        // An array may be followed by queries, with their number above it or between the two.
-        let queries = self.counts_below(below);
-        let mut shapes: Vec<Vec<Item>> = vec![rows(body), columns, rows(below), self.singly(top.start..last.end)];
+        let columns: Vec<Item> =
+            (0..top.len()).map(|column| table.iter().map(|line| line.start + column).collect()).collect();
+        let mut shapes = vec![columns.clone(), rows(below), self.singly(top.start..last.end)];
+        shapes.insert(if below.is_empty() { 0 } else { shapes.len() }, rows(body));
         let mut counts = Vec::new();
         for token in header.clone() {
             if let Some(shape) = shapes.iter().position(|items| self.value(token) == Some(items.len())) {
-                counts.push(Count { token, items: std::mem::take(&mut shapes[shape]) });
+                counts.push(Count { token, items: shapes.remove(shape) });
             }
         }
-        // One number gives both sides of a square matrix.
-        if let [Count { items, .. }] = &mut counts[..]
-            && items.len() >= SMALLEST_MATRIX
-            && items.len() == shapes[1].len()
-            && below.is_empty()
-        {
-            items.iter_mut().zip(&shapes[1]).for_each(|(row, column)| row.extend(column));
+        match (&mut counts[..], below) {
+            // One number gives both sides of a square matrix.
+            ([Count { items, .. }], [])
+                if table.len() == columns.len() && items.len() == table.len() && table.len() >= SMALLEST_MATRIX =>
+            {
+                items.iter_mut().zip(columns).for_each(|(row, column)| row.extend(column));
+            }
+            // The number of queries stands between the array and them.
+            ([Count { items, .. }], [number, queries @ ..])
+                if *items == columns && number.len() == 1 && self.value(number.start) == Some(queries.len()) =>
+            {
+                counts.push(Count { token: number.start, items: rows(queries) });
+            }
+            _ => {}
         }
-        counts.extend(queries.filter(|_| !counts.is_empty() && !shapes[0].is_empty() && !shapes[2].is_empty()));
         counts
     }
+}
 
-    fn counts_below(&self, lines: &[Line]) -> Option<Count> {
-        let (header, rows) = lines.split_first()?;
-        let items = rows.iter().map(|row| row.clone().collect()).collect();
-        (header.len() == 1 && self.value(header.start) == Some(rows.len()))
-            .then_some(Count { token: header.start, items })
-    }
+fn rows(lines: &[Line]) -> Vec<Item> {
+    lines.iter().map(|line| line.clone().collect()).collect()
 }

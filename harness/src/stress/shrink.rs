@@ -176,6 +176,7 @@ mod tests {
             ("2\n3\n9 8 7\n4\n5 6 77 8\n", "1\n1\n77\n"),
             ("2\n1\n9 8\n3\n5 6\n77 8\n4 4\n", "1\n1\n77 8\n"),
             ("3\na b\nc 77 d\ne\n", "1\n77\n"),
+            ("3\na\nb\n77\nd\ne\nf\n", "1\n77\nd\n"),
             ("a b\n\nc 77 d\n", "77\n"),
         ] {
             assert_eq!(shrunk(input, has_77), expected, "{input}");

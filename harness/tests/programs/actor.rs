@@ -43,6 +43,7 @@ fn spawn(script: &str, own_group: bool) -> io::Result<process::Child> {
 fn perform(step: &str, args: &[String]) -> io::Result<()> {
     let (verb, text) = step.split_once(' ').unwrap_or((step, ""));
     let number = || text.parse::<usize>().map_err(io::Error::other);
+    let duration = number().map_or(LIFETIME, |ms| Duration::from_millis(ms as u64));
     match verb {
         "print" => print(io::stdout(), text)?,
         "say" => print(io::stdout(), &format!("{text}\n"))?,
@@ -55,10 +56,10 @@ fn perform(step: &str, args: &[String]) -> io::Result<()> {
         "touch" => black_box(vec![1u8; number()?.min(400) << 20]).leak().reverse(),
         "reserve" => drop(black_box(vec![0u8; number()?.min(1024) << 20])),
         "recurse" => drop(black_box(recurse(number()?.min(3_000_000)))),
-        "sleep" => thread::sleep(number().map_or(LIFETIME, |ms| Duration::from_millis(ms as u64))),
+        "sleep" => thread::sleep(duration),
         "spin" => {
             let started = Instant::now();
-            while started.elapsed() < LIFETIME {}
+            while started.elapsed() < duration {}
         }
         "exit" => process::exit(number()? as i32),
         // SAFETY: none is wanted. This step is there to crash.
