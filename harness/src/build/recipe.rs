@@ -114,7 +114,8 @@ impl<'a> Recipe<'a> {
             Exit::Crash(_) => bail!(not_the_source(&format!("the compiler was {exit}"), &log)),
             Exit::Status(_) => {
                 if let Some(fault) = MACHINE_FAULTS.iter().find(|fault| log.contains(*fault)) {
-                    bail!(not_the_source(&format!("{fault}, in {}", text::path(&products)), ""));
+                    let advice = format!("free some memory, or space for {}", text::path(&products));
+                    bail!(not_the_source(&format!("the compiler says `{fault}`"), &advice));
                 }
                 if let Some(probe) = &self.definition.probe {
                     let path = temporary.join("probe").with_extension(self.source.extension().unwrap_or_default());

@@ -52,7 +52,7 @@ impl Input<'_> {
             token: header.start,
             items: tests.iter().map(|test| rows(test).concat()).collect(),
         };
-        let with_own_counts = of_equal_length.clone().into_iter().chain(of_stated_length.flatten()).find_map(|tests| {
+        let with_own_counts = of_stated_length.flatten().chain(of_equal_length.clone()).find_map(|tests| {
             let inner = tests.iter().map(|test| Some(self.counts(test)).filter(|counts| !counts.is_empty()));
             let inner: Vec<Vec<Count>> = inner.collect::<Option<_>>()?;
             Some([count(&tests)].into_iter().chain(inner.into_iter().flatten()).collect())
