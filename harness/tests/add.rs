@@ -98,3 +98,16 @@ fn a_terminal_is_asked_for_the_input_and_then_the_answer() {
     terminal.until("1 of 1 passed");
     assert_eq!([project.read("cases/typed.in"), project.read("cases/typed.out")], ["say 5\n", "5\n"]);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn force_spares_a_case_whose_name_differs_in_letter_case() {
+    let project = Project::acting();
+    project
+        .case("A", "", "")
+        .case("a", "", "")
+        .pipe("add a --force --answer-with ACTOR", "read")
+        .exits(0)
+        .says("printed nothing");
+    assert_eq!(project.files("cases"), ["A.in", "A.out", "a.in", "a.out", "problem.toml"]);
+}

@@ -55,7 +55,7 @@ fn whatever_c_reads_counts() {
     for (setting, is_cacheable) in [
         (format!("{flags}'"), true),
         (format!("{flags} {{here}}/../grader.c'"), false),
-        (format!("{flags}'\nbuild = 'gcc {{flags}} {{source}} -o {{program}}'"), false),
+        ("build = 'gcc -isystem inc {source} -o {program}'".into(), cfg!(target_os = "linux")),
     ] {
         let project = Project::with_own_cache();
         project
@@ -76,7 +76,9 @@ fn whatever_c_reads_counts() {
         }
         // Headers that were absent now hide others.
         project.write("a.h", "#define A 3").case("1", "", "2 3").run("").exits(0);
-        project.write("inc/stdio.h", "#error hidden").run("").exits(1).says("hidden");
+        if setting.starts_with(flags) {
+            project.write("inc/stdio.h", "#error hidden").run("").exits(1).says("hidden");
+        }
     }
 }
 
@@ -161,4 +163,31 @@ fn trouble_with_the_machine_is_no_compile_error() {
     let project = Project::echoing();
     project.case("1", "", "").write("cases/problem.toml", "[languages.rust]\nflags = '--nonsense'");
     project.run("").exits(2).says("even on an empty program").says("nonsense");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn libraries_and_precompiled_headers_count() {
+    if lacks("gcc") {
+        return;
+    }
+    let project = Project::with_own_cache();
+    project.write("main.c", "#include \"a.h\"\nint f(void);\nint main() { printf(\"%d %d\", A, f()); }");
+    project.write("cases/problem.toml", "[languages.c]\nflags = '-L lib -lf'");
+    let make = |name: &str, code: &str, command: &str| {
+        Output::of(&mut project.write(name, code).shell("sh", &["-c", command])).exits(0)
+    };
+    let library =
+        |n: u8| make("lib/f.c", &format!("int f(void) {{ return {n}; }}"), "gcc -c lib/f.c && ar rc lib/libf.a f.o");
+    let header =
+        |n: u8| make("b.h", &format!("#include <stdio.h>\n#define A {n}"), "gcc -DONLINE_JUDGE b.h -o a.h.gch");
+    project.write("a.h", "");
+    library(1);
+    header(1);
+    project.case("1", "", "1 1").run("").exits(0);
+    library(2);
+    project.case("1", "", "1 2").run("").exits(0);
+    header(2);
+    project.case("1", "", "2 2").run("").exits(0);
+    assert!(is_cached(&project, ""));
 }

@@ -61,7 +61,8 @@ fn imported_scripts_are_not_solutions() {
             .write("solution/a.py", "from util import N\nprint(N)")
             .write("solution/util.py", "N = 1")
             .case("1", "", "1");
-        project.run("compare").exits(0).says("1 of 1 did as expected");
+        project.run("compare").exits(0).says("1 of 1 did as expected").omits("left out");
+        project.write("solution/typo.rs", "fn mian() {}").run("compare").says("no `main`: solution/typo.rs");
     }
 }
 

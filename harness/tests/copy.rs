@@ -96,3 +96,19 @@ mod clipboard {
         }
     }
 }
+
+#[test]
+fn a_header_from_the_users_library_is_inlined_or_pointed_out() {
+    if !lacks("gcc") {
+        let project = Project::new();
+        project.write("lib/n.h", "#define N 1").case("1", "", "1");
+        project.write("main.c", "#include <stdio.h>\n#include <n.h>\nint main() { printf(\"%d\", N); }");
+        let copy = |flag| {
+            project
+                .write("cases/problem.toml", format!("[languages.c]\nflags = '{flag} {{here}}/../lib'"))
+                .run("copy --stdout")
+        };
+        copy("-I").exits(0).says("#define N 1").omits("warning");
+        copy("-isystem").exits(0).says("#include <n.h>").says("which the judge may not have");
+    }
+}

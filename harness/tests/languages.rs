@@ -154,3 +154,15 @@ fn new_overwrites_nothing() {
     project.run("new other -l cobol").exits(2).says("unknown language `cobol`");
     assert_eq!(project.files(""), ["next/cases/problem.toml", "next/solution/main.rs"]);
 }
+
+#[test]
+fn java_may_fill_its_memory_and_ignores_leftover_classes() {
+    if !lacks("javac") {
+        let project = Project::new();
+        project.write("Main.java", "class Main { public static void main(String[] a) { Lib.f(); } }").case("1", "", "");
+        project.write("Lib.java", "class Lib { static int[] f() { return new int[50000000]; } }");
+        Output::of(std::process::Command::new("javac").arg("Main.java").current_dir(project.path(""))).exits(0);
+        project.run("--time-limit 10").exits(0);
+        project.run("--debug").exits(0).says("--debug adds no checks");
+    }
+}

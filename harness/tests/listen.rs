@@ -55,13 +55,14 @@ fn it_outlasts_bad_requests_and_takes_a_good_one() {
 fn a_contest_gets_a_folder_for_each_problem() {
     let project = Project::new();
     let (mut listener, port) = listen(&project);
-    std::thread::scope(|scope| {
-        for name in ["A", "B", "C"] {
-            let mut post = post(name, name);
-            post["batch"] = serde_json::json!({ "id": "contest", "size": 3 });
-            scope.spawn(move || assert_eq!(send(port, &request("", &post.to_string())), "200"));
-        }
-    });
+    let deliver = |name| {
+        let mut post = post(name, name);
+        post["batch"] = serde_json::json!({ "id": "contest", "size": 3 });
+        assert_eq!(send(port, &request("", &post.to_string())), "200");
+    };
+    // A repeat is not another problem.
+    ["A", "A", "A"].into_iter().for_each(deliver);
+    std::thread::scope(|scope| ["B", "C"].into_iter().for_each(|name| _ = scope.spawn(move || deliver(name))));
     assert!(listener.status().success());
     assert_eq!(["a", "b", "c"].map(|name| project.read(&format!("{name}/cases/sample-1.in"))), ["A\n", "B\n", "C\n"]);
 }

@@ -54,7 +54,8 @@ fn a_checker_needs_no_answer_and_cannot_harm_the_cases() {
         .write("cases/1.in", "\nwrite 0; write 1; write 2")
         .case("2", "\nwrite 2", "mine")
         .run("--checker ACTOR")
-        .exits(0);
+        .exits(0)
+        .says("cases/1.in has no answer");
     assert_eq!(
         (project.read("cases/1.in").len(), &*project.read("cases/2.out"), project.files("cases").len()),
         (26, "mine", 4)
@@ -68,6 +69,7 @@ fn a_checker_needs_no_answer_and_cannot_harm_the_cases() {
 fn an_exception_in_a_checker_is_not_a_wrong_answer() {
     for (tool, name, code) in [
         ("python3", "check.py", "1 / 0"),
+        ("python3", "check.py", "import threading\nthreading.Thread(target=lambda: 1 / 0).start()"),
         ("node", "check.js", "null.x"),
         ("go", "check.go", "package main\nfunc main() { panic(1) }"),
         ("javac", "check.java", "class C { public static void main(String[] a) { a[9].length(); } }"),
@@ -84,6 +86,9 @@ fn a_checker_may_be_an_executable() {
     let project = Project::acting();
     make_executable(&project.write("check", "#!/bin/sh\nexec cmp -s \"$2\" \"$3\"").path("check"));
     project.expect("--checker check", &[("say 1", "AC", ""), ("say 2", "WA", "rejected")]);
+    if !lacks("python3") {
+        project.write("check", "#!/usr/bin/env python3\n1 / 0").expect("--checker check", &[("", "JE", "crashed")]);
+    }
 }
 
 #[test]

@@ -35,3 +35,14 @@ fn an_outdated_run_is_dropped() {
     project.write("cases/1.in", "say 1");
     assert!(watcher.until("passed").contains("1 of 1 passed"));
 }
+
+#[test]
+fn a_script_is_judged_again_when_its_import_appears() {
+    if !lacks("python3") {
+        let project = Project::new();
+        let watcher = Background::start(project.write("main.py", "import later").case("1", "", "").command("--watch"));
+        watcher.until("watching");
+        project.write("later.py", "");
+        watcher.until("1 of 1 passed");
+    }
+}

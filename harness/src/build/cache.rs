@@ -116,18 +116,14 @@ impl Cache {
         })
     }
 
-    /// A new entry in place of any with this key; or a temporary one, and the reason why.
-    pub fn create(&self, key: u128) -> Result<(Entry, Option<String>)> {
-        match self.try_create(key) {
-            Ok(entry) => Ok((entry, None)),
-            Err(error) => {
-                let warning = format!(
-                    "cannot cache builds in {}: {error}; set HARNESS_CACHE_DIR to a writable folder",
-                    text::path(&self.0)
-                );
-                Ok((Entry::temporary()?, Some(warning)))
-            }
-        }
+    /// A new entry in place of any with this key; or else a temporary one, with a warning.
+    pub fn create(&self, key: u128, warnings: &mut Vec<String>) -> Result<Entry> {
+        self.try_create(key).or_else(|error| {
+            let folder = text::path(&self.0);
+            warnings
+                .push(format!("cannot cache builds in {folder}: {error}; set HARNESS_CACHE_DIR to a writable folder"));
+            Entry::temporary()
+        })
     }
 
     fn try_create(&self, key: u128) -> io::Result<Entry> {

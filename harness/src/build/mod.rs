@@ -1,6 +1,7 @@
 //! Turns a source file into a program to run, from the cache when it can.
 
 mod cache;
+mod depfile;
 mod inputs;
 mod recipe;
 mod toolchain;
@@ -16,6 +17,7 @@ use crate::process::{self, Invocation, Runner};
 use crate::watchlist::Watchlist;
 use crate::{files, text};
 use cache::{Cache, Entry, Manifest};
+use depfile::Depfile;
 use inputs::Inputs;
 use recipe::Recipe;
 
@@ -23,8 +25,8 @@ use recipe::Recipe;
 pub enum Caching {
     Reuse,
     Rebuild,
-    /// For a temporary file, whose build is of no use later.
-    Off,
+    /// For a temporary file that should need no other. Its build is of no use later.
+    Alone,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -54,7 +56,7 @@ pub struct Build {
     /// None if no compiler ran.
     pub time: Option<Duration>,
     pub cached: bool,
-    pub warning: Option<String>,
+    pub warnings: Vec<String>,
 }
 
 pub struct Builder<'a> {
@@ -80,24 +82,44 @@ impl Builder<'_> {
             _entry: Some(entry),
         };
 
-        let (cache, key) = (Cache::locate(), recipe.key());
-        if options.caching == Caching::Reuse
-            && let Some((entry, manifest)) = cache.find(key, |manifest| inputs.match_those_of(&manifest.inputs))
-        {
-            return Ok(Build { program: Some(program(entry)), log: manifest.log, cached: true, ..Build::default() });
+        let mut warnings = Vec::new();
+        if options.debug && !language.can_debug() {
+            let name = text::escape(&language.name);
+            warnings.push(format!(
+                "--debug adds no checks: [languages.{name}] needs `debug-flags`, and {{flags}} in a command"
+            ));
         }
 
-        let (mut entry, warning) = match options.caching {
-            Caching::Off => (Entry::temporary()?, None),
-            _ => cache.create(key)?,
-        };
+        let (cache, key) = (Cache::locate(), recipe.key());
+        if options.caching == Caching::Reuse
+            && let Some((entry, Manifest { log, .. })) =
+                cache.find(key, |manifest| inputs.match_those_of(&manifest.inputs))
+        {
+            return Ok(Build { program: Some(program(entry)), log, time: None, cached: true, warnings });
+        }
+
+        let is_alone = options.caching == Caching::Alone;
+        let mut entry = if is_alone { Entry::temporary() } else { cache.create(key, &mut warnings) }?;
         let started = Instant::now();
         let (succeeded, log) = recipe.compile(&entry, self.runner)?;
-        if let Some(inputs) = inputs.confirm(&recipe::depfile(&entry.products())).filter(|_| succeeded) {
+        let depfile = Depfile::read(&recipe::depfile(&entry.products()), files::folder_of(&source));
+        if let Some(file) = depfile
+            .iter()
+            .flat_map(|it| &it.files)
+            .find(|file| is_alone && **file != source && !recipe.is_standard(file))
+        {
+            warnings.push(format!("it still reads {}, which the judge may not have", text::path(file)));
+        }
+        if let Some(inputs) = inputs.confirm(depfile).filter(|_| succeeded) {
             entry.publish(Manifest::new(inputs, &log));
         }
-        let program = succeeded.then(|| program(entry));
-        Ok(Build { program, log, time: Some(started.elapsed()), cached: false, warning })
+        Ok(Build {
+            program: succeeded.then(|| program(entry)),
+            log,
+            time: Some(started.elapsed()),
+            cached: false,
+            warnings,
+        })
     }
 
     fn executable(&self, path: &Path, absolute: PathBuf) -> Result<Build> {
@@ -109,9 +131,12 @@ impl Builder<'_> {
             );
         }
         let invocation = Invocation { program: absolute.into(), ..Invocation::default() };
-        Ok(Build {
-            program: Some(Program { source: path.into(), invocation, ..Program::default() }),
-            ..Build::default()
-        })
+        let program = Program {
+            source: path.into(),
+            invocation,
+            crash_marks: self.languages.crash_marks(),
+            ..Program::default()
+        };
+        Ok(Build { program: Some(program), ..Build::default() })
     }
 }

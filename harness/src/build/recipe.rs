@@ -29,6 +29,8 @@ const MACHINE_FAULTS: [&str; 6] = [
     "Resource temporarily unavailable",
 ];
 
+const SYSTEM_FOLDERS: [&str; 5] = ["/usr", "/opt", "/nix", "/Library", "/Applications"];
+
 pub struct Recipe<'a> {
     definition: &'a Definition,
     /// As the user wrote it.
@@ -95,6 +97,13 @@ impl<'a> Recipe<'a> {
         self.invoke(self.definition.run.as_ref(), self.source.clone().into(), products)
     }
 
+    /// Whether a file comes with the system or the toolchain.
+    pub fn is_standard(&self, file: &Path) -> bool {
+        let installation = self.tools.installation().into_iter();
+        let mut folders = SYSTEM_FOLDERS.iter().map(Path::new).chain(installation);
+        folders.any(|folder| file.starts_with(folder)) || file.ends_with(source::EVERY_HEADER)
+    }
+
     /// Says whether the compiler accepted the source, and what it printed.
     pub fn compile(&self, entry: &Entry, runner: &Runner) -> Result<(bool, String)> {
         let (products, temporary) = (entry.products(), entry.temporary_folder());
@@ -147,6 +156,9 @@ impl<'a> Recipe<'a> {
         let mut invocation = self.invoke(self.definition.build.as_ref(), source.clone(), &entry.products());
         // So that a compiler which is stopped leaves nothing elsewhere.
         invocation.env.extend(["TMPDIR", "TMP"].map(|name| (name.into(), entry.temporary_folder().into())));
+        // With this GCC lists what it read even when the command does not ask. A space would end the name.
+        let list = Some(depfile(&entry.products())).filter(|path| !path.to_string_lossy().contains(' '));
+        invocation.env.extend(list.map(|path| ("SUNPRO_DEPENDENCIES".into(), path.into())));
         let (exit, log) = toolchain::call(invocation, files::folder_of(&self.source), runner)?;
         let name = self.source.file_name().unwrap_or_default();
         Ok((exit, log.replace(&*source.to_string_lossy(), &name.to_string_lossy())))

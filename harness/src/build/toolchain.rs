@@ -76,6 +76,11 @@ impl Tools {
         self.found.get(&name).map_or(name, Into::into)
     }
 
+    /// The folder that holds the tools' `bin`.
+    pub fn installation(&self) -> Option<&Path> {
+        self.found.values().next()?.ancestors().nth(2).filter(|folder| folder.parent().is_some())
+    }
+
     pub fn identity(&self) -> &str {
         &self.identity
     }
@@ -102,9 +107,14 @@ fn locate(names: &str, language: &Language, folder: &Path, runner: &Runner) -> R
             return Ok(real.into());
         }
     }
+    let place = if candidates[0].contains('/') {
+        format!("from {}, or is not executable", text::path(folder))
+    } else {
+        "on PATH".into()
+    };
     let (tool, language) = (text::escape(candidates[0]), text::escape(&language.name));
     bail!(
-        "`{tool}` was not found on PATH\ninstall it, or name another command under [languages.{language}] in problem.toml"
+        "`{tool}` was not found {place}\ninstall it, or name another command under [languages.{language}] in problem.toml"
     )
 }
 

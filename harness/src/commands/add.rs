@@ -147,6 +147,9 @@ fn answer_with(
 ) -> Result<Result<Staged, String>> {
     let (settings, answer) = (&session.problem.settings, store.blank()?);
     let ran = judge::capture(runner, trusted, &[], settings.limits(), Some((input, settings.raw)), answer.path())?;
+    if ran.fault.is_none() && answer.is_empty() {
+        report::warn(format!("{} printed nothing, so the answer is empty", text::path(&trusted.source)));
+    }
     Ok(ran
         .trouble()
         .map_or(Ok(answer), |trouble| Err(format!("{} gave no answer: {trouble}", text::path(&trusted.source)))))

@@ -7,8 +7,10 @@ use clap::{Args, ValueEnum};
 
 use super::{Judging, Session, Status};
 use crate::judge::Expectation;
+use crate::problem::Solutions;
 use crate::report::table::{self, Row};
 use crate::report::{self, Flags, Progress, json};
+use crate::text;
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -44,7 +46,12 @@ pub fn run(args: &Arguments, flags: &Flags) -> Result<Status> {
     if *session.jobs.get_or_insert(1) > 1 {
         report::warn("with more than one job the times are less fair to compare");
     }
-    let (solutions, cases, judge) = (session.problem.solutions(&args.paths)?, session.cases(&[])?, session.judge()?);
+    let Solutions { paths: solutions, left_out } = session.problem.solutions(&args.paths)?;
+    if !left_out.is_empty() {
+        let names: Vec<String> = left_out.iter().map(text::path).collect();
+        report::status(&format!("left out for having no `main`: {}", names.join(", ")));
+    }
+    let (cases, judge) = (session.cases(&[])?, session.judge()?);
     if args.format == Format::Human {
         table::print_heading(solutions.len(), cases.len(), &judge)?;
     }

@@ -1,6 +1,6 @@
 //! `harness import`
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::PathBuf;
 
@@ -67,7 +67,7 @@ pub fn run(args: &Arguments) -> Result<Status> {
 fn listen(args: &Arguments) -> Result<()> {
     let (port, arrivals) = listener::listen(args.port)?;
     report::cases::listening(port)?;
-    let mut received = HashMap::<String, usize>::new();
+    let mut received = HashMap::<String, HashSet<_>>::new();
     for arrival in arrivals {
         let (post, mut reply) = match arrival {
             Arrival::Post(post, reply) => (post, reply),
@@ -85,12 +85,12 @@ fn listen(args: &Arguments) -> Result<()> {
             }
         }
         let Some(batch) = post.batch else { break };
-        let count = received.entry(batch.id).or_default();
-        *count += 1;
-        if *count >= batch.size {
+        let problems = received.entry(batch.id).or_default();
+        problems.insert((post.url, post.name));
+        if problems.len() >= batch.size {
             break;
         }
-        report::status(&format!("{count} of {} problems so far", batch.size));
+        report::status(&format!("{} of {} problems so far", problems.len(), batch.size));
     }
     Ok(())
 }

@@ -66,7 +66,18 @@ impl Session {
             text::path(folder),
             if folder.exists() { "" } else { ": there is no such folder" }
         );
+        let answered = cases.list.iter().filter(|case| case.answer.is_some()).count();
         cases.keep_only(only)?;
+        if let Some(case) = cases
+            .list
+            .iter()
+            .find(|case| case.answer.is_none() && answered > 0 && self.problem.settings.checker.is_some())
+        {
+            report::warn(format!(
+                "unlike others, {} has no answer, so the checker gets an empty one",
+                text::path(&case.input)
+            ));
+        }
         Ok(cases.list)
     }
 
@@ -75,7 +86,7 @@ impl Session {
         let spinner = Progress::spinner(&format!("building {}", text::escape(files::name(source))));
         let build = builder.build(source, options)?;
         drop(spinner);
-        build.warning.iter().for_each(report::warn);
+        report::warn_all(&build.warnings);
         Ok(build)
     }
 
@@ -111,7 +122,7 @@ impl Session {
     pub fn run(&self, solution: &Path, source: &Path, cases: &[Case], mut report: Option<Report>) -> Result<Run> {
         let judge = self.judge()?;
         report.iter().try_for_each(|report| report.start(solution, &judge, self.options.debug))?;
-        let caching = if source == solution { self.options.caching } else { Caching::Off };
+        let caching = if source == solution { self.options.caching } else { Caching::Alone };
         let build = self.build(source, Options { caching, ..self.options })?;
         report.iter().try_for_each(|report| report.built(&build))?;
         let progress = Progress::bar("judging", cases.len());

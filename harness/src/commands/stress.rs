@@ -63,6 +63,9 @@ pub fn run(args: &Arguments, flags: &Flags) -> Result<Status> {
     let generator = tool("generator", &args.generator, &settings.generator)?.with_context(|| missing("generator"))?;
     let reference = tool("reference", &args.reference, &settings.reference)?;
     ensure!(reference.is_some() || settings.has_referee(), missing("reference"));
+    if reference.is_none() && settings.interactor.is_none() {
+        report::warn("there is no reference, so the checker gets empty answers");
+    }
     if reference.as_ref().is_some_and(|reference| files::is_same(&reference.source, &source)) {
         report::warn("the reference is the solution itself, so no wrong answer can be found");
     }

@@ -18,8 +18,8 @@ const LONGEST_URL: usize = 2000;
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a problem")]
 pub struct Post {
-    name: Option<String>,
-    url: Option<String>,
+    pub name: Option<String>,
+    pub url: Option<String>,
     interactive: Option<bool>,
     /// In milliseconds.
     time_limit: Option<f64>,

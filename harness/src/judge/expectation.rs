@@ -14,11 +14,7 @@ const KATTIS_FOLDERS: [(&str, &str, &[Verdict]); 5] = [
     ("wrong_answer", "WA", &[WrongAnswer, Presentation]),
     ("time_limit_exceeded", "TLE", &[TimeLimit]),
     ("run_time_error", "RE", &[RuntimeError, MemoryLimit]),
-    (
-        "rejected",
-        "a failure",
-        &[WrongAnswer, Presentation, TimeLimit, MemoryLimit, OutputLimit, RuntimeError, CompileError],
-    ),
+    ("rejected", "a failure", &[WrongAnswer, Presentation, TimeLimit, MemoryLimit, OutputLimit, RuntimeError]),
 ];
 
 pub struct Expectation {

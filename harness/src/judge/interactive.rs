@@ -44,6 +44,8 @@ impl Judge {
         if let Some(fault) = own_fault(&ran, &its, ruling.verdict, talk.solution_failed_first) {
             let hint = if is_stalled && !was_kept_waiting { "; does it flush its output after each line?" } else { "" };
             ruling = fault.verdict.because(format!("{}{hint}", fault.message));
+        } else if ruling.verdict == Verdict::JudgeError && ran.outcome.succeeded() && its.broken_limit().is_none() {
+            ruling.message += "; the solution had ended, perhaps too early";
         } else if let (Verdict::Accepted, Some(checker)) = (ruling.verdict, checker) {
             (ruling, referee) = checker.check(trial, &mut desk)?;
         } else if ruling.verdict == Verdict::Accepted && files::stamp(&desk.output()).is_some_and(|log| log.size > 0) {

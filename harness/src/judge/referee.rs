@@ -107,9 +107,9 @@ impl Referee {
     fn verdict(&self, ran: &Ran) -> Result<Verdict, String> {
         let status = match (ran.broken_limit(), &ran.outcome.exit) {
             (Some(limit), _) => return Err(format!("failed: {}", limit.message)),
-            (None, exit) if *exit == self.accepting() => return Ok(Verdict::Accepted),
-            // An uncaught exception ends with a status that would otherwise blame the solution.
+            // An uncaught exception ends with a status that would reject or, from a thread, accept.
             _ if has_mark(&ran.outcome.stderr, &self.program.crash_marks) => return Err("crashed".into()),
+            (None, exit) if *exit == self.accepting() => return Ok(Verdict::Accepted),
             (None, Exit::Status(status)) => status,
             (None, exit) => return Err(format!("was {exit}")),
         };

@@ -93,20 +93,32 @@ impl Language {
         TEMPLATES.iter().find(|(language, ..)| *language == self.name).map(|&(_, name, text)| (name, text))
     }
 
-    /// The folders that its build command names with `-I`.
+    /// The folders of the user's own headers. One named with `-isystem` is taken to be the judge's too.
     pub fn include_folders(&self, here: &Path, source: &Path) -> Vec<PathBuf> {
+        ["-iquote", "-I"].iter().flat_map(|flag| self.folders_after(flag, here, source)).collect()
+    }
+
+    /// The other files that its build command names, such as a grader, and the libraries in its `-L` folders.
+    pub fn files_named(&self, here: &Path, source: &Path) -> Vec<PathBuf> {
+        let paths = self.build_words(here, source).into_iter().skip(1).map(|word| files::folder_of(source).join(word));
+        let libraries = self.folders_after("-L", here, source).into_iter().flat_map(|folder| files::list(&folder));
+        let libraries = libraries.filter(|path| files::name(path).starts_with("lib"));
+        paths.chain(libraries).filter(|path| path.is_file()).map(|path| files::tidy(&path)).collect()
+    }
+
+    /// Whether `--debug` changes any of its commands.
+    pub fn can_debug(&self) -> bool {
+        let Definition { build, run, debug_flags, .. } = &self.definition;
+        debug_flags.is_some() && build.iter().chain(run).any(|command| command.mentions("flags"))
+    }
+
+    fn folders_after(&self, flag: &str, here: &Path, source: &Path) -> Vec<PathBuf> {
         let words = self.build_words(here, source);
-        let folder = |(index, word): (usize, &OsString)| match word.to_str()?.strip_prefix("-I")? {
+        let folder = |(index, word): (usize, &OsString)| match word.to_str()?.strip_prefix(flag)? {
             "" => words.get(index + 1).map(PathBuf::from),
             attached => Some(attached.into()),
         };
         words.iter().enumerate().filter_map(folder).map(|folder| files::folder_of(source).join(folder)).collect()
-    }
-
-    /// The other files that its build command names, such as a grader or a library.
-    pub fn files_named(&self, here: &Path, source: &Path) -> Vec<PathBuf> {
-        let paths = self.build_words(here, source).into_iter().skip(1).map(|word| files::folder_of(source).join(word));
-        paths.filter(|path| path.is_file()).map(|path| files::tidy(&path)).collect()
     }
 
     fn build_words(&self, here: &Path, source: &Path) -> Vec<OsString> {
@@ -150,6 +162,11 @@ impl Languages {
             Some(language) => Ok(language),
             None => bail!("unknown language `{}`; there are {}", text::escape(name), self.names()),
         }
+    }
+
+    /// An executable may be a script in any of them.
+    pub fn crash_marks(&self) -> Vec<String> {
+        self.list.iter().flat_map(|language| language.definition.crash.clone()).collect()
     }
 
     pub fn names(&self) -> String {

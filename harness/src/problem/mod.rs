@@ -20,6 +20,7 @@ pub use cases::{Case, Cases};
 pub use layout::is_case_like;
 pub use limits::Limits;
 pub use settings::{Protocol, Settings};
+pub use solutions::Solutions;
 
 use crate::language::Languages;
 use crate::watchlist::Watchlist;

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{CASES, Problem, SOLUTION};
+use super::{CASES, Problem, SOLUTION, Settings};
+use crate::language::Language;
 use crate::source::{self, Bundler};
 use crate::{files, text};
 
-const MOST_SOLUTIONS: usize = 1000;
+const MOST_SOURCES: usize = 1000;
 
 impl Problem {
     /// Where a `main.*` is looked for.
@@ -41,54 +42,84 @@ impl Problem {
     }
 
     /// Files as they are, and for a folder the solutions in it. No path means `solution/`.
-    pub fn solutions(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-        let mut solutions: Vec<PathBuf> = Vec::new();
+    pub fn solutions(&self, paths: &[PathBuf]) -> Result<Solutions> {
+        let mut solutions = Solutions::default();
         for path in paths.iter().chain(paths.is_empty().then_some(&self.root.join(SOLUTION))) {
-            let found = if path.is_dir() || paths.is_empty() { self.solutions_in(path)? } else { vec![path.clone()] };
-            for solution in found {
-                if !solutions.iter().any(|known| files::is_same(known, &solution)) {
-                    solutions.push(solution);
-                }
+            if !path.is_dir() && !paths.is_empty() {
+                solutions.add(path);
+                continue;
             }
+            let sources = self.sources_in(path)?;
+            let (found, modules): (Vec<_>, Vec<_>) = sources.iter().partition(|source| source.is_solution(&sources));
+            ensure!(
+                !found.is_empty(),
+                "no solutions in {}\nname some, as in `harness compare a.cpp b.py`",
+                text::path(path)
+            );
+            found.iter().for_each(|source| solutions.add(&source.path));
+            let unused = modules.into_iter().filter(|module| !sources.iter().any(|source| source.uses(module)));
+            solutions.left_out.extend(unused.map(|module| module.path.clone()));
         }
         Ok(solutions)
     }
 
-    /// Leaves out the problem's tools, and modules that other files take in.
-    fn solutions_in(&self, folder: &Path) -> Result<Vec<PathBuf>> {
-        let settings = &self.settings;
-        let tools = [&settings.checker, &settings.interactor, &settings.generator, &settings.validator];
-        let is_tool = |path: &Path| tools.iter().copied().flatten().any(|tool| files::is_same(tool, path));
-        let paths = files::walk(folder, &[CASES, "target", "node_modules"])
-            .map(|path| files::tidy(&path))
-            .filter(|path| !is_tool(path));
-        let mut sources: Vec<_> =
-            paths.filter_map(|path| Some((self.languages.of(&path)?, path))).take(MOST_SOLUTIONS + 1).collect();
-        ensure!(sources.len() <= MOST_SOLUTIONS, "{} has over {MOST_SOLUTIONS} source files", text::path(folder));
-        sources.sort_by(|(_, a), (_, b)| a.cmp(b));
-        let codes = sources.iter().map(|(_, path)| source::read(path)).collect::<Result<Vec<_>>>()?;
+    /// The files in a known language, apart from the problem's own tools.
+    fn sources_in(&self, folder: &Path) -> Result<Vec<Source<'_>>> {
+        let Settings { checker, interactor, generator, validator, .. } = &self.settings;
+        let is_tool = |path: &Path| {
+            [checker, interactor, generator, validator].into_iter().flatten().any(|tool| files::is_same(tool, path))
+        };
+        let paths = files::walk(folder, &[CASES, "target", "node_modules"]).map(|path| files::tidy(&path));
+        let known = paths.filter(|path| !is_tool(path)).filter_map(|path| Some((self.languages.of(&path)?, path)));
+        let mut known: Vec<_> = known.take(MOST_SOURCES + 1).collect();
+        ensure!(known.len() <= MOST_SOURCES, "{} has over {MOST_SOURCES} source files", text::path(folder));
+        known.sort_by(|(_, a), (_, b)| a.cmp(b));
+        known.into_iter().map(|(language, path)| Source::read(language, path)).collect()
+    }
+}
 
-        let mut solutions = Vec::new();
-        for ((language, path), code) in sources.iter().zip(&codes) {
-            let mut others =
-                sources.iter().zip(&codes).filter(|((kin, other), _)| kin.name == language.name && other != path);
-            let is_solution = match language.definition.syntax {
-                // Its `main` may be in a header. One that lacks a module is a solution with a CE.
-                Some(syntax) => source::has_main(
-                    &Bundler::new(Vec::new()).bundle(path, Some(syntax)).unwrap_or(code.clone()),
-                    syntax,
-                ),
-                None => {
-                    files::name(path) != "__init__.py" && !others.any(|(_, other)| source::is_imported_by(path, other))
-                }
-            };
-            solutions.extend(is_solution.then(|| path.clone()));
+#[derive(Default)]
+pub struct Solutions {
+    pub paths: Vec<PathBuf>,
+    /// Files without a `main` that nothing takes in, and so may be solutions with a slip.
+    pub left_out: Vec<PathBuf>,
+}
+
+impl Solutions {
+    fn add(&mut self, path: &Path) {
+        if !self.paths.iter().any(|known| files::is_same(known, path)) {
+            self.paths.push(path.into());
         }
-        ensure!(
-            !solutions.is_empty(),
-            "no solutions in {}\nname some, as in `harness compare a.cpp b.py`",
-            text::path(folder)
-        );
-        Ok(solutions)
+    }
+}
+
+struct Source<'a> {
+    language: &'a Language,
+    path: PathBuf,
+    /// With its headers, since one of them may hold its `main`.
+    code: Vec<u8>,
+    included: Vec<PathBuf>,
+}
+
+impl<'a> Source<'a> {
+    fn read(language: &'a Language, path: PathBuf) -> Result<Self> {
+        let mut bundler = Bundler::new(Vec::new());
+        // One that lacks a module is still a solution, and gets its CE.
+        let code = bundler.bundle(&path, language.definition.syntax).or_else(|_| source::read(&path))?;
+        Ok(Self { language, path, code, included: bundler.consulted })
+    }
+
+    fn is_solution(&self, all: &[Self]) -> bool {
+        match self.language.definition.syntax {
+            Some(syntax) => source::has_main(&self.code, syntax),
+            None => !self.path.ends_with("__init__.py") && !all.iter().any(|other| other.uses(self)),
+        }
+    }
+
+    fn uses(&self, other: &Self) -> bool {
+        let is_in_reach =
+            self.language.name == other.language.name && other.path.starts_with(files::folder_of(&self.path));
+        self.path != other.path
+            && (self.included.contains(&other.path) || (is_in_reach && source::is_imported_by(&other.path, &self.code)))
     }
 }

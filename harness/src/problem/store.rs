@@ -39,7 +39,7 @@ impl Staged {
 pub struct Store {
     folder: PathBuf,
     /// By name in lower case, since Windows and macOS take `A.in` and `a.in` for one file.
-    taken: BTreeMap<String, Vec<Files>>,
+    taken: BTreeMap<String, BTreeMap<String, Files>>,
     staging: Scratch,
     staged: AtomicUsize,
     _made: Option<RemovedIfEmpty>,
@@ -56,9 +56,9 @@ impl Drop for RemovedIfEmpty {
 
 impl Store {
     pub fn open(folder: &Path) -> Result<Self> {
-        let mut taken = BTreeMap::<_, Vec<_>>::new();
+        let mut taken = BTreeMap::<_, BTreeMap<_, _>>::new();
         for (name, files) in survey(folder)?.0 {
-            taken.entry(name.to_lowercase()).or_default().push(files);
+            taken.entry(name.to_lowercase()).or_default().insert(name, files);
         }
         let _made = (!folder.exists()).then(|| RemovedIfEmpty(folder.into()));
         fs::create_dir_all(folder).with_context(cannot("create", folder))?;
@@ -101,8 +101,9 @@ impl Store {
     pub fn save(&mut self, name: &str, input: Staged, answer: Option<Staged>, replace: bool) -> Result<Case> {
         let [input_path, answer_path] = ["in", "out"].map(|extension| self.folder.join(format!("{name}.{extension}")));
         self.make_folder_for(name)?;
-        let namesakes = self.taken.get(&name.to_lowercase()).into_iter().flatten();
-        let old = namesakes.flat_map(|files| files.inputs.iter().chain(&files.answers)).filter(|_| replace);
+        let namesakes = self.taken.get(&name.to_lowercase()).filter(|_| replace);
+        let replaced = namesakes.and_then(|all| all.get(name).or(all.values().next().filter(|_| all.len() == 1)));
+        let old = replaced.into_iter().flat_map(|files| files.inputs.iter().chain(&files.answers));
         let case = Case { name: name.into(), input: input_path, answer: answer.is_some().then_some(answer_path) };
 
         // The old input goes first and the new one comes last, so no input meets another's answer.
@@ -112,7 +113,7 @@ impl Store {
         process::uninterrupted(|| move_all(&moves))?;
 
         let files = Files { inputs: vec![case.input.clone()], answers: case.answer.iter().cloned().collect() };
-        self.taken.insert(name.to_lowercase(), vec![files]);
+        self.taken.entry(name.to_lowercase()).or_default().insert(name.into(), files);
         Ok(case)
     }
 

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use arboard::Clipboard;
 
 use super::os;
@@ -17,7 +17,7 @@ pub fn is_remote() -> bool {
 
 /// Succeeds only once the text has been read back from the clipboard.
 pub fn copy(text: &str) -> Result<()> {
-    let mut clipboard = Clipboard::new()?;
+    let mut clipboard = Clipboard::new().ok().context("no desktop clipboard can be reached")?;
     os::set_clipboard(&mut clipboard, text)?;
     let started = Instant::now();
     while clipboard.get_text().ok().as_deref() != Some(text) {

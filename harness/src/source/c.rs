@@ -1,4 +1,4 @@
-//! Replaces each local `#include "..."` by the header's text.
+//! Replaces each `#include` of one of the user's own headers by its text.
 
 use std::collections::HashMap;
 use std::fs;
@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::lexer::{Kind, Token, significant};
-use super::{Bundler, Edited, Syntax, with_final_newline};
+use super::{Bundler, EVERY_HEADER, Edited, Syntax, with_final_newline};
 use crate::files;
 
 /// The headers that are meant to be read only once, by their real paths.
@@ -50,8 +50,8 @@ fn inline(bundler: &mut Bundler, headers: &mut Headers, path: &Path, code: &[u8]
         depth += nesting(line);
         match directive(line) {
             Some(("pragma", _)) if is_header && is_pragma_once(line) => edited.replace(range, &[]),
-            Some(("include", [name])) => {
-                let Some(header) = name.quoted().and_then(|name| find(bundler, path, name)) else { continue };
+            Some(("include", operand)) => {
+                let Some(header) = locate(bundler, path, code, operand) else { continue };
                 let known = headers.0.get(&fs::canonicalize(&header)?);
                 if known.is_some_and(|known| known.is_certain || bundler.is_open(&header)) {
                     edited.replace(range, &[]);
@@ -62,13 +62,9 @@ fn inline(bundler: &mut Bundler, headers: &mut Headers, path: &Path, code: &[u8]
                     bundler.enter(&header, |bundler, code| inline(bundler, headers, &header, code, is_certain))?;
                 edited.replace(range, &[&with_final_newline(text)]);
             }
-            // The build cache must notice a new file that hides a system header, or meets `__has_include`.
-            Some(("include", [open, .., close])) if open.is("<") => {
-                let name = String::from_utf8_lossy(&code[open.end()..close.start]);
-                bundler.include_folders.clone().iter().for_each(|folder| _ = bundler.exists(&folder.join(&*name)));
-            }
+            // The build cache must notice when a file that `__has_include` asks for appears.
             Some(("if" | "elif", condition)) => {
-                condition.iter().filter_map(Token::quoted).for_each(|name| drop(find(bundler, path, name)));
+                condition.iter().filter_map(Token::quoted).for_each(|name| drop(find(bundler, Some(path), name)));
             }
             _ => {}
         }
@@ -82,10 +78,23 @@ fn inline(bundler: &mut Bundler, headers: &mut Headers, path: &Path, code: &[u8]
     })
 }
 
-/// None may well mean a system header in quotes, which is left to the compiler.
-fn find(bundler: &mut Bundler, from: &Path, name: &str) -> Option<PathBuf> {
-    let folders = [files::folder_of(from).into()].into_iter().chain(bundler.include_folders.clone());
-    folders.map(|folder| folder.join(name)).find(|header| bundler.exists(header))
+/// The user's header that an `#include` names. None is left to the compiler, as a system header.
+fn locate(bundler: &mut Bundler, from: &Path, code: &[u8], operand: &[Token]) -> Option<PathBuf> {
+    let header = match operand {
+        [open, .., close] if open.is("<") => find(bundler, None, str::from_utf8(&code[open.end()..close.start]).ok()?),
+        [name] => find(bundler, Some(from), name.quoted()?),
+        _ => None,
+    };
+    header.filter(|header| !header.ends_with(EVERY_HEADER))
+}
+
+fn find(bundler: &mut Bundler, beside: Option<&Path>, name: &str) -> Option<PathBuf> {
+    let folders = beside.map(|file| files::folder_of(file).into()).into_iter().chain(bundler.include_folders.clone());
+    folders.map(|folder| folder.join(name)).find(|header| {
+        // GCC would read this in its place.
+        bundler.exists(&header.with_added_extension("gch"));
+        bundler.exists(header)
+    })
 }
 
 fn directive<'a, 'b>(line: &'a [Token<'b>]) -> Option<(&'b str, &'a [Token<'b>])> {

@@ -19,6 +19,8 @@ pub use rust::outside_crates;
 
 /// For a source file, and for all that one takes in. No judge accepts as much.
 const LARGEST: Size = Size::mib(16);
+/// People keep a copy of this to precompile, but the judge has its own.
+pub const EVERY_HEADER: &str = "bits/stdc++.h";
 const DEEPEST: usize = 100;
 
 #[derive(Clone, Copy, Debug, Hash, PartialEq, Eq, Deserialize)]
