@@ -66,17 +66,12 @@ impl Session {
             text::path(folder),
             if folder.exists() { "" } else { ": there is no such folder" }
         );
-        let answered = cases.list.iter().filter(|case| case.answer.is_some()).count();
+        let uses_answers =
+            self.problem.settings.checker.is_some() && cases.list.iter().any(|case| case.answer.is_some());
         cases.keep_only(only)?;
-        if let Some(case) = cases
-            .list
-            .iter()
-            .find(|case| case.answer.is_none() && answered > 0 && self.problem.settings.checker.is_some())
-        {
-            report::warn(format!(
-                "unlike others, {} has no answer, so the checker gets an empty one",
-                text::path(&case.input)
-            ));
+        if let Some(case) = cases.list.iter().find(|case| uses_answers && case.answer.is_none()) {
+            let input = text::path(&case.input);
+            report::warn(format!("unlike others, {input} has no answer, so the checker gets an empty one"));
         }
         Ok(cases.list)
     }
@@ -118,7 +113,7 @@ impl Session {
         Ok(Judge { limits: self.options.limits, method, raw: settings.raw })
     }
 
-    /// Builds `source` and judges it under the name `solution`, reporting as it goes.
+    /// Builds and judges `source`, which is `solution` or a lone copy of it, reporting as it goes.
     pub fn run(&self, solution: &Path, source: &Path, cases: &[Case], mut report: Option<Report>) -> Result<Run> {
         let judge = self.judge()?;
         report.iter().try_for_each(|report| report.start(solution, &judge, self.options.debug))?;
