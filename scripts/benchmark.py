@@ -4,7 +4,7 @@
     scripts/benchmark.py [WORD]...      only the workloads whose title has one of the words
 
 Needs Linux, g++ and GNU time. `oj` takes part if it is on PATH. The contenders of a workload take
-turns, after a warm-up, and each figure is a median. It takes about ten minutes and 1.2 GB of disk.
+turns, after a warm-up, and each figure is a median. It takes about six minutes and 600 MB of disk.
 """
 
 import os
@@ -136,7 +136,8 @@ def workloads() -> list[Workload]:
     return [
         Workload("one small case", small_cases(1), [shell, floor(), harness()], rounds=301),
         Workload("one small case, with oj", small_cases(1), [shell, *oj]),
-        Workload("2,000 small cases", small_cases(2000), [floor(), harness(), shell, *oj], rounds=5),
+        Workload("2,000 small cases", small_cases(2000), [floor(), harness()], rounds=21),
+        Workload("2,000 small cases, with oj", small_cases(2000), [floor(), shell, *oj], rounds=3),
         Workload("20,000 small cases", small_cases(20_000), [floor(), harness()], rounds=3),
         Workload("50 MB, right", large_case(fifty), [floor(), harness(), shell, *oj]),
         Workload(

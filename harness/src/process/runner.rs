@@ -5,11 +5,15 @@ use std::io::PipeWriter;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
 use super::{Bounds, Invocation, Running, Scratch, interrupt, os};
 use crate::files::cannot;
+
+/// A small case is over within this, and so wakes the harness once instead of for each write.
+const HEAD_START: Duration = Duration::from_millis(2);
 
 /// Starting a launcher and making a folder cost more than a small case, so both are reused.
 struct Place {
@@ -85,10 +89,12 @@ impl Slot<'_> {
 
     /// Starts a program that reads `stdin`, or nothing.
     pub fn start(&mut self, what: &Invocation, bounds: Bounds, stdin: Option<File>) -> Result<Running<'_>> {
-        match stdin {
-            Some(file) => self.launch(what, bounds, file.into()),
-            None => Ok(self.converse(what, bounds)?.0),
-        }
+        let mut running = match stdin {
+            Some(file) => self.launch(what, bounds, file.into())?,
+            None => self.converse(what, bounds)?.0,
+        };
+        running.outcome_within(HEAD_START)?;
+        Ok(running)
     }
 
     /// Starts a program that reads what is written to the returned pipe.
