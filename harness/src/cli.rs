@@ -6,7 +6,7 @@ use std::path::Path;
 
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
-use clap::{Arg, ArgMatches, Args, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{Arg, ArgAction, ArgMatches, Args, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 
 use crate::commands::{Judging, add, compare, copy, import, new, run, stress};
@@ -67,10 +67,6 @@ pub enum Command {
 }
 
 impl Cli {
-    pub fn describe() -> clap::Command {
-        Self::command()
-    }
-
     /// Also gives the judging flags as they were typed. Exits on bad usage and after `--help`.
     pub fn read() -> (Self, Flags) {
         let command = Self::command();
@@ -116,12 +112,13 @@ fn command_first(command: &clap::Command, mut words: Vec<OsString>) -> Vec<OsStr
 }
 
 fn judging_flags(matches: &ArgMatches) -> Flags {
-    let judging = Judging::augment_args(clap::Command::new("")).arg(Arg::new("debug").long("debug").num_args(0));
+    let judging =
+        Judging::augment_args(clap::Command::new("")).arg(Arg::new("debug").long("debug").action(ArgAction::SetTrue));
     let is_typed =
         |id: &str| matches.ids().any(|own| own == id) && matches.value_source(id) == Some(ValueSource::CommandLine);
     let typed = judging.get_arguments().filter(|arg| is_typed(arg.get_id().as_str()));
     let flag = |arg: &Arg| {
-        let has_value = arg.get_id() != "debug" && arg.get_action().takes_values();
+        let has_value = arg.get_action().takes_values();
         let value = matches.get_raw(arg.get_id().as_str()).into_iter().flatten().next().filter(|_| has_value);
         (arg.get_long().unwrap_or_default().into(), value.map(Into::into))
     };

@@ -71,6 +71,11 @@ pub fn stamp(path: &Path) -> Option<Stamp> {
     Some(Stamp { size: metadata.len(), modified })
 }
 
+/// Zero for a file that is not there.
+pub fn size(path: &Path) -> Size {
+    Size(stamp(path).map_or(0, |stamp| stamp.size))
+}
+
 /// The visible files under a folder, leaving out the folders that `skip` names.
 pub fn walk(folder: &Path, skip: &[&str]) -> impl Iterator<Item = PathBuf> {
     let is_wanted =

@@ -21,6 +21,8 @@ mod watchlist;
 
 use std::process::ExitCode;
 
+use clap::CommandFactory;
+
 use cli::{Cli, Command};
 use commands::Status;
 
@@ -38,7 +40,7 @@ fn main() -> ExitCode {
         Command::Import(args) => commands::import::run(&args),
         Command::Stress(args) => commands::stress::run(&args, &flags),
         Command::New(args) => commands::new::run(&args),
-        Command::Completions { shell } => report::completions(shell, Cli::describe()).map(|()| Status::Passed),
+        Command::Completions { shell } => report::completions(shell, Cli::command()).map(|()| Status::Passed),
     });
     process::exit_if_interrupted();
     let status = result.unwrap_or_else(|error| match error.is::<report::Closed>() {

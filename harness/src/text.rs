@@ -7,6 +7,10 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 pub const BOM: &[u8] = b"\xEF\xBB\xBF";
 
+pub fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix(BOM).unwrap_or(bytes)
+}
+
 /// One line of text, with whatever is invalid, invisible or a terminal command spelled out.
 pub fn escape(bytes: impl AsRef<[u8]>) -> String {
     spell(bytes.as_ref(), is_visible)

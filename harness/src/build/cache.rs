@@ -30,12 +30,6 @@ pub struct Manifest {
     products: Products,
 }
 
-impl Manifest {
-    pub fn new(inputs: Vec<Input>, log: &str) -> Self {
-        Self { inputs, log: log.into(), products: Products::new() }
-    }
-}
-
 /// The digest and the permissions of each file that was built.
 type Products = BTreeMap<PathBuf, Option<(u128, bool)>>;
 
@@ -65,11 +59,11 @@ impl Entry {
     }
 
     /// Offers it to later runs. If that fails, they build again.
-    pub fn publish(&mut self, manifest: Manifest) {
+    pub fn publish(&mut self, inputs: Vec<Input>, log: &str) {
         let Hold::Unpublished { lock } = &self.hold else { return };
         let staged = self.folder.join("manifest.tmp");
         let publish = || -> io::Result<File> {
-            fs::write(&staged, serde_json::to_vec(&Manifest { products: self.examine(), ..manifest })?)?;
+            fs::write(&staged, serde_json::to_vec(&Manifest { inputs, log: log.into(), products: self.examine() })?)?;
             fs::rename(&staged, self.folder.join(MANIFEST))?;
             lock.try_clone()
         };
@@ -149,10 +143,7 @@ impl Cache {
         for (key, folder) in entries {
             if key != outdated && folder.join(MANIFEST).exists() {
                 kept += 1;
-                size += files::walk(&folder, &[])
-                    .filter_map(|path| files::stamp(&path))
-                    .map(|stamp| stamp.size)
-                    .sum::<u64>();
+                size += files::walk(&folder, &[]).map(|path| files::size(&path).0).sum::<u64>();
                 if kept < MOST_ENTRIES && size < LARGEST.0 {
                     continue;
                 }

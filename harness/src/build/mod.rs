@@ -111,7 +111,7 @@ impl Builder<'_> {
             warnings.push(format!("it still reads {}, which the judge may not have", text::path(file)));
         }
         if let Some(inputs) = inputs.confirm(depfile).filter(|_| succeeded) {
-            entry.publish(Manifest::new(inputs, &log));
+            entry.publish(inputs, &log);
         }
         Ok(Build {
             program: succeeded.then(|| program(entry)),

@@ -145,7 +145,7 @@ impl<'a> Recipe<'a> {
         let name = self.source.file_name().unwrap_or_default();
         if self.definition.syntax == Some(Syntax::Java) {
             let copy = temporary.join(java::classes(&self.code).file);
-            files::write(&copy, self.code.strip_prefix(text::BOM).unwrap_or(&self.code))?;
+            files::write(&copy, text::without_bom(&self.code))?;
             return Ok(copy.into());
         }
         let could_be_a_flag = !name.as_encoded_bytes().first().is_some_and(u8::is_ascii_alphanumeric);

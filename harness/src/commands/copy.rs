@@ -98,8 +98,7 @@ fn explain_failure(run: &Run, code: &[u8], syntax: Option<Syntax>) {
 fn deliver(code: &[u8]) -> Result<Delivery> {
     let attempt = || {
         // A BOM marks a file's encoding, and is no part of its text.
-        let text = str::from_utf8(code.strip_prefix(text::BOM).unwrap_or(code))
-            .map_err(|_| anyhow!("the source is not UTF-8"))?;
+        let text = str::from_utf8(text::without_bom(code)).map_err(|_| anyhow!("the source is not UTF-8"))?;
         match clipboard::is_remote() {
             true => report::copy::send_to_terminal(text).map(|()| Delivery::Terminal),
             false => clipboard::copy(text).map(|()| Delivery::Clipboard),

@@ -1,7 +1,5 @@
 //! What the Competitive Companion browser extension sends.
 
-use std::io::Read;
-
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 
@@ -51,9 +49,7 @@ pub struct Batch {
 
 impl Post {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let mut json = Vec::new();
-        decode::decode(bytes)?.read_to_end(&mut json)?;
-        let post: Self = serde_json::from_slice(&json)
+        let post: Self = serde_json::from_slice(&decode::whole(bytes)?)
             .map_err(|error| anyhow::anyhow!(text::clip(&text::escape(error.to_string()), 200)))?;
         ensure!(post.tests.len() <= MOST_TESTS, "it has over {MOST_TESTS} tests");
         ensure!(

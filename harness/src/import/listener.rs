@@ -12,9 +12,9 @@ use anyhow::{Context, Result, anyhow};
 use super::companion::Post;
 use super::http::{self, Refusal};
 
-/// The ports that the extension tries without being set up.
-const KNOWN_PORTS: [u16; 7] = [10043, 10045, 10042, 27121, 1327, 4244, 6174];
-pub const DEFAULT_PORT: u16 = KNOWN_PORTS[0];
+pub const DEFAULT_PORT: u16 = 10043;
+/// The extension tries this one too without being set up.
+const SPARE_PORT: u16 = 10045;
 const TIME_FOR_A_REQUEST: Duration = Duration::from_secs(10);
 const MOST_CONNECTIONS: usize = 128;
 
@@ -40,7 +40,7 @@ pub fn listen(port: u16) -> Result<(u16, Receiver<Arrival>)> {
     let bind = |address: IpAddr, port: u16| TcpListener::bind((address, port));
     let explain = |error: io::Error| match error.kind() {
         io::ErrorKind::AddrInUse => {
-            let other = KNOWN_PORTS[usize::from(port == DEFAULT_PORT)];
+            let other = if port == DEFAULT_PORT { SPARE_PORT } else { DEFAULT_PORT };
             anyhow!(
                 "port {port} is taken\nstop what listens there, or use --port {other}, which the extension also tries"
             )

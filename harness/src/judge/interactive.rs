@@ -48,7 +48,7 @@ impl Judge {
             ruling.message += "; the solution had ended, perhaps too early";
         } else if let (Verdict::Accepted, Some(checker)) = (ruling.verdict, checker) {
             (ruling, referee) = checker.check(trial, &mut desk)?;
-        } else if ruling.verdict == Verdict::Accepted && files::stamp(&desk.output()).is_some_and(|log| log.size > 0) {
+        } else if ruling.verdict == Verdict::Accepted && files::size(&desk.output()) > Size(0) {
             note = Some(Note::UnreadLog);
         }
         let evidence = Evidence { referee, conversation: Some(talk.transcript.lines.into()), ..Evidence::default() };

@@ -12,7 +12,6 @@ mod verdict;
 
 use std::io::Read;
 use std::ops::ControlFlow;
-use std::path::Path;
 
 use anyhow::Result;
 
@@ -28,7 +27,6 @@ use crate::check::{self, Comparison, Rules};
 use crate::files;
 use crate::problem::{Case, Limits, decode};
 use crate::process::Runner;
-use crate::units::Size;
 use referee::Desk;
 use trial::Trial;
 
@@ -84,7 +82,10 @@ impl Judge {
                 self.with_interactor(trial, program, case, interactor, checker.as_deref())
             }
         })?;
-        if let Some(evidence) = &mut judged.evidence {
+        // Of a pass only stderr is ever shown.
+        if judged.verdict != Verdict::Accepted
+            && let Some(evidence) = &mut judged.evidence
+        {
             evidence.input = Preview::of_file(&case.input, self.raw)?;
         }
         Ok(judged)
@@ -122,8 +123,7 @@ impl Judge {
     }
 
     fn limits_for(&self, case: &Case) -> Limits {
-        let size = |path: &Path| files::stamp(path).map(|stamp| Size(stamp.size));
-        let answer = case.answer.as_deref().and_then(size).unwrap_or_default();
+        let answer = case.answer.as_deref().map(files::size).unwrap_or_default();
         Limits { output: Some(self.limits.output_for(answer)), ..self.limits }
     }
 }

@@ -55,9 +55,10 @@ impl Ran {
 
     /// How it failed, if it did, with the end of its stderr.
     pub fn trouble(&self) -> Option<String> {
+        let fault = self.fault.as_ref()?;
         let lines = text::log_lines(&self.outcome.stderr);
         let end = lines[lines.len().saturating_sub(10)..].join("\n");
-        self.fault.as_ref().map(|fault| format!("{}\n{}", fault.message, text::excerpt(end)))
+        Some(format!("{}\n{}", fault.message, text::excerpt(end)))
     }
 }
 

@@ -45,6 +45,13 @@ pub fn open_as_file(path: &Path, raw: bool) -> Result<File> {
     Ok(file)
 }
 
+/// For text that is in memory already.
+pub fn whole(bytes: &[u8]) -> io::Result<Vec<u8>> {
+    let mut text = Vec::new();
+    decode(bytes)?.read_to_end(&mut text)?;
+    Ok(text)
+}
+
 /// Tells contents apart, however they were saved.
 pub fn digest(path: &Path, raw: bool) -> Result<u128> {
     Ok(files::digest(open(path, raw)?)?)

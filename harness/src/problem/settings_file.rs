@@ -1,7 +1,6 @@
 //! Finds, reads and adds to `problem.toml`.
 
 use std::fs;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
@@ -43,9 +42,7 @@ pub fn read(path: &Path) -> Result<Settings> {
 
 /// A comment in a legacy encoding does no harm, so invalid bytes are let through.
 fn read_text(path: &Path) -> Result<String> {
-    let (bytes, mut text) = (files::read(path, LARGEST)?, Vec::new());
-    let decoded = decode::decode(&bytes[..]).and_then(|mut decoded| decoded.read_to_end(&mut text));
-    decoded.with_context(cannot("read", path))?;
+    let text = decode::whole(&files::read(path, LARGEST)?).with_context(cannot("read", path))?;
     Ok(String::from_utf8_lossy(&text).into())
 }
 

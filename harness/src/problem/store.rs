@@ -25,7 +25,7 @@ impl Staged {
     }
 
     pub fn is_empty(&self) -> bool {
-        files::stamp(&self.0).is_none_or(|stamp| stamp.size == 0)
+        files::size(&self.0).0 == 0
     }
 
     /// Keeps a copy in the temporary folder, for text that exists nowhere else.

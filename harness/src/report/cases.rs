@@ -6,7 +6,7 @@ use anyhow::Result;
 use colored::Colorize;
 
 use super::Console;
-use super::rerun::{argument, own_command};
+use super::rerun::{add_missing, argument};
 use crate::problem::Case;
 use crate::problem::merge::{Change, Merged};
 use crate::{files, process, text};
@@ -27,10 +27,7 @@ pub fn saved(what: &str) -> Result<()> {
 
 pub fn how_to_finish(case: &Case) -> Result<()> {
     let answer = text::path(case.input.with_extension("out"));
-    Console::Stdout.print(format!(
-        "It has no answer yet. Write {answer}, or run: {} add --missing --answer-with SOLUTION",
-        own_command()
-    ))
+    Console::Stdout.print(format!("It has no answer yet. Write {answer}, or run: {}", add_missing()))
 }
 
 pub fn nothing_missing() -> Result<()> {

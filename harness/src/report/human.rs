@@ -148,7 +148,7 @@ impl<'a> Report<'a> {
     fn advice(&self, case: &Judged, has_others: bool) -> Vec<String> {
         let mut lines = Vec::new();
         if case.verdict == Verdict::NoAnswer {
-            let command = format!("{} add --missing --answer-with SOLUTION", super::rerun::own_command());
+            let command = super::rerun::add_missing();
             lines.push(failure::labelled("answer", &format!("write its .out file, or run: {command}")));
         }
         if case.verdict.standing() >= Standing::Fault || has_others {
@@ -173,10 +173,14 @@ fn note(run: &Run) -> Option<String> {
     })
 }
 
+pub fn did_not_build(solution: &Path) -> String {
+    format!("{}  {} did not build", badge(Verdict::CompileError), text::path(solution))
+}
+
 fn summary(run: &Run) -> String {
     let verdict = run.verdict();
     if !run.built {
-        return format!("{}  {} did not build", badge(verdict), text::path(&run.solution));
+        return did_not_build(&run.solution);
     }
     let mut parts = vec![format!("{} of {} passed", run.count(Verdict::Accepted), run.cases.len())];
     let others =

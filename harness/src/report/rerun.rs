@@ -19,8 +19,13 @@ impl Flags {
     }
 }
 
+/// The command that gives cases their missing answers.
+pub fn add_missing() -> String {
+    format!("{} add --missing --answer-with SOLUTION", own_command())
+}
+
 /// How the harness was started.
-pub fn own_command() -> String {
+fn own_command() -> String {
     let program = env::args_os().next().unwrap_or_default();
     let is_under_cargo = env::var_os("CARGO_PKG_NAME").is_some_and(|name| name == env!("CARGO_PKG_NAME"));
     let profile = files::name(files::folder_of(program.as_ref()));

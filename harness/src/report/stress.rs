@@ -11,7 +11,7 @@ use super::{Console, Flags, badge, failure, human};
 use crate::judge::{Judged, Verdict};
 use crate::problem::merge::{Change, Merged};
 use crate::stress::{SHRINKING_TIME, Shrunk, Stress};
-use crate::units::{Size, Time};
+use crate::units::Time;
 use crate::{files, text};
 
 pub fn start(stress: &Stress, debug: bool) -> Result<()> {
@@ -25,7 +25,7 @@ pub fn start(stress: &Stress, debug: bool) -> Result<()> {
 
 pub fn did_not_build(solution: &Path, log: &str) -> Result<()> {
     let log = human::build_log(log).join("\n");
-    Console::Stdout.print(format!("{log}\n{}  {} did not build", badge(Verdict::CompileError), text::path(solution)))
+    Console::Stdout.print(format!("{log}\n{}", human::did_not_build(solution)))
 }
 
 pub fn passed(first_seed: u64, runs: usize, time: Duration) -> Result<()> {
@@ -42,10 +42,11 @@ pub fn found(seed: u64, judged: &Judged) -> Result<()> {
 }
 
 pub fn shrunk(original: &Path, shrunk: &Shrunk) -> Result<()> {
-    let size = |path: &Path| Size(files::stamp(path).map_or(0, |stamp| stamp.size));
     let mut line = match &shrunk.smaller {
-        Some(smaller) => format!("Shrunk the input from {} to {}", size(original), size(&smaller.case.0.input)),
-        None => format!("The input of {} could not be shrunk", size(original)),
+        Some(smaller) => {
+            format!("Shrunk the input from {} to {}", files::size(original), files::size(&smaller.case.0.input))
+        }
+        None => format!("The input of {} could not be shrunk", files::size(original)),
     };
     if shrunk.ran_out_of_time {
         line += &format!(" in the {} that shrinking may take", Time(SHRINKING_TIME));

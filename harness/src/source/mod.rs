@@ -80,7 +80,7 @@ impl Bundler {
         ensure!(self.open.len() < DEEPEST, "{} is nested over {DEEPEST} files deep", text::path(path));
         let is_root = self.open.is_empty();
         self.open.push(path.into());
-        let inlined = inline(self, code.strip_prefix(text::BOM).filter(|_| !is_root).unwrap_or(&code));
+        let inlined = inline(self, if is_root { &code } else { text::without_bom(&code) });
         self.open.pop();
         inlined
     }
@@ -139,7 +139,7 @@ pub fn is_imported_by(module: &Path, other: &[u8]) -> bool {
 
 /// The word after each `expect:` that starts a comment's line.
 pub fn expectations(code: &[u8], syntax: Option<Syntax>) -> Vec<String> {
-    let code = code.strip_prefix(text::BOM).unwrap_or(code);
+    let code = text::without_bom(code);
     let comments: Vec<&[u8]> = match syntax {
         Some(syntax) => {
             tokenize(code, syntax).into_iter().filter(|it| it.kind == Kind::Comment).map(|it| it.text).collect()
