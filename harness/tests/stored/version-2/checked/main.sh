@@ -1,0 +1,2 @@
+read -r a <task.in
+echo $((a + 1)) >task.out

@@ -1,0 +1,2 @@
+wrong_answer/{twice,thrice}.*:
+  score: 70

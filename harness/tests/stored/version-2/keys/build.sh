@@ -1,0 +1,3 @@
+source=$1 program=$4
+shift 5
+{ echo "$@"; cat "$source"; } >"$program"

@@ -1,0 +1,2 @@
+read -r a b
+echo "sum $((a + b))"
