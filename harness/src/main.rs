@@ -1,15 +1,14 @@
 //! Judges competitive-programming solutions locally. `harness/docs/architecture.md` is the map.
 
+mod base;
 mod build;
 mod cases;
 mod check;
 mod cli;
 mod commands;
-mod files;
 mod import;
 mod judge;
 mod language;
-mod notes;
 mod package;
 mod problem;
 mod process;
@@ -18,20 +17,14 @@ mod report;
 mod settings;
 mod source;
 mod stress;
-#[cfg(test)]
-mod testing;
-mod text;
-mod units;
-mod watchlist;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
+use base::Notes;
 use clap::CommandFactory;
-
 use cli::{Cli, Command};
 use commands::Status;
-use notes::Notes;
 use report::Flags;
 
 fn main() -> ExitCode {

@@ -1,7 +1,9 @@
 //! Keeps builds between runs. Several harnesses may share it, and any of them may be killed.
 
 use std::cmp::Reverse;
-use std::fs::{self, File};
+use std::fs::{
+    File, {self},
+};
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::{env, io};
@@ -9,11 +11,11 @@ use std::{env, io};
 use anyhow::Result;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::entry::{self, Entry, Remarks};
+use super::entry::{
+    Entry, Remarks, {self},
+};
 use super::inputs::Input;
-use crate::notes::Notes;
-use crate::units::Size;
-use crate::{files, text};
+use crate::base::{Notes, Size, files, text};
 
 /// The folder for all that the harness caches. None on a machine with no home folder.
 pub fn root() -> Option<PathBuf> {

@@ -9,12 +9,16 @@ use anyhow::{Context, Result, anyhow};
 use super::depfile::Depfile;
 use super::precompiled::Header;
 use super::probes::Probes;
-use super::recipe::{self, Recipe};
+use super::recipe::{
+    Recipe, {self},
+};
 use super::toolchain::Toolchain;
 use super::{Builder, tools};
-use crate::files::{self, cannot};
-use crate::process::{self, Exit, Invocation};
-use crate::text;
+use crate::base::files::cannot;
+use crate::base::{files, text};
+use crate::process::{
+    Exit, Invocation, {self},
+};
 
 /// What compilers print when the machine, not the source, is at fault.
 const MACHINE_FAULTS: [&str; 6] = [

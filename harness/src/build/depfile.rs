@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, mem};
 
-use crate::files;
+use crate::base::files;
 
 #[derive(Default)]
 pub struct Depfile {

@@ -3,7 +3,9 @@
 //! Whoever uses an entry holds a shared lock on it, and only one that nobody holds is removed.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::{
+    File, {self},
+};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -12,8 +14,10 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::inputs::Input;
-use crate::files;
-use crate::process::{self, Scratch};
+use crate::base::files;
+use crate::process::{
+    Scratch, {self},
+};
 
 const LOCK: &str = "lock";
 const MANIFEST: &str = "manifest.json";
@@ -145,7 +149,7 @@ pub fn is_published(folder: &Path) -> bool {
 }
 
 pub fn last_use(folder: &Path) -> Option<SystemTime> {
-    files::stamp(&folder.join(LOCK)).map(|stamp| stamp.modified)
+    files::modified(&folder.join(LOCK))
 }
 
 /// Withdraws an entry from later runs, and removes it unless somebody is using it.

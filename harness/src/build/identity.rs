@@ -1,15 +1,18 @@
 //! Tells when a compiler has changed, mostly without starting it.
 
-use std::env::{self, consts::EXE_SUFFIX};
-use std::fs::{self, File};
+use std::env::consts::EXE_SUFFIX;
+use std::env::{self};
+use std::fs::{
+    File, {self},
+};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::tools::{call, starting};
-use crate::files;
-use crate::process::Runner;
+use crate::base::files;
+use crate::process::{Runner, Stamp};
 
 /// Variables that change what a compiler makes.
 const VARIABLES: [&str; 16] = [
@@ -34,7 +37,7 @@ const VARIABLES: [&str; 16] = [
 /// `folder` is the source's, where version managers look for their settings.
 pub fn of(tool: &Path, folder: &Path, runner: &Runner) -> Result<String> {
     let mut identity = format!("{:?}", VARIABLES.map(env::var_os));
-    identity += &format!("{:?} {:?}", fs::canonicalize(tool).ok(), files::stamp(tool));
+    identity += &format!("{:?} {:?}", fs::canonicalize(tool).ok(), Stamp::of(tool));
     if tool.with_file_name(format!("rustup{EXE_SUFFIX}")).exists() {
         identity += &rustup_state(folder);
     }
@@ -75,7 +78,7 @@ fn rustup_state(folder: &Path) -> String {
     }
     let mut compilers = Vec::new();
     for toolchain in files::list(&home.join("toolchains")) {
-        compilers.push(files::stamp(&toolchain.join(format!("bin/rustc{EXE_SUFFIX}"))));
+        compilers.push(Stamp::of(&toolchain.join(format!("bin/rustc{EXE_SUFFIX}"))));
     }
     format!("{home:?}{choices:?}{compilers:?}")
 }

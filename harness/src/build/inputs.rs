@@ -12,10 +12,10 @@ use serde::{Deserialize, Serialize};
 use super::depfile::Depfile;
 use super::recipe::Recipe;
 use super::toolchain::Toolchain;
-use crate::files::{self, Stamp};
+use crate::base::files;
 use crate::language::Language;
+use crate::process::{Stamp, Watchlist};
 use crate::source::{Bundler, SYSTEM_FOLDERS};
-use crate::watchlist::Watchlist;
 
 /// Around a source in a folder with more files than this, such as `~`, nothing is cached.
 const MOST_NEIGHBOURS: usize = 2000;
@@ -38,7 +38,7 @@ pub enum Input {
 impl Input {
     pub fn file(path: &Path) -> Self {
         if SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder)) || is_binary(path) {
-            Self::Stamped(path.into(), files::stamp(path))
+            Self::Stamped(path.into(), Stamp::of(path))
         } else if path.is_file() {
             Self::Content(path.into(), File::open(path).and_then(files::digest).ok())
         } else {
@@ -113,7 +113,7 @@ impl<'a> Inputs<'a> {
             watchlist.add(path);
         }
         Self {
-            stamps: paths.iter().map(|&path| (path.clone(), files::stamp(path))).collect(),
+            stamps: paths.iter().map(|&path| (path.clone(), Stamp::of(path))).collect(),
             known: paths.iter().map(|path| Input::file(path)).collect(),
             local_sources,
             coverage,
@@ -156,13 +156,13 @@ impl<'a> Inputs<'a> {
     }
 
     fn are_unchanged(&self) -> bool {
-        let keep_their_stamps = self.stamps.iter().all(|(path, stamp)| files::stamp(path) == *stamp);
+        let keep_their_stamps = self.stamps.iter().all(|(path, stamp)| Stamp::of(path) == *stamp);
         keep_their_stamps && self.known.iter().all(Input::is_current)
     }
 
     fn predates_the_build(&self, path: &Path) -> bool {
         let build = self.surveyed_at - CLOCK_LAG..=SystemTime::now();
-        files::stamp(path).is_some_and(|stamp| !build.contains(&stamp.modified))
+        files::modified(path).is_some_and(|time| !build.contains(&time))
     }
 
     fn watch(&self, inputs: &[Input]) {

@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::base::{files, text};
 use crate::profile::{Code, Rule};
-use crate::source::{self, Syntax};
-use crate::{files, text};
+use crate::source::{
+    Syntax, {self},
+};
 
 /// The most places that are named for one rule.
 const MOST_PLACES: usize = 3;

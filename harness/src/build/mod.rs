@@ -26,15 +26,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-
-use crate::language::{self, Language};
-use crate::notes::Notes;
-use crate::package::Package;
-use crate::process::{self, Invocation, Runner};
-use crate::settings::{Limits, Settings};
-use crate::source::IncludePath;
-use crate::watchlist::Watchlist;
-use crate::{files, text};
 use compilation::Compilation;
 use plan::Plan;
 pub use program::{Build, Made, Program};
@@ -42,6 +33,17 @@ use recipe::Recipe;
 use sources::Sources;
 use toolchain::Toolchain;
 pub use tools::MissingToolchain;
+
+use crate::base::{Notes, files, text};
+use crate::language::{
+    Language, {self},
+};
+use crate::package::Package;
+use crate::process::{
+    Invocation, Runner, Watchlist, {self},
+};
+use crate::settings::{Limits, Settings};
+use crate::source::IncludePath;
 
 /// What a program is built for, which decides how much of the judge and of the user's machine it gets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

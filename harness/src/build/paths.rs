@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::sources::Sources;
-use crate::files;
+use crate::base::files;
 
 /// What stands before a path in the messages of GCC, Clang, rustc, javac, Go, Python and Node.js.
 const LEAD_INS: [&str; 6] = ["In file included from ", "from ", "--> ", "::: ", "File \"", ""];

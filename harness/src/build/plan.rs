@@ -12,8 +12,8 @@ use super::recipe::Recipe;
 use super::sources::Sources;
 use super::toolchain::{Script, Toolchain};
 use super::{Build, Builder, Made, Options, Program, Purpose, paths};
+use crate::base::text;
 use crate::language::Language;
-use crate::text;
 
 pub struct Plan<'a> {
     builder: &'a Builder<'a>,

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::recipe::Recipe;
 use super::{Builder, cache, compilation, tools};
-use crate::files;
+use crate::base::files;
 use crate::process::{Exit, Invocation, Scratch};
 
 const MOST_ANSWERS: usize = 1000;

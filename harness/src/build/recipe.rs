@@ -11,11 +11,13 @@ use super::imitation::Imitation;
 use super::sources::Sources;
 use super::tools::Tools;
 use super::{Builder, Options, Purpose, cache};
-use crate::files::{self, cannot};
+use crate::base::files::cannot;
+use crate::base::{Size, files};
 use crate::language::{Language, Values, Words};
 use crate::process::Invocation;
-use crate::source::{self, IncludePath};
-use crate::units::Size;
+use crate::source::{
+    IncludePath, {self},
+};
 
 const SYSTEM_FOLDERS: [&str; 5] = ["/usr", "/opt", "/nix", "/Library", "/Applications"];
 /// The JVM takes no more, and does not start with less.

@@ -10,8 +10,11 @@ use super::cache::Cache;
 use super::entry::{Entry, Remarks};
 use super::tree::{Tree, constants_for};
 use super::{Build, Builder, Commands, Made, Program, tools};
-use crate::files::{self, cannot};
-use crate::process::{self, Exit, Invocation};
+use crate::base::files;
+use crate::base::files::cannot;
+use crate::process::{
+    Exit, Invocation, {self},
+};
 
 const BUILD: &str = "build";
 const RUN: &str = "run";

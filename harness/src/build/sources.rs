@@ -10,10 +10,13 @@ use anyhow::{Result, bail};
 use super::Builder;
 use super::entry::Entry;
 use super::toolchain::Toolchain;
-use super::tree::{self, Tree, constants_for};
+use super::tree::{
+    Tree, constants_for, {self},
+};
+use crate::base::{files, text};
 use crate::language::Language;
 use crate::package::kattis::Constants;
-use crate::{files, source, text};
+use crate::source;
 
 const MAIN_NAMES: [&str; 3] = ["__main__", "main", "solution"];
 

@@ -3,18 +3,21 @@
 use std::env;
 use std::error::Error;
 use std::ffi::OsString;
-use std::fmt::{self, Display};
-use std::io::{self, Read};
+use std::fmt::{
+    Display, {self},
+};
+use std::io::{
+    Read, {self},
+};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 
 use super::identity;
+use crate::base::{Size, files, text};
 use crate::language::{Language, Values, Words};
-use crate::process::{Bounds, Exit, Invocation, Runner};
-use crate::units::Size;
-use crate::{files, text};
+use crate::process::{Bounds, Exit, Invocation, Runner, Stamp};
 
 const BOUNDS: Bounds = Bounds {
     cpu: Duration::from_secs(120),
@@ -79,7 +82,7 @@ impl Tools {
     /// Takes another version of the compiler in its place.
     pub fn replace_compiler(&mut self, path: PathBuf) {
         if let Some(compiler) = &mut self.compiler {
-            self.identity += &format!("{:?}", (&path, files::stamp(&path)));
+            self.identity += &format!("{:?}", (&path, Stamp::of(&path)));
             compiler.path = path;
         }
     }
@@ -194,9 +197,5 @@ pub fn call(invocation: Invocation, folder: &Path, runner: &Runner) -> Result<(E
         "the machine is too busy to run {}",
         text::path(invocation.program)
     );
-    let mut log = text::lossless(&log);
-    if let Some(hindrance) = outcome.hindrance {
-        log += &format!("note: {hindrance}\n");
-    }
-    Ok((outcome.exit, log))
+    Ok((outcome.exit, text::lossless(&log)))
 }

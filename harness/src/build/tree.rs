@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::Builder;
-use super::cache::{self, Cache};
+use super::cache::{
+    Cache, {self},
+};
 use super::entry::{Entry, Remarks};
-use crate::files::{self, cannot};
+use crate::base::files::cannot;
+use crate::base::{Size, files, text};
 use crate::package::kattis::Constants;
-use crate::text;
-use crate::units::Size;
 
 const MOST_FILES: usize = 2000;
 const LARGEST: Size = Size::mib(256);

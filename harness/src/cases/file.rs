@@ -1,15 +1,15 @@
 //! One file of a case, which knows how it is read.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek};
+use std::io::{
+    BufReader, Read, Seek, {self},
+};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::decode;
-use crate::files::{self, cannot};
-use crate::text;
-use crate::units::Size;
+use crate::base::files::cannot;
+use crate::base::{Size, decode, files, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Decoding {
@@ -28,7 +28,7 @@ impl Decoding {
 
     pub fn apply<'a>(self, source: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
         match self {
-            Self::Text => decode::decode(source),
+            Self::Text => Ok(Box::new(decode::stream(source)?)),
             Self::Raw => Ok(Box::new(source)),
         }
     }
@@ -49,14 +49,13 @@ impl CaseFile {
         })
     }
 
-    /// The decoded content as a file, which a solution may seek in or map, as on a judge.
-    pub fn open_as_file(&self) -> Result<File> {
-        let mut file = File::open(&self.path).with_context(cannot("read", &self.path))?;
-        if self.decoding == Decoding::Text && !decode::is_clean(&file).with_context(cannot("read", &self.path))? {
-            let failure = || format!("cannot decode {} into the temporary folder", text::path(&self.path));
-            file = tempfile::tempfile().with_context(failure)?;
-            io::copy(&mut BufReader::with_capacity(files::CHUNK, self.open()?), &mut file).with_context(failure)?;
-        }
+    /// The decoded content as a file, which a program may seek in or map, as on a judge. It is a copy, since a
+    /// program can open its stdin anew, and write to it.
+    pub fn copy(&self) -> Result<File> {
+        let failure = || format!("cannot copy {} into the temporary folder", text::path(&self.path));
+        let mut content = BufReader::with_capacity(files::CHUNK, self.open()?);
+        let mut file = tempfile::tempfile().with_context(failure)?;
+        io::copy(&mut content, &mut file).with_context(failure)?;
         file.rewind()?;
         Ok(file)
     }

@@ -9,7 +9,7 @@ use super::names::safe_name;
 use super::store::{Staged, Store};
 use super::writer::Writer;
 use super::{Case, CaseFile, Cases, Decoding};
-use crate::notes::Notes;
+use crate::base::Notes;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Change {

@@ -1,7 +1,5 @@
 //! Finds the cases under a folder, pairs inputs with answers, and puts them in order.
 
-pub mod decode;
-pub mod disguise;
 mod file;
 mod groups;
 pub mod layout;
@@ -17,13 +15,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-
-use crate::check::Rules;
-use crate::notes::Notes;
-use crate::{files, text};
 pub use file::{CaseFile, Decoding};
 pub use groups::{Aggregation, Group, Share};
 use layout::{Files, Layout};
+
+use crate::base::{Notes, files, text};
+use crate::check::Rules;
 
 #[derive(Clone, Debug)]
 pub struct Case {

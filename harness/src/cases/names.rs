@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::layout::plain;
-use crate::text;
+use crate::base::text;
 
 const LONGEST_PART: usize = 200;
 const FORBIDDEN: &str = r#"/\<>:"|?*"#;
@@ -63,8 +63,8 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::files;
-    use crate::testing::{seeded, text_of};
+    use crate::base::files;
+    use crate::base::testing::{seeded, text_of};
 
     #[rustfmt::skip]
     const PIECES: &[&[u8]] = &[b"a", b"in", b"nul", b".", b"..", b"/", b"\\", b"C:", b" ", b"\n", b"\0", "骑".as_bytes()];

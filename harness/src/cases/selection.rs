@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::Case;
-use crate::text;
+use crate::base::text;
 
 /// For each case, whether some text picks it: the case of that name, or else those whose name contains it.
 pub fn picked(cases: &[Case], texts: &[String]) -> Result<Vec<bool>> {

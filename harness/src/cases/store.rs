@@ -1,7 +1,9 @@
 //! Holds the files of new cases until they are complete.
 
 use std::fs;
-use std::io::{self, Read};
+use std::io::{
+    Read, {self},
+};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -9,7 +11,8 @@ use anyhow::{Context, Result};
 use tempfile::TempPath;
 
 use super::{CaseFile, Decoding};
-use crate::files::{self, cannot};
+use crate::base::files;
+use crate::base::files::cannot;
 use crate::process::{Cleanup, Scratch};
 
 /// A file that is complete, and one step from its place among the cases.

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow, ensure};
 use walkdir::WalkDir;
 
 use super::layout::{Layout, is_packed, plain};
-use crate::{files, text};
+use crate::base::{files, text};
 
 /// `keep` gets each file's path below the folder. A folder that does not exist has no files.
 pub fn survey(folder: &Path, keep: impl Fn(&Path) -> bool) -> Result<Layout> {

@@ -1,7 +1,9 @@
 //! Saves cases so that nothing is overwritten unasked, no half of a case is seen, and two harnesses take turns.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::{
+    File, {self},
+};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -12,8 +14,9 @@ use super::layout::Files;
 use super::store::{Staged, Store};
 use super::survey::survey;
 use super::{Case, CaseFile, Decoding, names};
-use crate::files::{self, cannot};
-use crate::{process, text};
+use crate::base::files::cannot;
+use crate::base::{files, text};
+use crate::process;
 
 /// The one writer of a cases folder, for as long as it lives. What it is given is saved by `commit`, all or none.
 pub struct Writer<'a> {

@@ -1,10 +1,12 @@
 //! A position in a stream, with a little of the text around it. CRLF reads as LF.
 
-use std::io::{self, Read};
+use std::io::{
+    Read, {self},
+};
 
 use memchr::memchr_iter;
 
-use crate::text::join_crlf;
+use crate::base::decode::join_crlf;
 
 /// How far a cursor can see behind and ahead, however the stream was cut into chunks.
 pub const REACH: usize = 2048;

@@ -1,10 +1,12 @@
 //! Where an output and an answer part: a sentence, and enough text for a diff.
 
-use std::io::{self, Read};
+use std::io::{
+    Read, {self},
+};
 
 use super::Rules;
 use super::cursor::{Cursor, REACH, Token, is_space, tokens};
-use crate::text;
+use crate::base::text;
 
 #[derive(Debug)]
 pub struct Difference {

@@ -7,7 +7,9 @@ mod rules;
 mod tests;
 mod tolerance;
 
-use std::io::{self, Read};
+use std::io::{
+    Read, {self},
+};
 
 use cursor::{Cursor, in_tokens, is_blank, is_space, tokens};
 pub use difference::{Difference, Excerpt};

@@ -1,6 +1,8 @@
 //! What counts as the same output.
 
-use std::fmt::{self, Display};
+use std::fmt::{
+    Display, {self},
+};
 
 use clap::ValueEnum;
 use serde::Deserialize;

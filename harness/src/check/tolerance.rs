@@ -1,8 +1,11 @@
 //! How far a number in an output may be from the answer's.
 
-use std::fmt::{self, Display};
+use std::fmt::{
+    Display, {self},
+};
 use std::str::FromStr;
 
+use anyhow::Result;
 use serde::Deserialize;
 
 /// Longer tokens are text. This is below a cursor's reach, so no number is ever seen cut off.

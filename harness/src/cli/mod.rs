@@ -11,7 +11,9 @@ use clap::{Arg, ArgAction, ArgMatches, Args, ColorChoice, CommandFactory, FromAr
 use clap_complete::Shell;
 
 use crate::commands::{Judging, add, compare, copy, exec, import, new, run, settings, stress};
-use crate::report::{self, Flags};
+use crate::report::{
+    Flags, {self},
+};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use clap::{Arg, Command};
 
-use crate::{process, text};
+use crate::base::text;
+use crate::process;
 
 /// Scripts may judge an executable of one of these names, which came before the command did.
 const YOUNGER_THAN_SCRIPTS: [&str; 2] = ["exec", "settings"];

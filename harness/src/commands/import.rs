@@ -8,19 +8,27 @@ use anyhow::{Context, Result, anyhow};
 use clap::Args;
 
 use super::Status;
+use crate::base::files::cannot;
+use crate::base::{Notes, files};
 use crate::cases::merge::merge;
-use crate::files::{self, cannot};
 use crate::import::destination::{Destination, Neighbourhood};
-use crate::import::listener::{self, Arrival, DEFAULT_PORT};
+use crate::import::listener::{
+    Arrival, DEFAULT_PORT, {self},
+};
 use crate::import::settle::{JudgeKey, settle};
-use crate::import::{self, Identity, Offer};
+use crate::import::{
+    Identity, Offer, {self},
+};
 use crate::language::Language;
-use crate::notes::Notes;
 use crate::problem::scaffold::{Plan, Template};
 use crate::problem::{Choice, Location, Problem, side_by_side};
-use crate::process::{self, clipboard};
+use crate::process::{
+    clipboard, {self},
+};
 use crate::profile::NameParser;
-use crate::report::{self, Closed};
+use crate::report::{
+    Closed, {self},
+};
 use crate::settings::Values;
 
 pub const EXAMPLES: &str = "\

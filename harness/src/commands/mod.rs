@@ -20,8 +20,8 @@ use anyhow::Result;
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
 
+use crate::base::Notes;
 use crate::judge::{Standing, Verdict};
-use crate::notes::Notes;
 use crate::problem::{Choice, Location, Problem};
 use crate::report;
 use crate::settings::Values;

@@ -6,12 +6,12 @@ use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::Status;
+use crate::base::{Notes, files, text};
 use crate::language::Language;
-use crate::notes::Notes;
 use crate::problem::scaffold::{Form, Plan};
 use crate::profile::NameParser;
+use crate::report;
 use crate::settings::{Layer, Settings, Values, user};
-use crate::{files, report, text};
 
 pub const EXAMPLES: &str = "\
 Examples:

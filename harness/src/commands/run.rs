@@ -5,12 +5,16 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 
-use super::steps::{self, Subject};
-use super::watch::{self, Round, Task};
+use super::steps::{
+    Subject, {self},
+};
+use super::watch::{
+    Round, Task, {self},
+};
 use super::{Judging, Status, copy};
+use crate::base::Notes;
 use crate::build::Builder;
 use crate::judge::{Keep, Schedule, Score};
-use crate::notes::Notes;
 use crate::problem::{Choice, Location, Problem};
 use crate::process::Runner;
 use crate::report::human::Report;

@@ -6,8 +6,8 @@ use anyhow::Result;
 use clap::Args;
 
 use super::{Judging, Status, steps};
+use crate::base::Notes;
 use crate::build::{Options, Purpose};
-use crate::notes::Notes;
 use crate::problem::Choice;
 use crate::process::Runner;
 use crate::report;

@@ -5,16 +5,17 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
+use crate::base::{Notes, files, text};
 use crate::build::{Build, Builder, Options, Program, Purpose};
 use crate::cases::Case;
 use crate::judge::{Judge, Judgement, Schedule, Score};
-use crate::notes::Notes;
 use crate::problem::Problem;
 use crate::process::Runner;
 use crate::report::human::Report;
-use crate::report::{self, Progress};
+use crate::report::{
+    Progress, {self},
+};
 use crate::settings::Limits;
-use crate::{files, text};
 
 /// One that uses the cache, for a command that watches nothing.
 pub fn builder<'a>(problem: &'a Problem, runner: &'a Runner, notes: &'a Notes) -> Builder<'a> {

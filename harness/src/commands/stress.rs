@@ -7,16 +7,17 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 
 use super::{Judging, Status, from_one_to, steps};
+use crate::base::{Notes, files};
 use crate::build::{Build, Builder, Options, Program, Purpose};
 use crate::cases::Case;
 use crate::cases::merge::merge;
-use crate::files;
 use crate::judge::Verdict;
 use crate::language::Words;
-use crate::notes::Notes;
 use crate::problem::{Choice, Problem};
 use crate::process::{NATIVE_LINE_END, Reprieve, Runner};
-use crate::report::{self, Flags, Progress};
+use crate::report::{
+    Flags, Progress, {self},
+};
 use crate::settings::Protocol;
 use crate::stress::{Failure, Find, Generator, Seeds, Stress, TemporaryCases, Validator};
 

@@ -7,11 +7,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 
 use super::Status;
-use crate::notes::Notes;
-use crate::process::Runner;
+use crate::base::Notes;
+use crate::process::{Runner, Watchlist};
 use crate::report::keyboard::{Key, Keyboard};
-use crate::report::{self, Closed};
-use crate::watchlist::Watchlist;
+use crate::report::{
+    Closed, {self},
+};
 
 const KEY_POLL: Duration = Duration::from_millis(25);
 const FILE_POLL: Duration = Duration::from_millis(100);
@@ -38,7 +39,7 @@ pub struct Round<'a> {
 pub fn repeat(first: &Round, keyboard: Option<Keyboard>, perform: impl Fn(&Round) -> Result<Status>) -> Result<Status> {
     let mut task = first.task;
     let mut debug = first.debug;
-    let mut watchlist = Arc::<Watchlist>::default();
+    let mut watchlist = Arc::new(Watchlist::start());
     let mut later_notes = None;
     loop {
         let round = Round {
@@ -69,7 +70,7 @@ pub fn repeat(first: &Round, keyboard: Option<Keyboard>, perform: impl Fn(&Round
         }
         // A copy is built from a temporary file, so the list of the user's own files must stay.
         if task == Task::Judge {
-            watchlist = Arc::default();
+            watchlist = Arc::new(Watchlist::start());
         }
         later_notes = Some(Notes::default());
         if keyboard.is_none() {

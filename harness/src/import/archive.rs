@@ -1,17 +1,20 @@
 //! Unpacks the cases of a zip, within limits and within one folder.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
-use std::io::{self, BufReader, Read};
+use std::fs::{
+    File, {self},
+};
+use std::io::{
+    BufReader, Read, {self},
+};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use zip::{CompressionMethod, ZipArchive};
 
+use crate::base::files::cannot;
+use crate::base::{Size, files, text};
 use crate::cases::names::safe_part;
-use crate::files::{self, cannot};
-use crate::text;
-use crate::units::Size;
 
 const MOST_ENTRIES: usize = 100_000;
 const LARGEST_UNPACKED: Size = Size::gib(4);

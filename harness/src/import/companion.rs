@@ -6,10 +6,8 @@ use anyhow::{Result, anyhow, ensure};
 use serde::Deserialize;
 
 use super::{Identity, Offer};
-use crate::cases::decode;
+use crate::base::{Size, decode, text};
 use crate::settings::FileName;
-use crate::text;
-use crate::units::Size;
 
 pub const LARGEST: Size = Size::mib(64);
 const MOST_TESTS: usize = 10_000;

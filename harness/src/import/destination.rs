@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::Identity;
+use crate::base::{Notes, files};
 use crate::cases::names::safe_part;
 use crate::cases::{Cases, Decoding};
-use crate::files;
-use crate::notes::Notes;
 use crate::problem::scaffold::Form;
 use crate::problem::{CASES, Location, Problem, side_by_side};
 use crate::settings::edit::Editor;

@@ -7,14 +7,13 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::archive::Archive;
 use super::{Offer, package};
+use crate::base::files::cannot;
+use crate::base::{Notes, text};
 use crate::cases::layout::{Files, Layout};
 use crate::cases::{Case, Cases, Decoding};
-use crate::files::cannot;
-use crate::notes::Notes;
 use crate::problem::CASES;
 use crate::process::Scratch;
 use crate::settings::problem as settings_file;
-use crate::text;
 
 pub fn read_zip(path: &Path, decoding: Decoding) -> Result<Offer> {
     let unpacked = Scratch::new()?;

@@ -1,9 +1,13 @@
 //! Just enough HTTP to take one POST.
 
-use std::io::{self, Read, Write};
+use std::io::{
+    Read, Write, {self},
+};
+
+use anyhow::Result;
 
 use super::companion::LARGEST;
-use crate::units::Size;
+use crate::base::Size;
 
 /// The request line and the headers, with the empty line that ends them.
 const LARGEST_HEAD: Size = Size::kib(16);

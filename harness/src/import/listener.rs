@@ -1,16 +1,22 @@
 //! Waits on loopback for the browser extension.
 
-use std::io::{self, Read, Write};
+use std::io::{
+    Read, Write, {self},
+};
 use std::net::{Ipv4Addr, Ipv6Addr, Shutdown, TcpListener, TcpStream};
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::mpsc::{
+    Receiver, SyncSender, {self},
+};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 
 use super::companion::Post;
-use super::http::{self, Refusal};
+use super::http::{
+    Refusal, {self},
+};
 
 pub const DEFAULT_PORT: u16 = 10043;
 /// The extension tries this one too without being set up.

@@ -15,17 +15,16 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use encoding_rs::{GBK, SHIFT_JIS, WINDOWS_1251};
-
-use crate::cases::{Case, CaseFile, Cases, Decoding, decode};
-use crate::files::{self, cannot};
-use crate::process::Scratch;
-use crate::settings::FileName;
-use crate::text;
-use crate::units::{Size, Time};
 use companion::Post;
+use encoding_rs::{GBK, SHIFT_JIS, WINDOWS_1251};
 pub use folder::read_loose;
 use page::Page;
+
+use crate::base::files::cannot;
+use crate::base::{Size, Time, decode, files, text};
+use crate::cases::{Case, CaseFile, Cases, Decoding};
+use crate::process::Scratch;
+use crate::settings::FileName;
 
 const LONGEST_TITLE: usize = 100;
 

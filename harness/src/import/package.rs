@@ -6,12 +6,12 @@ use anyhow::{Result, bail};
 use walkdir::WalkDir;
 
 use super::Offer;
+use crate::base::{Notes, files, text};
 use crate::cases::{Cases, Decoding};
 use crate::check::Match;
-use crate::notes::Notes;
+use crate::package;
 use crate::problem::package_cases;
 use crate::settings::Values;
-use crate::{files, package, text};
 
 /// A download wraps a package in a folder or two, as in `contest/problems/a`.
 const MOST_WRAPPERS: usize = 3;

@@ -6,12 +6,13 @@ use anyhow::Result;
 
 use super::Offer;
 use super::destination::{Address, TITLE_LABEL};
-use crate::notes::Notes;
+use crate::base::{Notes, Size, Time, files, text};
 use crate::problem::Problem;
-use crate::settings::edit::{self, Editor};
+use crate::process;
+use crate::settings::edit::{
+    Editor, {self},
+};
 use crate::settings::{FileName, Settings, Values, problem as settings_file};
-use crate::units::{Size, Time};
-use crate::{files, process, text};
 
 /// What may become of the key `judge`.
 #[derive(Clone, Copy)]

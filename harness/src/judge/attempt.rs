@@ -8,10 +8,10 @@ use anyhow::{Result, ensure};
 use parking_lot::RwLock;
 
 use super::{Finished, Preview, Verdict};
+use crate::base::Size;
 use crate::build::Program;
 use crate::process::{Bounds, Invocation, Outcome, Runner};
 use crate::settings::Limits;
-use crate::units::Size;
 
 /// Shared by every attempt, and taken whole by one that must run alone.
 static MACHINE: RwLock<()> = RwLock::new(());

@@ -1,22 +1,25 @@
 //! Runs a program on one input, through its standard streams or through named files.
 
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs::{
+    File, {self},
+};
 use std::io::Read;
 
 use anyhow::{Context, Result};
 
-use super::attempt::{self, Attempt, Doubt};
+use super::attempt::{
+    Attempt, Doubt, {self},
+};
 use super::output::Output;
 use super::stray::StrayFile;
 use super::{Finished, Preview, Verdict};
+use crate::base::files::cannot;
+use crate::base::{Size, files, text};
 use crate::build::Program;
 use crate::cases::{CaseFile, Decoding};
-use crate::files::{self, cannot};
 use crate::process::{Outcome, Workspace};
 use crate::settings::{Limits, NamedFiles};
-use crate::text;
-use crate::units::Size;
 
 /// A program, and what it is run with.
 pub struct Call<'a> {
@@ -53,7 +56,7 @@ impl Call<'_> {
                 files::write(&workspace.folder().join(name.as_str()), input.open()?)?;
                 None
             }
-            None => Some(input.open_as_file()?),
+            None => Some(input.copy()?),
         };
         if let Some(name) = &named.output {
             let (consumed, mut finished) = self.run_to_file(attempt, &mut workspace, stdin, name.as_str(), consume)?;

@@ -8,9 +8,9 @@ use anyhow::Result;
 use super::attempt::fairly;
 use super::call::Call;
 use super::{Finished, Verdict};
+use crate::base::files;
 use crate::build::Program;
 use crate::cases::CaseFile;
-use crate::files;
 use crate::process::Runner;
 use crate::settings::{Limits, NamedFiles};
 
@@ -25,7 +25,7 @@ pub fn capture(
 ) -> Result<Finished> {
     let call = Call { program, args, limits };
     fairly(runner, |attempt| {
-        let stdin = input.map(CaseFile::open_as_file).transpose()?;
+        let stdin = input.map(CaseFile::copy).transpose()?;
         let mut workspace = runner.workspace()?;
         let (_, finished) = call.run(attempt, &mut workspace, stdin, |stdout| files::write(output, stdout))?;
         Ok(finished)

@@ -4,16 +4,20 @@ use std::io::Read;
 
 use anyhow::Result;
 
-use super::attempt::{self, Attempt};
+use super::attempt::{
+    Attempt, {self},
+};
 use super::call::Call;
 use super::copies::Copies;
 use super::interactive::Referees;
 use super::referee::Opinion;
 use super::{CaseResult, Evidence, Judge, Keep, Method, Preview, Referee, Remark, Standing, Verdict, kattis, pasted};
+use crate::base::files;
 use crate::build::Program;
 use crate::cases::{Case, CaseFile, Decoding};
-use crate::check::{self, Comparison, Rules};
-use crate::files;
+use crate::check::{
+    Comparison, Rules, {self},
+};
 use crate::process::{Runner, Usage};
 use crate::settings::{Limits, Protocol};
 

@@ -4,7 +4,9 @@
 //! or only to its silence. The clock cannot tell these apart. So the interactor is not shown the
 //! end of its input until it can go no further: any ruling before that is about what was said.
 
-use std::io::{self, PipeWriter};
+use std::io::{
+    PipeWriter, {self},
+};
 use std::mem;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -15,8 +17,8 @@ use parking_lot::Mutex;
 use super::Referee;
 use super::transcript::{Speaker, Transcript};
 use super::wiring::Wire;
+use crate::base::Size;
 use crate::process::{Bounds, Exit, Invocation, Outcome, Process, Workspace};
-use crate::units::Size;
 
 /// How long to wait for one program before looking at the other.
 const STEP: Duration = Duration::from_millis(10);

@@ -5,8 +5,9 @@ use std::{fs, io};
 
 use anyhow::{Context, Result};
 
+use crate::base::files;
+use crate::base::files::cannot;
 use crate::cases::Case;
-use crate::files::{self, cannot};
 use crate::process::{Runner, Workspace};
 
 pub struct Copies<'a> {

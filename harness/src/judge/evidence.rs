@@ -145,7 +145,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::testing::seeded())]
+        #![proptest_config(crate::base::testing::seeded())]
 
         #[test]
         fn the_earliest_are_admitted_in_any_order_of_finishing(order in Just(Vec::from_iter(0..12)).prop_shuffle()) {

@@ -6,9 +6,10 @@ use anyhow::{Result, bail};
 use memchr::memmem;
 
 use super::{CaseResult, Judgement, Points, Score, Verdict};
+use crate::base::{files, text};
 use crate::language::Language;
 use crate::package::{Claim, Demand, Observed, Outcome, Outcomes, kattis};
-use crate::{files, source, text};
+use crate::source;
 
 pub struct Expectation {
     /// A verdict's code, or a few words.

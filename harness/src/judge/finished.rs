@@ -4,11 +4,11 @@ use anyhow::{Result, bail};
 
 use super::stray::StrayFile;
 use super::{Preview, Ruling, Verdict};
+use crate::base::{Size, Time, text};
 use crate::build::Program;
+use crate::process;
 use crate::process::{Exit, Outcome};
 use crate::settings::Limits;
-use crate::text;
-use crate::units::{Size, Time};
 
 pub struct Finished {
     pub outcome: Outcome,
@@ -24,11 +24,11 @@ impl Finished {
     pub(super) fn new(program: &Program, limits: Limits, mut outcome: Outcome, output: Preview) -> Result<Self> {
         outcome.stderr = program.script.with_own_paths(outcome.stderr);
         let mut fault = broken_limit(limits, &outcome, Size(output.size));
-        if fault.is_none() && outcome.cut_short {
-            let source = text::path(&program.source);
+        if fault.is_none() && outcome.exit == Exit::ShellLimit {
+            let hint = process::shell_limits().unwrap_or_default();
             bail!(
-                "{source} was {}\nrun the harness in a shell without that limit",
-                outcome.exit
+                "{} was cut short: {hint}\nrun the harness in a shell without it",
+                text::path(&program.source)
             );
         }
         if fault.is_none() && !outcome.succeeded() {
@@ -88,8 +88,8 @@ fn failure(program: &Program, limits: Limits, outcome: &Outcome) -> Ruling {
     } else {
         Verdict::RuntimeError.because(outcome.exit.to_string())
     };
-    match &outcome.hindrance {
-        Some(hindrance) => ruling.adding(hindrance),
+    match process::shell_limits() {
+        Some(hint) => ruling.adding(&hint),
         None => ruling,
     }
 }

@@ -2,14 +2,17 @@
 
 use anyhow::Result;
 
-use super::attempt::{self, Attempt, Doubt};
+use super::attempt::{
+    Attempt, Doubt, {self},
+};
 use super::case_judge::CaseJudge;
-use super::conversation::{self, MANY_TURNS, Outcomes, Party, Recording, Setup, TooLong};
+use super::conversation::{
+    MANY_TURNS, Outcomes, Party, Recording, Setup, TooLong, {self},
+};
 use super::copies::Copies;
 use super::{CaseResult, Evidence, Finished, Preview, Referee, Remark, Ruling, Verdict};
-use crate::files;
+use crate::base::{Size, files};
 use crate::process::{Bounds, Exit, Runner};
-use crate::units::Size;
 
 /// The referees of an interactive problem.
 #[derive(Clone, Copy)]

@@ -1,14 +1,18 @@
 //! What the exit and the feedback folder of a validator mean under Kattis's protocol.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom};
+use std::fs::{
+    File, {self},
+};
+use std::io::{
+    Read, Seek, SeekFrom, {self},
+};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 use super::decision::Decision;
-use crate::files::{self, cannot};
-use crate::units::Size;
+use crate::base::files::cannot;
+use crate::base::{Size, files};
 
 pub const ACCEPTED_STATUS: i32 = 42;
 pub const WRONG_STATUS: i32 = 43;

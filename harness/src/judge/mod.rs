@@ -29,8 +29,9 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-
 pub use capture::{capture, capture_answer};
+use case_judge::CaseJudge;
+use evidence::Quota;
 pub use evidence::{DETAILED, Evidence, Keep, Preview};
 pub use expectation::{Expectation, Surprise};
 pub use finished::Finished;
@@ -41,14 +42,12 @@ pub use score::{GroupResult, Points, Score};
 pub use transcript::Speaker;
 pub use verdict::{Ruling, Standing, Verdict};
 
+use crate::base::Notes;
 use crate::build::{Build, Program};
 use crate::cases::{Case, Decoding};
 use crate::check::{Leniency, Rules};
-use crate::notes::Notes;
 use crate::process::Runner;
 use crate::settings::{Limits, NamedFiles, Protocol, Settings};
-use case_judge::CaseJudge;
-use evidence::Quota;
 
 /// Who decides whether an output is right.
 pub enum Method {

@@ -1,11 +1,12 @@
 //! A program's output, which ends, with the program, once it is over the limit.
 
-use std::io::{self, Read};
+use std::io::{
+    Read, {self},
+};
 
 use super::Preview;
-use crate::files;
+use crate::base::{Size, files};
 use crate::process::{Outcome, Process};
-use crate::units::Size;
 
 pub struct Output<'a> {
     process: Process<'a>,

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::io::Read;
 
 use super::Remark;
-use crate::cases::disguise::name_of;
+use crate::base::Size;
+use crate::base::disguise::name_of;
 use crate::cases::{Case, CaseFile};
-use crate::units::Size;
 
 /// Nobody pastes a larger file.
 const LARGEST: Size = Size::mib(1);

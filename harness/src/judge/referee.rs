@@ -11,12 +11,13 @@ use super::call::Call;
 use super::copies::Copies;
 use super::decision::Decision;
 use super::{Finished, Ruling, Verdict, kattis, testlib};
+use crate::base::files::cannot;
+use crate::base::text;
 use crate::build::Program;
 use crate::cases::Terms;
-use crate::files::cannot;
+use crate::process;
 use crate::process::{Exit, Outcome};
 use crate::settings::{Limits, Protocol};
-use crate::text;
 
 const LONGEST_HEADLINE: usize = 300;
 
@@ -80,8 +81,10 @@ impl Referee {
         let mut ruling = self
             .decision(finished, copies, terms)
             .ruling(self.role, headline, terms.points);
-        if let (Verdict::JudgeError, Some(hindrance)) = (ruling.verdict, &finished.outcome.hindrance) {
-            ruling = ruling.adding(hindrance);
+        if ruling.verdict == Verdict::JudgeError
+            && let Some(hint) = process::shell_limits()
+        {
+            ruling = ruling.adding(&hint);
         }
         Opinion { ruling, said }
     }

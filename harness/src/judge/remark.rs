@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use super::stray::StrayFile;
 use super::{CaseResult, Standing, Verdict};
+use crate::base::{Notes, text};
 use crate::check::Leniency;
-use crate::notes::Notes;
-use crate::text;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Remark {

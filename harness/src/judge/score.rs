@@ -2,8 +2,11 @@
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
-use std::fmt::{self, Display};
+use std::fmt::{
+    Display, {self},
+};
 
+use anyhow::Result;
 use serde::{Serialize, Serializer};
 
 use super::{CaseResult, Judgement, Standing, Verdict};

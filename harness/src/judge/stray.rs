@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use crate::base::{files, text};
+use crate::process;
 use crate::settings::NamedFiles;
-use crate::{files, process, text};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct StrayFile {

@@ -1,7 +1,10 @@
 //! The verdicts.
 
-use std::fmt::{self, Display};
+use std::fmt::{
+    Display, {self},
+};
 
+use anyhow::Result;
 use serde::{Serialize, Serializer};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

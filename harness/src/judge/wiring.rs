@@ -1,8 +1,12 @@
 //! Carries the bytes between a solution and an interactor.
 
-use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::io::{
+    PipeReader, PipeWriter, Read, Write, {self},
+};
 use std::sync::Arc;
-use std::thread::{self, JoinHandle};
+use std::thread::{
+    JoinHandle, {self},
+};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;

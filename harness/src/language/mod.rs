@@ -7,10 +7,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Result, bail};
-
-use crate::{files, text};
 pub use definition::Definition;
 pub use words::{Values, Words};
+
+use crate::base::{files, text};
 
 const TEMPLATES: [(&str, &str, &str); 7] = [
     ("rust", "main.rs", include_str!("templates/rust.txt")),

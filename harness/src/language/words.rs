@@ -3,13 +3,16 @@
 use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsString;
-use std::fmt::{self, Display};
+use std::fmt::{
+    Display, {self},
+};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use anyhow::Result;
 use serde::Deserialize;
 
-use crate::text;
+use crate::base::text;
 
 const PLACEHOLDERS: [&str; 11] = [
     "source", "folder", "program", "dir", "depfile", "class", "here", "memory", "stack", "flags", "seed",

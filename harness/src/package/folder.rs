@@ -5,11 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::cases::decode;
+use crate::base::files::cannot;
+use crate::base::{Size, decode, files, text};
 use crate::cases::layout::slashed;
-use crate::files::{self, cannot};
-use crate::text;
-use crate::units::Size;
 
 pub const LARGEST_METADATA: Size = Size::mib(4);
 

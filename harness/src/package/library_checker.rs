@@ -9,10 +9,8 @@ use toml::Spanned;
 
 use super::folder::{Folder, place, quantity, quote};
 use super::{Demand, MOST_TESTS, Outcomes, Package, Submission, Test};
-use crate::notes::Notes;
+use crate::base::{Notes, Size, files, text};
 use crate::settings::{Protocol, Values};
-use crate::units::Size;
-use crate::{files, text};
 
 pub const METADATA: &str = "info.toml";
 /// The judge has one for all problems.

@@ -13,14 +13,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-
 pub use claim::{Claim, Demand, Observed, Outcome, Outcomes, Submission};
 use folder::Folder;
 pub use unread::mention_unread_metadata;
 
+use crate::base::{Notes, files};
 use crate::cases::Group;
-use crate::files;
-use crate::notes::Notes;
 use crate::settings::{Layer, Origin, Values};
 
 /// More tests than this are refused.

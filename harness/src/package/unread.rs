@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use crate::base::{Notes, files, text};
 use crate::cases::Cases;
-use crate::notes::Notes;
-use crate::{files, process, text};
+use crate::process;
 
 /// Each file's name, and why it is not read.
 const FILES: [(&str, &str); 10] = [

@@ -7,11 +7,12 @@ use anyhow::{Result, bail};
 
 use super::packaged::Selection;
 use super::{Problem, elsewhere, groups};
+use crate::base::{Notes, files, text};
 use crate::cases::Cases;
-use crate::notes::Notes;
-use crate::package::{self, Package};
-use crate::watchlist::Watchlist;
-use crate::{files, text};
+use crate::package::{
+    Package, {self},
+};
+use crate::process::Watchlist;
 
 impl Problem {
     /// At least one case. Without any in its cases folder, they may be found near `solution`.

@@ -6,9 +6,8 @@ use anyhow::{Result, ensure};
 
 use super::sources::Source;
 use super::{CASES, Problem, SOLUTION};
-use crate::notes::Notes;
+use crate::base::{Notes, files, text};
 use crate::package::{Claim, Submission};
-use crate::{files, text};
 
 const MOST_SOURCES: usize = 1000;
 

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use crate::base::{Notes, files, text};
 use crate::cases::{Case, Cases, Decoding};
-use crate::notes::Notes;
-use crate::{files, process, text};
+use crate::process;
 
 /// `oj` saves its cases in the first.
 const FOLDERS: [&str; 3] = ["test", "tests", "data"];

@@ -5,12 +5,14 @@ use std::{env, fs, iter};
 
 use anyhow::Result;
 
-use super::side_by_side::{self, Choice};
+use super::side_by_side::{
+    Choice, {self},
+};
 use super::{CASES, SOLUTION};
-use crate::notes::Notes;
+use crate::base::{Notes, files};
+use crate::package;
+use crate::process::Watchlist;
 use crate::settings::{problem as settings_file, user};
-use crate::watchlist::Watchlist;
-use crate::{files, package};
 
 /// Where a problem's files are. It is found once, so that `--watch` stays with its problem.
 #[derive(Clone, Debug)]

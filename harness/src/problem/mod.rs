@@ -14,17 +14,15 @@ mod sources;
 use std::path::PathBuf;
 
 use anyhow::Result;
-
 pub use compared::Solution;
 pub use location::Location;
 pub use packaged::package_cases;
 pub use side_by_side::Choice;
 
+use crate::base::{Notes, text};
 use crate::cases::Terms;
-use crate::notes::Notes;
 use crate::package::Package;
 use crate::settings::{Layer, Settings, Values, problem as settings_file, user};
-use crate::text;
 
 pub const CASES: &str = "cases";
 pub const SOLUTION: &str = "solution";

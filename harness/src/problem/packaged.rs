@@ -7,12 +7,12 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 
 use super::{CASES, location};
+use crate::base::{Notes, files, text};
 use crate::cases::layout::slashed;
 use crate::cases::{Case, Cases, Decoding, Group, Share, Terms};
-use crate::notes::Notes;
 use crate::package::{Package, Test};
+use crate::process;
 use crate::settings::{Settings, Values};
-use crate::{files, process, text};
 
 /// Those of a package's tests that lie under one folder.
 pub struct Selection<'a> {

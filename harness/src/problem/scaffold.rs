@@ -1,6 +1,8 @@
 //! Lays out a new problem.
 
-use std::fs::{self, File};
+use std::fs::{
+    File, {self},
+};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -8,10 +10,11 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::solutions::is_main;
 use super::{CASES, Location, SOLUTION, side_by_side};
-use crate::files::{self, cannot};
+use crate::base::files::cannot;
+use crate::base::{files, text};
 use crate::language::Language;
 use crate::settings::{Settings, edit, problem as settings_file, user};
-use crate::{process, source, text};
+use crate::{process, source};
 
 const SETTINGS: &str = r#"# Remove the # from a line to use it. Paths are relative to this file.
 # time-limit = "2s"

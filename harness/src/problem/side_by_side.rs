@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::CASES;
+use crate::base::{Notes, files, text};
 use crate::language::Languages;
-use crate::notes::Notes;
+use crate::process;
 use crate::settings::{Settings, user};
-use crate::{files, process, text};
 
 /// What to do where several problems could be meant.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,7 +54,7 @@ pub fn latest_source(folder: &Path, languages: &Languages) -> Option<PathBuf> {
 }
 
 pub(super) fn saved_last(sources: impl Iterator<Item = PathBuf>) -> Option<PathBuf> {
-    sources.max_by_key(|source| files::stamp(source).map(|stamp| stamp.modified))
+    sources.max_by_key(|source| files::modified(source))
 }
 
 /// The cases folder of the problem that is meant, if problems stand side by side in `folder`.

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::{Problem, SOLUTION, side_by_side};
-use crate::{files, process, text};
+use crate::base::{files, text};
+use crate::process;
 
 impl Problem {
     /// The solution that is named, or else the one that is meant.

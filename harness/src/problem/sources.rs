@@ -4,9 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::files;
+use crate::base::files;
 use crate::language::Language;
-use crate::source::{self, Bundler};
+use crate::source::{
+    Bundler, {self},
+};
 
 pub struct Source<'a> {
     language: &'a Language,

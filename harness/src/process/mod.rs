@@ -1,43 +1,41 @@
 //! Runs programs under limits and measures them. All code for one operating system is here.
+//!
+//! A `Runner` lends a `Workspace`, in which an `Invocation` starts as a `Process` within `Bounds`. Its output is read
+//! as a stream, and it ends in an `Outcome`.
 
-mod activity;
-pub mod clipboard;
-mod environment;
 mod interrupt;
-mod outcome;
-mod removal;
-mod runner;
-mod scratch;
-mod started;
-mod stderr;
-mod terminal;
-mod watchdog;
-
 #[cfg_attr(unix, path = "unix/mod.rs")]
 #[cfg_attr(windows, path = "windows/mod.rs")]
 mod os;
-
-use std::collections::BTreeMap;
-use std::ffi::OsString;
-use std::path::Path;
-use std::process::ExitCode;
-use std::time::Duration;
-
-use serde::{Deserialize, Serialize};
+mod outcome;
+mod runner;
+mod scratch;
+mod terminal;
+mod watchdog;
+mod watchlist;
 
 pub use interrupt::{
     Cleanup, Reprieve, exit_if_interrupted, handle_interrupts, is_interrupted, uninterrupted, while_idle,
 };
-pub use os::ulimit::shell_limit_behind;
-pub use os::{END_OF_INPUT_KEYS, LONGEST_TYPED_LINE, NATIVE_LINE_END};
 pub use os::{
-    change_mark, is_executable, is_in_foreground, lock_folder, pipe, press_ctrl_c, quote, reserve_stack, suspend,
+    END_OF_INPUT_KEYS, LONGEST_TYPED_LINE, NATIVE_LINE_END, is_executable, is_in_foreground, lock_folder, pipe,
+    press_ctrl_c, quote, reserve_stack, set_clipboard, shell_limits, suspend,
 };
 pub use outcome::{Exit, Outcome, Usage};
-pub use runner::{Runner, Workspace};
+pub use runner::{Process, Runner, Workspace};
 pub use scratch::Scratch;
-pub use started::Process;
-pub use terminal::{Ending, run_on_terminal};
+pub use terminal::run_on_terminal;
+pub use watchlist::{Stamp, Watchlist};
+pub mod clipboard;
+
+use std::collections::BTreeMap;
+use std::env;
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::{Command, ExitCode};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
 
 /// What to start. No shell stands between these words and the program.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -46,6 +44,8 @@ pub struct Invocation {
     pub program: OsString,
     pub args: Vec<OsString>,
     pub env: BTreeMap<String, OsString>,
+    /// Variables of the harness's own that it does not get.
+    pub unset: Vec<String>,
     /// Where it runs, if not in the scratch folder.
     pub folder: Option<OsString>,
     /// Whether stderr joins stdout.
@@ -57,6 +57,12 @@ pub struct Invocation {
 }
 
 impl Invocation {
+    pub fn of(program: impl Into<OsString>) -> Self {
+        Self {
+            program: program.into(),
+            ..Self::default()
+        }
+    }
     pub fn with_args(&self, args: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
         let mut invocation = self.clone();
         invocation.args.extend(args.into_iter().map(Into::into));
@@ -89,9 +95,21 @@ impl Launch {
     }
 }
 
+/// Keeps the user's locale from `command`. A judge has none: there a number has a decimal point, and a compiler
+/// speaks English. Text is still UTF-8.
+fn hide_locale(command: &mut Command) {
+    for (name, _) in env::vars_os() {
+        if name == "LANG" || name == "LANGUAGE" || name.as_encoded_bytes().starts_with(b"LC_") {
+            command.env_remove(name);
+        }
+    }
+    let (name, value) = os::PLAIN_LOCALE;
+    command.env(name, value);
+}
+
 /// The harness starts copies of itself for some chores. If this process is one, does the chore.
 pub fn serve_as_helper() -> Option<ExitCode> {
-    let args: Vec<OsString> = std::env::args_os().skip(1).collect();
+    let args: Vec<OsString> = env::args_os().skip(1).collect();
     let [chore] = &args[..] else {
         return None;
     };

@@ -1,6 +1,8 @@
 //! How a program ended, and what it used.
 
-use std::fmt::{self, Display};
+use std::fmt::{
+    Display, {self},
+};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -11,6 +13,8 @@ pub enum Exit {
     /// A signal or an exception, by name.
     Crash(String),
     FileTooLarge,
+    /// Ended by a limit of the user's shell, before it met its own bounds.
+    ShellLimit,
     /// Still running at the wall-clock bound.
     Stalled,
     /// Stopped for its CPU time or memory, or on request.
@@ -23,6 +27,7 @@ impl Display for Exit {
             Self::Status(status) => write!(f, "exit status {status}"),
             Self::Crash(name) => write!(f, "killed by {name}"),
             Self::FileTooLarge => f.write_str("wrote too large a file"),
+            Self::ShellLimit => f.write_str("ended by a limit of the shell"),
             Self::Stalled => f.write_str("did not finish in time"),
             Self::Stopped => f.write_str("stopped for using too much time or memory"),
         }
@@ -61,10 +66,6 @@ pub struct Outcome {
     pub runnable: Duration,
     /// It stalled after much time in which nobody was ready to read its output.
     pub held_up: bool,
-    /// It was killed by a limit of the user's shell, which `exit` names, before it met its own bounds.
-    pub cut_short: bool,
-    /// A limit of the user's shell that may be why it failed.
-    pub hindrance: Option<String>,
 }
 
 impl Outcome {

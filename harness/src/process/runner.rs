@@ -1,21 +1,25 @@
-//! Lends out places to run programs in, and cancels what runs there.
+//! Lends out places to run programs in, follows each program to its end, and cancels what runs.
 
 use std::fs::File;
-use std::io::{PipeReader, PipeWriter};
+use std::io::{
+    PipeReader, PipeWriter, Read, Seek, {self},
+};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
 
-use super::started::Stdout;
-use super::{Bounds, Invocation, Launch, Process, Scratch, interrupt, os};
-use crate::files::cannot;
+use super::watchdog::Stillness;
+use super::{Bounds, Exit, Invocation, Launch, Outcome, Scratch, interrupt, os};
+use crate::base::files::cannot;
 
 /// A small case is over within this, and so wakes the harness once instead of for each write.
 const HEAD_START: Duration = Duration::from_millis(2);
+/// How long to wait for the program before looking for a cancellation again.
+const PATIENCE: Duration = Duration::from_millis(20);
 
 /// Starting a launcher and making a folder cost more than a small case, so both are reused.
 struct Reusable {
@@ -139,12 +143,116 @@ impl Workspace<'_> {
         };
         let child = reusable.launcher.start(launch, streams);
         let child = child.with_context(cannot("run", what.program.as_ref()))?;
-        Ok(Process::new(child, stdout, bounds, self.runner))
+        Ok(Process {
+            child,
+            stdout,
+            bounds,
+            runner: self.runner,
+            stillness: Stillness::default(),
+            attended: Duration::ZERO,
+        })
     }
 }
 
 impl Drop for Workspace<'_> {
     fn drop(&mut self) {
         self.runner.idle.lock().extend(self.reusable.take());
+    }
+}
+
+/// Where the harness finds a program's output.
+enum Stdout {
+    Pipe(os::OutputPipe),
+    /// A file that can be read once the program has ended.
+    Spooling(File),
+    Spooled(File),
+    /// It goes to a pipe of the caller's.
+    Elsewhere,
+}
+
+/// Dropping it stops the program.
+pub struct Process<'a> {
+    child: os::Child<'a>,
+    stdout: Stdout,
+    bounds: Bounds,
+    runner: &'a Runner,
+    stillness: Stillness,
+    /// Time spent waiting for the program. For the rest, it may have been waiting for us.
+    attended: Duration,
+}
+
+impl Process<'_> {
+    pub fn stop(&mut self) {
+        self.child.stop();
+    }
+
+    pub fn ends_within(&mut self, timeout: Duration) -> io::Result<bool> {
+        self.attend(|child, _| Ok(child.wait(timeout)?.is_some()))
+    }
+
+    /// `None` if it is still running.
+    pub fn outcome(&mut self) -> io::Result<Option<&Outcome>> {
+        self.child.wait(Duration::ZERO)
+    }
+
+    /// Whether it can go no further without input. This takes more than one call to find out.
+    pub fn is_waiting_for_input(&mut self) -> io::Result<bool> {
+        let activity = self.child.activity()?;
+        Ok(activity.is_some_and(|activity| self.stillness.is_waiting(activity)))
+    }
+
+    pub fn wait(mut self) -> io::Result<Outcome> {
+        let mut outcome = loop {
+            if let Some(outcome) = self.attend(|child, _| Ok(child.wait(PATIENCE)?.cloned()))? {
+                break outcome;
+            }
+        };
+        outcome.held_up = outcome.exit == Exit::Stalled && self.attended < outcome.usage.wall * 3 / 4;
+        // A runtime may shrug off a write that was refused.
+        if let Stdout::Spooling(file) | Stdout::Spooled(file) = &self.stdout
+            && let Some(exit) = os::exit_if_full(file.metadata()?.len(), self.bounds)
+        {
+            outcome.exit = exit;
+        }
+        Ok(outcome)
+    }
+
+    fn attend<T>(&mut self, wait: impl FnOnce(&mut os::Child, &mut Stdout) -> io::Result<T>) -> io::Result<T> {
+        if self.runner.is_cancelled() {
+            return Err(io::Error::other("cancelled"));
+        }
+        let started = Instant::now();
+        let result = wait(&mut self.child, &mut self.stdout);
+        // Far longer than was asked for means that the harness was suspended, as by Ctrl-Z.
+        self.attended += started.elapsed().min(PATIENCE * 25);
+        result
+    }
+}
+
+impl Read for Process<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            if let Some(length) = self.attend(|child, stdout| stdout.read(child, buffer))? {
+                return Ok(length);
+            }
+        }
+    }
+}
+
+impl Stdout {
+    /// `None` if there is nothing to read for now.
+    fn read(&mut self, child: &mut os::Child, buffer: &mut [u8]) -> io::Result<Option<usize>> {
+        match self {
+            Self::Pipe(pipe) => pipe.read(child, buffer, PATIENCE),
+            Self::Spooling(file) => {
+                if child.wait(PATIENCE)?.is_some() {
+                    file.rewind()?;
+                    *self = Self::Spooled(file.try_clone()?);
+                }
+                Ok(None)
+            }
+            Self::Spooled(file) => file.read(buffer).map(Some),
+            Self::Elsewhere => Ok(Some(0)),
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Temporary folders that outlive neither their owner nor an interrupt.
 //!
-//! A harness that is killed outright cannot remove its folders. So each is locked while it is in
-//! use, and the next harness to make one in the same place sweeps away those that nobody holds.
+//! A harness that is killed outright cannot remove its folders. So each is locked while it is in use, and the next
+//! harness to make one in the same place sweeps away those that nobody holds.
 
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -14,8 +14,9 @@ use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::interrupt::{Cleanup, uninterrupted};
-use super::{os, removal};
-use crate::files::{self, cannot};
+use super::os;
+use crate::base::files;
+use crate::base::files::cannot;
 
 pub struct Scratch {
     path: PathBuf,
@@ -43,7 +44,7 @@ impl Scratch {
             Ok(Self {
                 path,
                 claim: Some(claim),
-                _cleanup: Cleanup::as_last_resort(move || drop(removal::remove(&doomed))),
+                _cleanup: Cleanup::as_last_resort(move || drop(remove(&doomed))),
             })
         })
     }
@@ -58,7 +59,7 @@ impl Scratch {
 
     /// Undoes whatever a program did to the folder.
     pub(super) fn empty(&self) -> io::Result<()> {
-        removal::remove_contents(&self.path)
+        remove_contents(&self.path)
     }
 }
 
@@ -66,7 +67,7 @@ impl Drop for Scratch {
     fn drop(&mut self) {
         // Windows removes no folder that is held open.
         self.claim = None;
-        let _ = removal::remove(&self.path);
+        let _ = remove(&self.path);
     }
 }
 
@@ -104,7 +105,47 @@ fn sweep_once(parent: &Path, prefix: &str) {
     for entry in entries.flatten() {
         let is_ours = entry.file_name().to_str().is_some_and(|name| is_signed(name, prefix));
         if is_ours && entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            os::if_unclaimed(&entry.path(), |folder| drop(removal::remove(folder)));
+            os::if_unclaimed(&entry.path(), |folder| drop(remove(folder)));
+        }
+    }
+}
+
+/// Removes a folder, even if a program took away the permissions to do so.
+pub fn remove(folder: &Path) -> io::Result<()> {
+    match fs::remove_dir_all(folder) {
+        Ok(()) => Ok(()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        Err(_) => {
+            unlock(folder);
+            fs::remove_dir_all(folder)
+        }
+    }
+}
+
+fn remove_contents(folder: &Path) -> io::Result<()> {
+    // A program may have put a link in the folder's place.
+    if folder.is_symlink() {
+        return Err(io::ErrorKind::NotADirectory.into());
+    }
+    os::allow_removal(folder)?;
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if entry.file_type()?.is_dir() {
+            remove(&entry.path())?;
+        } else {
+            fs::remove_file(entry.path())?;
+        }
+    }
+    Ok(())
+}
+
+fn unlock(path: &Path) {
+    if path.is_symlink() || os::allow_removal(path).is_err() {
+        return;
+    }
+    if let Ok(entries) = fs::read_dir(path) {
+        for entry in entries.flatten() {
+            unlock(&entry.path());
         }
     }
 }

@@ -7,21 +7,17 @@ use std::{io, thread};
 
 use anyhow::{Context, Result};
 
-use super::interrupt::{self, Cleanup};
-use super::{Exit, Invocation, environment, os};
-use crate::files::cannot;
+use super::interrupt::{
+    Cleanup, {self},
+};
+use super::{Exit, Invocation, hide_locale, os};
+use crate::base::files::cannot;
 
-pub struct Ending {
-    /// As a shell would give it: the exit status, or 128 plus the number of a signal.
-    pub status: i32,
-    pub exit: Exit,
-}
-
-/// The program reads `stdin`, or else what the harness would. `stack` is in bytes. Ctrl-C is the program's
-/// alone, while a termination signal ends both.
-pub fn run_on_terminal(what: &Invocation, stdin: Option<File>, stack: u64) -> Result<Ending> {
+/// The program reads `stdin`, or else what the harness would. `stack` is in bytes. Ctrl-C is the program's alone,
+/// while a termination signal ends both. Beside the exit it gives the status as a shell would.
+pub fn run_on_terminal(what: &Invocation, stdin: Option<File>, stack: u64) -> Result<(Exit, i32)> {
     let mut command = Command::new(&what.program);
-    environment::hide_locale(&mut command);
+    hide_locale(&mut command);
     command.args(&what.args).envs(&what.env);
     if let Some(folder) = &what.folder {
         command.current_dir(folder);
@@ -35,10 +31,7 @@ pub fn run_on_terminal(what: &Invocation, stdin: Option<File>, stack: u64) -> Re
     let _running = Cleanup::as_last_resort(|| ());
     let status = interrupt::lending_keyboard(|| wait(command.spawn()?));
     let status = status.with_context(cannot("run", what.program.as_ref()))?;
-    Ok(Ending {
-        status: os::status_for_shell(status),
-        exit: os::exit_of(status),
-    })
+    Ok((os::exit_of(status), os::status_for_shell(status)))
 }
 
 fn wait(mut child: Child) -> io::Result<ExitStatus> {

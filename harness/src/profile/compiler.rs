@@ -1,8 +1,11 @@
 //! How a judge builds one language: a `[judges.NAME.languages.NAME]` table.
 
-use std::fmt::{self, Display};
+use std::fmt::{
+    Display, {self},
+};
 use std::str::FromStr;
 
+use anyhow::Result;
 use serde::Deserialize;
 
 use crate::language::Words;

@@ -6,9 +6,9 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::{Allowance, Compiler, Rule};
+use crate::base::Size;
 use crate::check::{Leniency, Match, Strict};
 use crate::language;
-use crate::units::Size;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]

@@ -10,17 +10,17 @@ mod tests;
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 
+use address::Address;
 use anyhow::{Result, bail, ensure};
 use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
-use serde::Deserialize;
-
-use crate::check::{Leniency, Match, Strict};
-use crate::units::Size;
-use crate::{language, text};
-use address::Address;
 pub use compiler::{Bits, Compiler, Version, gcc_that_brought, standard_in};
 pub use definition::Definition;
 pub use rule::{Allowance, Code, Rule};
+use serde::Deserialize;
+
+use crate::base::{Size, text};
+use crate::check::{Leniency, Match, Strict};
+use crate::language;
 
 /// The name that picks no profile.
 pub const NONE: &str = "none";

@@ -1,8 +1,11 @@
 //! Where a judge's compiler differs from this machine's, told by patterns.
 
-use std::fmt::{self, Debug};
+use std::fmt::{
+    Debug, {self},
+};
 use std::ops::Range;
 
+use anyhow::Result;
 use regex_lite::Regex;
 use serde::Deserialize;
 

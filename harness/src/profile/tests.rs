@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::base::Size;
 use crate::source::Syntax;
 
 fn tables(text: &str) -> Tables {
@@ -110,7 +111,7 @@ fn only_a_plain_long_is_the_pitfall_of_codeforces() {
 }
 
 proptest! {
-    #![proptest_config(crate::testing::seeded())]
+    #![proptest_config(crate::base::testing::seeded())]
 
     #[test]
     fn the_host_alone_decides(path in "[/?#][a-z%0-9é/:@.]{0,12}") {

@@ -4,8 +4,8 @@ use colored::Colorize;
 use unicode_width::UnicodeWidthStr;
 
 use super::Console;
+use crate::base::text;
 use crate::build::{Build, Made};
-use crate::text;
 
 /// The rows of an error's log, unless the terminal has fewer.
 const MOST_ROWS: usize = 40;

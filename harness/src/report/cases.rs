@@ -1,17 +1,20 @@
 //! What `add` and `import` say about the files that they wrote.
 
-use std::io::{self, IsTerminal, Read};
+use std::io::{
+    IsTerminal, Read, {self},
+};
 use std::path::Path;
 
 use anyhow::Result;
 use colored::Colorize;
 
 use super::{Console, Flags};
+use crate::base::text;
 use crate::cases::merge::{Change, Merged};
 use crate::cases::{Case, CaseFile};
 use crate::import::{Identity, Offer};
 use crate::problem::CASES;
-use crate::{process, text};
+use crate::process;
 
 const MOST_ROWS: usize = 20;
 /// Of a longer sample, this many lines are shown at each end.

@@ -4,7 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::env;
 use std::fs::File;
-use std::io::{self, IsTerminal};
+use std::io::{
+    IsTerminal, {self},
+};
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -13,8 +15,8 @@ use colored::Colorize;
 
 use super::Console;
 use super::console::{print_bytes, send};
+use crate::base::text;
 use crate::source::Part;
-use crate::text;
 
 /// How many files are named when a source is too large.
 const LARGEST_PARTS: usize = 6;

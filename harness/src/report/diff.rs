@@ -3,8 +3,8 @@
 use colored::{Color, Colorize};
 use similar::{Algorithm, ChangeTag, DiffTag, TextDiff, capture_diff_slices};
 
+use crate::base::text;
 use crate::check::{Difference, Excerpt, Match};
-use crate::text;
 
 /// How many equal lines are shown beside a change.
 const CONTEXT: usize = 2;

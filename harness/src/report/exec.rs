@@ -7,8 +7,8 @@ use anyhow::Result;
 use colored::Colorize;
 
 use super::{Console, build_log, console, summary};
+use crate::base::files;
 use crate::build::Build;
-use crate::files;
 use crate::process::Exit;
 
 pub fn built(solution: &Path, build: &Build) -> Result<()> {

@@ -4,8 +4,8 @@ use colored::Colorize;
 use unicode_width::UnicodeWidthStr;
 
 use super::paint;
+use crate::base::text;
 use crate::judge::{GroupResult, Score};
-use crate::text;
 
 const MOST_LINES: usize = 100;
 const WIDEST_NAME: usize = 40;

@@ -2,11 +2,11 @@
 
 use colored::Colorize;
 
+use crate::base::text;
 use crate::cases::Decoding;
 use crate::check::{Match, Rules};
 use crate::judge::{Judge, Method, Referee};
 use crate::settings::Settings;
-use crate::text;
 
 pub fn line(subject: &str, settings: &Settings, judge: &Judge, debug: bool) -> String {
     let mut terms = vec![subject.bold().to_string()];

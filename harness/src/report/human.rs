@@ -8,14 +8,12 @@ use colored::Colorize;
 
 use super::rows::Rows;
 use super::{Console, Flags, build_log, failure, groups, heading, summary};
+use crate::base::{Notes, Time, files, text};
 use crate::build::{Build, Made};
 use crate::cases::{Case, Cases};
 use crate::judge::{CaseResult, DETAILED, Judge, Judgement, Score, Standing, Verdict};
-use crate::notes::Notes;
 use crate::problem::CASES;
 use crate::settings::Settings;
-use crate::units::Time;
-use crate::{files, text};
 
 pub struct Report<'a> {
     console: Console,

@@ -6,12 +6,10 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::console::print_bytes;
-
 use super::table::Row;
+use crate::base::{Notes, text};
 use crate::judge::{CaseResult, Judgement, Results, Score, Verdict};
-use crate::notes::Notes;
 use crate::settings::Settings;
-use crate::text;
 
 #[derive(Serialize)]
 struct Report<'a> {

@@ -8,8 +8,8 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::console::{WIDTH_OF_A_FILE, print_bytes};
 use super::failure;
+use crate::base::text;
 use crate::judge::{Judgement, Results, Verdict};
-use crate::text;
 
 pub fn print(run: &Judgement) -> Result<()> {
     let solution = text::path(&run.solution);

@@ -1,20 +1,29 @@
 //! The terminal while `--watch` has it: keys that act at once, and a screen for each run.
 
-use std::env;
-use std::io::{self, IsTerminal};
-use std::sync::mpsc::{self, Receiver, Sender};
-use std::thread;
+use std::io::{
+    IsTerminal, {self},
+};
+use std::sync::mpsc::{
+    Receiver, Sender, {self},
+};
 use std::time::Duration;
+use std::{env, thread};
 
 use anyhow::{Context, Result};
 use colored::Colorize;
-use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers};
-use crossterm::terminal::{self, ClearType};
+use crossterm::event::{
+    Event, KeyCode, KeyEvent, KeyModifiers, {self},
+};
+use crossterm::terminal::{
+    ClearType, {self},
+};
 use crossterm::{cursor, execute};
 use parking_lot::Mutex;
 
 use super::Console;
-use crate::process::{self, Cleanup};
+use crate::process::{
+    Cleanup, {self},
+};
 
 /// Stopping takes effect a moment after it is asked for.
 const TIME_TO_STOP: Duration = Duration::from_millis(100);

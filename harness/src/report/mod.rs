@@ -22,21 +22,24 @@ pub mod stress;
 mod summary;
 pub mod table;
 
+use std::io;
+
 use anyhow::Result;
 use clap::error::{ContextKind, ContextValue};
 use colored::{ColoredString, Colorize};
-
 pub use console::{Closed, Console, set_colour};
 pub use progress::Progress;
 pub use rerun::Flags;
 
+use crate::base::{Notes, Urgency, text};
 use crate::judge::Verdict;
-use crate::notes::{Kind, Notes};
-use crate::{process, text};
+use crate::process;
 
 pub fn error(error: &anyhow::Error) {
     let mut message = format!("{error:#}");
-    if let Some(hint) = process::shell_limit_behind(error) {
+    if error.root_cause().is::<io::Error>()
+        && let Some(hint) = process::shell_limits()
+    {
         message += &format!("\n{hint}");
     }
     labelled("error:".red().bold(), &message);
@@ -47,7 +50,7 @@ pub fn warnings(notes: &Notes) {
     // A folder of misnamed files should not push the report off the screen.
     const SHOWN: usize = 20;
     let warn = |message: &str| labelled("warning:".yellow().bold(), message);
-    let messages = notes.take_new(Kind::Warning);
+    let messages = notes.take_new(Urgency::Warning);
     for message in messages.iter().take(SHOWN) {
         warn(message);
     }
@@ -59,7 +62,7 @@ pub fn warnings(notes: &Notes) {
 /// The advice that is new, as lines for the end of a report.
 fn advice(notes: &Notes) -> Vec<String> {
     let label = "note:".cyan().bold();
-    let advice = notes.take_new(Kind::Advice);
+    let advice = notes.take_new(Urgency::Advice);
     advice.iter().map(|text| with_label(&label, text)).collect()
 }
 

@@ -5,9 +5,9 @@ use colored::Colorize;
 
 use super::Console;
 use super::rerun::argument;
+use crate::base::{files, text};
 use crate::problem::scaffold::Plan;
 use crate::problem::side_by_side;
-use crate::{files, text};
 
 pub fn created(plan: &Plan) -> Result<()> {
     let place = match plan.location.shared_form() {

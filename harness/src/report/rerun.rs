@@ -4,7 +4,8 @@ use std::env;
 use std::ffi::OsString;
 use std::path::Path;
 
-use crate::{files, process, text};
+use crate::base::{files, text};
+use crate::process;
 
 /// The flags that decide verdicts, as they were typed: long names and their values.
 #[derive(Clone, Default)]

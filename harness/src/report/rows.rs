@@ -4,10 +4,9 @@ use colored::Colorize;
 use unicode_width::UnicodeWidthStr;
 
 use super::badge;
+use crate::base::{Size, Time, text};
 use crate::cases::Case;
 use crate::judge::{CaseResult, Verdict};
-use crate::text;
-use crate::units::{Size, Time};
 
 /// With more cases than this, those that pass get no row.
 const MOST_PASSES: usize = 200;

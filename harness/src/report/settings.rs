@@ -8,13 +8,15 @@ use colored::Colorize;
 use unicode_width::UnicodeWidthStr;
 
 use super::Console;
+use crate::base::text;
 use crate::build::Commands;
 use crate::language::Language;
 use crate::problem::Problem;
 use crate::problem::scaffold::Template;
-use crate::process::{self, Invocation};
+use crate::process::{
+    Invocation, {self},
+};
 use crate::settings::{Entry, Origin, Settings, problem as settings_file, user};
-use crate::text;
 
 /// Built-in keys of a language that nobody needs to look up. Its commands are shown in full below.
 const INNER_KEYS: [&str; 10] = [

@@ -8,13 +8,11 @@ use colored::Colorize;
 
 use super::cases::{file_names, saved};
 use super::{Console, Flags, advice, badge, build_log, failure, heading, summary};
+use crate::base::{Notes, Time, text};
 use crate::cases::merge::{Change, Merged};
 use crate::judge::{CaseResult, Verdict};
-use crate::notes::Notes;
 use crate::settings::Settings;
 use crate::stress::{Ending, Failure, SHRINKING_TIME, Seeds, Shrunk, Stress};
-use crate::text;
-use crate::units::Time;
 
 const CONSOLE: Console = Console::Stdout;
 

@@ -5,9 +5,8 @@ use std::path::Path;
 use colored::Colorize;
 
 use super::{badge, groups, rows};
+use crate::base::{Size, Time, text};
 use crate::judge::{Judgement, Score, Verdict};
-use crate::text;
-use crate::units::{Size, Time};
 
 pub fn did_not_build(solution: &Path) -> String {
     let badge = badge(Verdict::CompileError);

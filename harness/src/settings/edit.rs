@@ -12,9 +12,11 @@ use toml_edit::{Document, Value};
 
 use super::file::LARGEST;
 use super::problem::NAME;
-use crate::files::{self, cannot};
-use crate::process::{self, Scratch};
-use crate::text;
+use crate::base::files::cannot;
+use crate::base::{files, text};
+use crate::process::{
+    Scratch, {self},
+};
 
 /// One line of the file.
 pub fn entry(key: &str, value: &str) -> String {
@@ -243,7 +245,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::testing::seeded())]
+        #![proptest_config(crate::base::testing::seeded())]
 
         #[test]
         fn any_value_stays_one_value_on_one_line(value in r#"[a"'\\\n\r\t\x00\x7F#= 骑]{0,8}"#) {

@@ -8,10 +8,8 @@ use serde::Deserialize;
 use toml::de::{DeTable, Deserializer};
 
 use super::{Layer, Origin, Values};
-use crate::cases::{decode, disguise};
-use crate::files::{self, cannot};
-use crate::text;
-use crate::units::Size;
+use crate::base::files::cannot;
+use crate::base::{Size, decode, disguise, files, text};
 
 pub(super) const LARGEST: Size = Size::mib(1);
 const SIGNS_OF_BARE_TEXT: [&str; 4] = ["must be quoted", "invalid number", "invalid boolean", "invalid float"];

@@ -7,13 +7,13 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 
 use super::{FileName, Layer, Limits, NamedFiles, Origin, Points, Protocol, Settings, Values, judge};
+use crate::base::{Notes, Size, Time, text};
 use crate::cases::Decoding;
 use crate::check::{Match, Rules, Strict, Tolerance};
-use crate::language::{self, Languages, Words};
-use crate::notes::Notes;
+use crate::language::{
+    Languages, Words, {self},
+};
 use crate::profile::Profile;
-use crate::text;
-use crate::units::{Size, Time};
 
 /// One value in force.
 pub struct Entry {

@@ -1,13 +1,16 @@
 //! The values of one source of settings, and where they came from.
 
 use std::collections::BTreeMap;
-use std::fmt::{self, Display};
+use std::fmt::{
+    Display, {self},
+};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::Values;
-use crate::{language, text};
+use crate::base::text;
+use crate::language;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Origin {

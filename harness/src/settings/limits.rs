@@ -1,6 +1,6 @@
 //! The limits that a program is judged by.
 
-use crate::units::{Size, Time};
+use crate::base::{Size, Time};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {

@@ -21,7 +21,9 @@ pub use values::{FileName, Points, Protocol, Values};
 use crate::cases::Decoding;
 use crate::check::Rules;
 use crate::language::{Languages, Words};
-use crate::profile::{self, Profile, Tables};
+use crate::profile::{
+    Profile, Tables, {self},
+};
 
 /// What is in force. `harness/docs/settings.md` explains each.
 pub struct Settings {

@@ -1,7 +1,9 @@
 //! Every setting, as one source gives it. One struct serves as the flags and as the keys of a file.
 
 use std::collections::BTreeMap;
-use std::fmt::{self, Display};
+use std::fmt::{
+    Display, {self},
+};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -9,10 +11,10 @@ use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use serde::Deserialize;
 
+use crate::base::{Size, Time, files, text};
 use crate::check::{Match, Strict, Tolerance};
 use crate::language::{Definition, Words};
-use crate::units::{Size, Time};
-use crate::{files, profile, text};
+use crate::profile;
 
 #[derive(Args, Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]

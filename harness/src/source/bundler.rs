@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::{DEEPEST, IncludePath, LARGEST, Syntax, c, read, rust};
-use crate::units::Size;
-use crate::{files, text};
+use crate::base::{Size, files, text};
 
 /// The room that one file takes in a bundle, without the files that it takes in.
 #[derive(Debug, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::Syntax;
 use super::lexer::{Kind, tokenize};
-use crate::text;
+use crate::base::text;
 
 pub fn has_main(code: &[u8], syntax: Syntax) -> bool {
     tokenize(code, syntax).iter().any(|token| token.is("main"))

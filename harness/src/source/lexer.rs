@@ -5,7 +5,7 @@ use std::ops::Range;
 use memchr::memmem;
 
 use super::Syntax;
-use crate::text::BOM;
+use crate::base::text::BOM;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

@@ -3,7 +3,6 @@
 mod bundler;
 mod c;
 pub mod cargo;
-mod edited;
 mod facts;
 pub mod java;
 pub mod lexer;
@@ -14,13 +13,12 @@ mod tests;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use serde::Deserialize;
-
-use crate::units::Size;
-use crate::{files, text};
 pub use bundler::{Bundler, Part};
 pub use c::{IncludePath, SYSTEM_FOLDERS, folders_after};
 pub use facts::{expectations, has_main, is_imported_by};
+use serde::Deserialize;
+
+use crate::base::{Size, files, text};
 
 /// For a source file, and for all that one takes in. No judge accepts as much.
 const LARGEST: Size = Size::mib(16);
@@ -46,4 +44,10 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
         text::path(path)
     );
     Ok(code)
+}
+
+/// Puts whole lines between two texts. A last line may be a comment, which would swallow what came after it.
+fn enclose(before: &str, code: &[u8], after: &str) -> Vec<u8> {
+    let newline: &[u8] = if code.ends_with(b"\n") { b"" } else { b"\n" };
+    [before.as_bytes(), code, newline, after.as_bytes()].concat()
 }

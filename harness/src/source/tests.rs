@@ -4,7 +4,8 @@ use proptest::prelude::*;
 
 use super::lexer::tokenize;
 use super::*;
-use crate::testing::{seeded, text_of};
+use crate::base::testing::{seeded, text_of};
+use crate::base::{Size, files};
 
 /// Bundles the first of the files.
 fn bundle(syntax: Syntax, sources: &[(&str, &str)]) -> Result<String> {

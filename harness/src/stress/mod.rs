@@ -6,11 +6,12 @@ mod shrink;
 mod shrinking;
 mod temporary;
 
-use crate::judge::CaseResult;
 pub use programs::{Generator, Stress, Validator};
 pub use search::{Find, Seeds};
 pub use shrinking::{Ending, SHRINKING_TIME, Shrunk};
 pub use temporary::{TemporaryCase, TemporaryCases};
+
+use crate::judge::CaseResult;
 
 /// A case, and how the solution failed on it.
 pub struct Failure {

@@ -6,14 +6,16 @@ use std::io::{BufRead, BufReader, BufWriter, Write};
 use anyhow::{Context, Result};
 
 use super::{TemporaryCase, TemporaryCases};
+use crate::base::files::cannot;
+use crate::base::{files, text};
 use crate::build::Program;
 use crate::cases::{Case, CaseFile, Decoding};
-use crate::files::{self, cannot};
-use crate::judge::{self, CaseResult, Judge, Method, Standing};
+use crate::judge::{
+    CaseResult, Judge, Method, Standing, {self},
+};
 use crate::language::{Values, Words};
 use crate::process::{Exit, Runner};
 use crate::settings::Limits;
-use crate::text;
 
 /// The exit status with which a Kattis validator accepts.
 const KATTIS_VALID: Exit = Exit::Status(42);

@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 use anyhow::{Error, Result, bail};
 
 use super::{Failure, Stress, TemporaryCase};
+use crate::base::Notes;
 use crate::judge::{CaseResult, Remarks, Verdict, pool};
-use crate::notes::Notes;
 use crate::process::Runner;
 
 /// How many inputs are compared to tell whether the generator heeds its seed.

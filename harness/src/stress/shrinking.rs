@@ -6,12 +6,16 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::shrink::{self, Oracle, Validity};
+use super::shrink::{
+    Oracle, Validity, {self},
+};
 use super::{Failure, Stress};
+use crate::base::Size;
 use crate::cases::CaseFile;
 use crate::judge::{CaseResult, Verdict, pool};
-use crate::process::{self, Runner};
-use crate::units::Size;
+use crate::process::{
+    Runner, {self},
+};
 
 pub const SHRINKING_TIME: Duration = Duration::from_secs(20);
 const LARGEST_TO_SHRINK: Size = Size::mib(16);

@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::Result;
 
+use crate::base::files;
 use crate::cases::{Case, CaseFile, Decoding};
-use crate::files;
 use crate::process::Scratch;
 
 pub struct TemporaryCases {

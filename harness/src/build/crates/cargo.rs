@@ -1,6 +1,7 @@
 //! Runs Cargo.
 
-use std::env::{self, consts::EXE_SUFFIX};
+use std::env::consts::EXE_SUFFIX;
+use std::env::{self};
 use std::ffi::{OsStr, OsString};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -10,11 +11,9 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::messages::{Message, Metadata};
 use super::store::Store;
+use crate::base::{Size, files, text};
 use crate::build::tools;
-use crate::process::{Bounds, Exit, Invocation, Runner};
-use crate::units::Size;
-use crate::watchlist::Watchlist;
-use crate::{files, text};
+use crate::process::{Bounds, Exit, Invocation, Runner, Watchlist};
 
 const BOUNDS: Bounds = Bounds {
     cpu: Duration::from_secs(3600),

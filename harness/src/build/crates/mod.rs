@@ -14,17 +14,19 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result};
-use toml::{Table, Value};
-
-use crate::source::cargo::{self as packages, Dependency, MANIFEST, Named, Package};
-use crate::source::{Bundler, Syntax, rust};
-use crate::watchlist::Watchlist;
-use crate::{files, text};
 pub use cargo::Cargo;
 use cargo::Outcome;
 use messages::Metadata;
 use receipt::Receipt;
 use store::Store;
+use toml::{Table, Value};
+
+use crate::base::{files, text};
+use crate::process::Watchlist;
+use crate::source::cargo::{
+    Dependency, MANIFEST, Named, Package, {self as packages},
+};
+use crate::source::{Bundler, Syntax, rust};
 
 const LOCK_FILE: &str = "Cargo.lock";
 

@@ -1,7 +1,9 @@
 //! What Cargo built for one set of crates, and from what, so that it need not be asked again.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File};
+use std::fs::{
+    File, {self},
+};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -9,10 +11,9 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::messages::{Artifact, Message, Metadata};
+use crate::base::{files, text};
 use crate::build::depfile::Depfile;
-use crate::files::{self, Stamp};
-use crate::text;
-use crate::watchlist::Watchlist;
+use crate::process::{Stamp, Watchlist};
 
 const FILE: &str = "receipt.json";
 
@@ -92,7 +93,7 @@ impl Receipt {
                 .iter()
                 .map(|path| (path.clone(), content_since(started, path)))
                 .collect(),
-            products: products.map(|path| (path.clone(), files::stamp(path))).collect(),
+            products: products.map(|path| (path.clone(), Stamp::of(path))).collect(),
             libraries,
         })
     }
@@ -116,7 +117,7 @@ impl Receipt {
     }
 
     pub fn is_current(&self) -> bool {
-        self.changed_inputs().is_empty() && self.products.iter().all(|(path, stamp)| files::stamp(path) == *stamp)
+        self.changed_inputs().is_empty() && self.products.iter().all(|(path, stamp)| Stamp::of(path) == *stamp)
     }
 
     /// Cargo goes by dates alone, so it would miss a file that an older one has replaced, or a damaged product.
@@ -130,7 +131,7 @@ impl Receipt {
             }
         }
         for (product, stamp) in &self.products {
-            if stamp.is_some_and(|stamp| stamp.size != files::size(product).0) {
+            if *stamp != Stamp::of(product) {
                 let _ = fs::remove_file(product);
             }
         }
@@ -148,8 +149,8 @@ impl Receipt {
 fn content_since(started: SystemTime, path: &Path) -> Content {
     let content = Content::of(path);
     let meanwhile = started..=SystemTime::now();
-    match files::stamp(path) {
-        Some(stamp) if meanwhile.contains(&stamp.modified) => Content::Unknown,
+    match files::modified(path) {
+        Some(time) if meanwhile.contains(&time) => Content::Unknown,
         _ => content,
     }
 }

@@ -4,7 +4,9 @@
 //! Cargo changes files in place, so it runs under an exclusive lock, and `rustc` reads them under a shared one.
 
 use std::cmp::Reverse;
-use std::fs::{self, File, TryLockError};
+use std::fs::{
+    File, TryLockError, {self},
+};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{io, thread};
@@ -13,10 +15,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::Cargo;
 use super::receipt::Receipt;
-use crate::files::{self, cannot};
-use crate::text;
-use crate::units::Size;
-use crate::watchlist::Watchlist;
+use crate::base::files::cannot;
+use crate::base::{Size, files, text};
+use crate::process::Watchlist;
 
 const MOST_STORES: usize = 4;
 /// One that has grown past this starts again.
@@ -122,7 +123,7 @@ impl Store {
     fn empty_unused_stores(&self) {
         let mut folders = files::list(files::folder_of(&self.folder));
         folders.retain(|folder| folder.join(LOCK).is_file());
-        folders.sort_by_cached_key(|folder| Reverse(files::stamp(&folder.join(LOCK)).map(|stamp| stamp.modified)));
+        folders.sort_by_cached_key(|folder| Reverse(files::modified(&folder.join(LOCK))));
         for folder in folders.into_iter().skip(MOST_STORES) {
             if let Ok(lock) = open_lock(&folder)
                 && lock.try_lock().is_ok()

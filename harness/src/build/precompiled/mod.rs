@@ -7,24 +7,29 @@ mod flags;
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::fs::{self, File, TryLockError};
+use std::fs::{
+    File, TryLockError, {self},
+};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, thread};
 
 use anyhow::{Result, ensure};
+use flags::Flags;
 
-use super::cache::{self, Cache};
+use super::cache::{
+    Cache, {self},
+};
 use super::depfile::Depfile;
 use super::entry::{Entry, Remarks};
 use super::inputs::Input;
 use super::tools;
-use crate::files;
+use crate::base::{Size, files};
 use crate::process::{Exit, Invocation, Runner};
-use crate::source::lexer::{self, Kind};
+use crate::source::lexer::{
+    Kind, {self},
+};
 use crate::source::{EVERY_HEADER, Syntax};
-use crate::units::Size;
-use flags::Flags;
 
 /// Each takes 100 to 200 MiB.
 const MOST_HEADERS: usize = 4;

@@ -1,20 +1,20 @@
 //! Java: `javac` wants a file named after its class, and text in the encoding that it was told.
 
-use std::env;
 use std::ffi::OsString;
-use std::fs;
 use std::path::Path;
-use std::slice;
+use std::{env, fs, slice};
 
 use anyhow::{Context, Result};
 
 use super::{bare, note_conflict, remove_flag};
+use crate::base::files::cannot;
+use crate::base::{files, text};
 use crate::build::compilation::{Attempt, Compilation};
 use crate::build::recipe::Recipe;
-use crate::files::{self, cannot};
 use crate::process::Invocation;
-use crate::source::{self, java};
-use crate::text;
+use crate::source::{
+    java, {self},
+};
 
 /// Every `javac` that knows `--release` can build for this one.
 const COMMON_RELEASE: u32 = 8;

@@ -9,18 +9,18 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+pub use c::include_path;
+pub use plain::Script;
 
 use super::Builder;
 use super::compilation::{Attempt, Compilation};
 use super::inputs::Coverage;
 use super::recipe::Recipe;
+use crate::base::text;
 use crate::language::Language;
 use crate::process::Invocation;
 use crate::profile::standard_in;
 use crate::source::Syntax;
-use crate::text;
-pub use c::include_path;
-pub use plain::Script;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Toolchain {

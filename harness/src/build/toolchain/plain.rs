@@ -1,17 +1,17 @@
 //! A language that is only a table. If it runs from its source, a copy is run, which no editor can change.
 
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::slice;
+use std::{fs, slice};
 
 use anyhow::{Context, Result, ensure};
 use memchr::memmem;
 
+use crate::base::files::cannot;
+use crate::base::{files, text};
 use crate::build::compilation::{Attempt, Compilation};
 use crate::build::recipe::Recipe;
-use crate::files::{self, Stamp, cannot};
-use crate::process::Invocation;
-use crate::{source, text};
+use crate::process::{Invocation, Stamp};
+use crate::source;
 
 /// The folder of the copies, among the products.
 const COPIES: &str = "script";
@@ -144,7 +144,7 @@ impl Script {
         }
         Self::InPlace {
             path: sources.main.clone(),
-            stamp: files::stamp(&sources.main),
+            stamp: Stamp::of(&sources.main),
         }
     }
 
@@ -179,7 +179,7 @@ impl Script {
         if let Self::InPlace { path, stamp } = self {
             let shown = text::path(path);
             ensure!(
-                files::stamp(path) == *stamp,
+                Stamp::of(path) == *stamp,
                 "{shown} was saved while it was being judged; run again"
             );
         }

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::words::{self, Mark, Side};
+use super::words::{
+    Mark, Side, {self},
+};
 use super::{slashed, without_suffix};
 
 const SEPARATORS: [char; 4] = ['.', '_', '-', ' '];

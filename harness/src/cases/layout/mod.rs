@@ -15,11 +15,12 @@ mod words;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use crate::text;
 pub use lookalike::is_packed;
 use marked::{Marked, Mirror};
 use pairs::{Choice, Pair};
 pub use words::Side;
+
+use crate::base::text;
 
 /// The files that go by one name.
 #[derive(Debug, Default, PartialEq)]

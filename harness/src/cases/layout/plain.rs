@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::words::Side;
 use super::{slashed, without_suffix};
-use crate::files;
+use crate::base::files;
 
 const SUFFIXES: [(&str, Side); 4] = [
     (".in", Side::Input),

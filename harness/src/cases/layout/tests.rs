@@ -3,7 +3,7 @@ use proptest::sample::select;
 
 use super::words::{ANSWER_WORDS, INPUT_WORDS};
 use super::*;
-use crate::testing::{seeded, text_of};
+use crate::base::testing::{seeded, text_of};
 
 fn layout(paths: &[impl AsRef<Path>]) -> Layout {
     Layout::of(paths.iter().map(|path| path.as_ref().into()).collect())

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::testing::{Chunked, cuts, seeded, text_of};
+use crate::base::testing::{Chunked, cuts, seeded, text_of};
 
 /// The manual's rules, written for whole texts.
 fn plainly(output: &[u8], answer: &[u8], rules: Rules) -> &'static str {

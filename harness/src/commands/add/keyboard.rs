@@ -1,14 +1,23 @@
 //! Text that is typed or pasted, and so exists nowhere else.
 
-use std::io::{self, Read, Write};
+use std::io::{
+    Read, Write, {self},
+};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
+use colored::Colorize;
 use parking_lot::Mutex;
 
-use crate::process::{self, Cleanup};
-use crate::{report, text};
+use crate::base::disguise::DISGUISES;
+use crate::base::{disguise, text};
+use crate::cases::Decoding;
+use crate::process::{
+    Cleanup, {self},
+};
+use crate::report;
+use crate::report::Console;
 
 /// Remembers all that it was given, an input and then an answer, so that neither an error nor Ctrl-C loses it.
 pub struct Keyboard {
@@ -76,4 +85,28 @@ fn keep(text: &[u8]) -> Result<PathBuf> {
 pub fn is_cut(text: &[u8]) -> bool {
     let mut lines = text.split(|&byte| byte == b'\n');
     lines.any(|line| line.len() >= process::LONGEST_TYPED_LINE)
+}
+
+/// Makes a paste what a judge's file would hold, and says what that took.
+pub fn mend(mut pasted: Vec<u8>, decoding: Decoding) -> Result<Vec<u8>> {
+    let mut changes = Vec::new();
+    if decoding == Decoding::Text
+        && let Ok(typed) = str::from_utf8(&pasted)
+    {
+        for disguise in &DISGUISES {
+            let count = typed.matches(disguise.characters).count();
+            if count > 0 {
+                changes.push(text::count(count, disguise.name));
+            }
+        }
+        pasted = disguise::plain(typed).into();
+    }
+    if !pasted.ends_with(b"\n") {
+        pasted.push(b'\n');
+        changes.push("the missing last newline".into());
+    }
+    if !changes.is_empty() {
+        Console::Stdout.print(format!("{} {}", "Mended:".yellow().bold(), changes.join(", ")))?;
+    }
+    Ok(pasted)
 }

@@ -9,18 +9,22 @@ use std::slice;
 
 use anyhow::Result;
 use clap::Args;
+use trusted::Trusted;
 
-use super::steps::{self, Subject};
+use super::steps::{
+    Subject, {self},
+};
 use super::{Judging, Status};
+use crate::base::Notes;
 use crate::build::Builder;
 use crate::cases::Case;
 use crate::judge::{Schedule, Verdict};
-use crate::notes::Notes;
 use crate::problem::{Choice, Problem};
 use crate::process::Runner;
 use crate::report::human::Report;
-use crate::report::{self, Closed, Console, Flags};
-use trusted::Trusted;
+use crate::report::{
+    Closed, Console, Flags, {self},
+};
 
 pub const EXAMPLES: &str = "\
 Examples:

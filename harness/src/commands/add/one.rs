@@ -1,21 +1,26 @@
 //! Reads one new case from files, a pipe or the keyboard, and saves it.
 
-use std::io::{self, IsTerminal, Read};
+use std::io::{
+    IsTerminal, Read, {self},
+};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::Arguments;
-use super::keyboard::{self, Keyboard};
+use super::keyboard::{
+    Keyboard, {self},
+};
 use super::trusted::Trusted;
+use crate::base::{Notes, Size, decode, text};
 use crate::cases::store::{Staged, Store};
 use crate::cases::writer::Writer;
-use crate::cases::{Case, Decoding, decode, disguise, names};
-use crate::import::{self, Offer, page};
-use crate::notes::Notes;
+use crate::cases::{Case, Decoding, names};
+use crate::import::{
+    Offer, page, {self},
+};
 use crate::problem::Problem;
-use crate::units::Size;
-use crate::{commands, process, report, text};
+use crate::{commands, process};
 
 const LARGEST_PIPE: Size = Size::gib(1);
 
@@ -162,9 +167,8 @@ impl Adding<'_> {
         if text.trim_ascii().is_empty() {
             return Ok(None);
         }
-        let mended = disguise::mend(decode::whole(&text)?, self.problem.settings.decoding);
-        report::cases::mended(&mended.changes)?;
-        self.store.stage(mended.text.as_slice()).map(Some)
+        let mended = keyboard::mend(decode::whole(&text)?, self.problem.settings.decoding)?;
+        self.store.stage(mended.as_slice()).map(Some)
     }
 
     /// The name is settled only now, since others may have been saved while the text was read.

@@ -5,13 +5,16 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
 
+use crate::base::text;
 use crate::build::{Builder, Program, Purpose};
 use crate::cases::store::{Staged, Store};
 use crate::cases::{Case, Cases, writer};
 use crate::commands::{Status, steps};
-use crate::judge::{self, pool};
+use crate::judge::{
+    pool, {self},
+};
 use crate::process::Runner;
-use crate::{report, text};
+use crate::report;
 
 /// What the solution printed, or else why that is no answer.
 type Answer = Result<Staged, String>;

@@ -3,11 +3,11 @@
 use anyhow::Result;
 
 use super::python_2;
+use crate::base::Notes;
 use crate::build::{Build, Builder, MissingToolchain, Options, Purpose};
 use crate::cases::Case;
 use crate::commands::steps;
 use crate::judge::{CaseResult, Expectation, Judge, Judgement, Results, Schedule, Score};
-use crate::notes::Notes;
 use crate::package::{Claim, Observed};
 use crate::problem::{Problem, Solution};
 use crate::process::Runner;

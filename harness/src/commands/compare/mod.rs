@@ -7,17 +7,20 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
+use entry::{Bench, Entry};
 
 use super::{Judging, Status, steps};
+use crate::base::{Notes, text};
 use crate::judge::{Keep, Schedule};
-use crate::notes::Notes;
 use crate::package::Claim;
 use crate::problem::Choice;
 use crate::process::Runner;
-use crate::report::table::{self, Row};
-use crate::report::{self, Flags, Progress, json};
-use crate::text;
-use entry::{Bench, Entry};
+use crate::report::table::{
+    Row, {self},
+};
+use crate::report::{
+    Flags, Progress, json, {self},
+};
 
 pub const EXAMPLES: &str = "\
 Examples:

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use memchr::memmem;
 
+use crate::base::files;
 use crate::judge::{Judgement, Verdict};
 use crate::problem::Solution;
-use crate::{files, source};
+use crate::source;
 
 pub const REASON: &str = "it is in Python 2, and only Python 3 is run";
 

@@ -1,14 +1,13 @@
 //! What the judge will make of a submission, beyond its verdict.
 
 use super::submission::{COMMON_LIMIT, Submission};
+use crate::base::{Notes, Size, files, text};
 use crate::judge::{Judgement, Verdict};
-use crate::notes::Notes;
 use crate::profile::Profile;
 use crate::report::copy::{Menu, what_takes_the_room};
 use crate::settings::Settings;
 use crate::source::Syntax;
-use crate::units::Size;
-use crate::{files, language, process, text};
+use crate::{language, process};
 
 /// Parts of the names of macros by which people tell their own machine from the judge.
 const LOCAL_MARKS: [&str; 6] = ["LOCAL", "DEBUG", "DBG", "HOME", "OFFLINE", "MY_"];

@@ -7,19 +7,23 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use clap::Args;
+use submission::Submission;
 
-use super::steps::{self, Subject};
+use super::steps::{
+    Subject, {self},
+};
 use super::{Judging, Status};
+use crate::base::{Notes, files, text};
 use crate::build::{Builder, Purpose};
 use crate::judge::{Judgement, Schedule};
-use crate::notes::Notes;
 use crate::problem::{Choice, Problem};
 use crate::process::{Runner, Scratch, clipboard};
 use crate::report::copy::Delivery;
 use crate::report::human::Report;
-use crate::report::{self, Closed, Console, Flags};
-use crate::{files, source, text};
-use submission::Submission;
+use crate::report::{
+    Closed, Console, Flags, {self},
+};
+use crate::source;
 
 pub const EXAMPLES: &str = "\
 Examples:

@@ -4,11 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use crate::base::{Size, files, text};
 use crate::build::Builder;
 use crate::language::Language;
 use crate::source::{Bundler, IncludePath, Part, Syntax};
-use crate::units::Size;
-use crate::{files, text};
 
 /// Many judges take no more source than this.
 pub const COMMON_LIMIT: Size = Size::kib(64);

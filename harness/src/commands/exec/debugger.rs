@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::stage::Stage;
+use crate::base::{files, text};
 use crate::build::Program;
-use crate::process::{self, Invocation};
-use crate::{files, text};
+use crate::process::{
+    Invocation, {self},
+};
 
 /// A sanitizer would otherwise exit after its report, and leave nothing to look at.
 const SANITIZER_OPTIONS: [&str; 2] = ["ASAN_OPTIONS", "UBSAN_OPTIONS"];

@@ -3,25 +3,28 @@
 mod debugger;
 mod stage;
 
-use std::io::{self, IsTerminal};
+use std::io::{
+    IsTerminal, {self},
+};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use clap::{Arg, Args};
+use debugger::Debugger;
+use stage::Stage;
 
 use super::{Judging, steps};
+use crate::base::{Notes, Size, text};
 use crate::build::{Build, Options, Purpose};
 use crate::cases::Case;
 use crate::language::Language;
-use crate::notes::Notes;
 use crate::problem::{Choice, Problem};
-use crate::process::{self, Ending, Exit, Runner};
+use crate::process::{
+    Exit, Runner, {self},
+};
+use crate::report;
 use crate::settings::Limits;
-use crate::units::Size;
-use crate::{report, text};
-use debugger::Debugger;
-use stage::Stage;
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -87,7 +90,7 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<ExitCode> {
     let stage = Stage::set(case.as_ref(), &problem.settings.named_files)?;
     let invocation = stage.place(&program.invocation);
     let stack = options.limits.stack().0;
-    let ending = if let Some(debugger) = debugger {
+    let (exit, status) = if let Some(debugger) = debugger {
         process::run_on_terminal(&debugger.around(program, invocation, &stage)?, None, stack)?
     } else {
         if case.is_none() {
@@ -99,9 +102,13 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<ExitCode> {
         report::exec::print_output(output)?;
     }
     let language = problem.settings.languages.of(&solution);
-    tell_of_crash(&ending, !options.debug && language.is_some_and(Language::can_debug));
+    tell_of_crash(
+        &exit,
+        status,
+        !options.debug && language.is_some_and(Language::can_debug),
+    );
     // Only Windows has statuses that do not fit, and they must not wrap round to success.
-    Ok(u8::try_from(ending.status).unwrap_or(u8::MAX).into())
+    Ok(u8::try_from(status).unwrap_or(u8::MAX).into())
 }
 
 fn find_case(problem: &Problem, solution: &Path, name: &str, notes: &Notes) -> Result<Case> {
@@ -153,9 +160,9 @@ fn say_what_it_reads(problem: &Problem) {
     }
 }
 
-fn tell_of_crash(ending: &Ending, debug_would_help: bool) {
-    let is_crash = matches!(ending.exit, Exit::Crash(_)) && !STOPPED_BY_USER.contains(&ending.status);
+fn tell_of_crash(exit: &Exit, status: i32, debug_would_help: bool) {
+    let is_crash = matches!(exit, Exit::Crash(_)) && !STOPPED_BY_USER.contains(&status);
     if is_crash && !process::is_interrupted() {
-        report::exec::crashed(&ending.exit, debug_would_help);
+        report::exec::crashed(exit, debug_would_help);
     }
 }

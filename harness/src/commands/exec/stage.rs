@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use crate::base::files::cannot;
+use crate::base::{Notes, files};
 use crate::cases::Case;
-use crate::files::{self, cannot};
-use crate::notes::Notes;
 use crate::process::{Invocation, Scratch};
 use crate::settings::{FileName, NamedFiles};
 

@@ -4,7 +4,9 @@ use anyhow::{Result, bail};
 
 use super::heading::{Kind, Line};
 use super::samples::Cut;
-use super::words::{self, Wording};
+use super::words::{
+    Wording, {self},
+};
 
 /// A sentence with one of these talks about a sample.
 #[rustfmt::skip]

@@ -1,7 +1,7 @@
 //! Reads what a page states beside its samples: limits, and the names of files.
 
 use super::heading::Line;
-use crate::units::{Size, Time};
+use crate::base::{Size, Time};
 
 /// The first that has a value wins, so POJ's limit for one file comes before its limit for all.
 #[rustfmt::skip]

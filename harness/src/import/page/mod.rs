@@ -11,10 +11,9 @@ mod tests;
 mod words;
 
 use anyhow::{Result, bail, ensure};
-
-use crate::cases::disguise;
-use crate::units::{Size, Time};
 use heading::{Kind, Line};
+
+use crate::base::{Size, Time, disguise};
 
 pub const LARGEST: Size = Size::mib(1);
 const MOST_SAMPLES: usize = 100;

@@ -2,9 +2,13 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::explanation::{self, Surroundings};
+use super::explanation::{
+    Surroundings, {self},
+};
 use super::heading::{Kind, Line};
-use super::words::{self, Wording};
+use super::words::{
+    Wording, {self},
+};
 use super::{Sample, facts, table};
 
 const FENCE: &str = "```";

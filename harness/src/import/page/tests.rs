@@ -1,7 +1,8 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::testing::{seeded, text_of};
+use crate::base::testing::{seeded, text_of};
+use crate::base::{Size, Time};
 
 #[track_caller]
 fn assert_samples(text: &str, expected: &[(&str, &str)]) -> Page {

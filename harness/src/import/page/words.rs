@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::heading::Line;
-use crate::text;
+use crate::base::text;
 
 /// Hardly a sentence does without one of these.
 #[rustfmt::skip]

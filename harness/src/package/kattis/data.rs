@@ -7,11 +7,10 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::Constants;
 use super::problem::mention_unknown_keys;
-use crate::notes::Notes;
+use crate::base::{Notes, files, text};
 use crate::package::MOST_TESTS;
 use crate::package::folder::Folder;
 use crate::package::yaml::Node;
-use crate::{files, text};
 
 const DEEPEST: usize = 32;
 const GROUP_FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];

@@ -4,10 +4,9 @@ use anyhow::{Context, Result};
 
 use super::DOMJUDGE_METADATA;
 use super::problem::{Problem, mention_unknown_keys};
-use crate::notes::Notes;
+use crate::base::{Notes, Size, Time};
 use crate::package::folder::{Folder, place, quantity};
 use crate::settings::Values;
-use crate::units::{Size, Time};
 
 /// What the specification calls the typical default of a judge.
 const USUAL_MEMORY: Size = Size::gib(2);

@@ -12,19 +12,17 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::Result;
-
 pub use constants::Constants;
+use data::Data;
+use problem::Problem;
 pub use problem::Version;
 pub use submissions::claim_of_folder;
+use validators::Arguments;
 
 use super::folder::Folder;
 use super::yaml::Node;
 use super::{Package, Test};
-use crate::notes::Notes;
-use crate::{files, text};
-use data::Data;
-use problem::Problem;
-use validators::Arguments;
+use crate::base::{Notes, files, text};
 
 pub(super) const METADATA: &str = "problem.yaml";
 pub(super) const DOMJUDGE_METADATA: &str = "domjudge-problem.ini";

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Constants;
-use crate::notes::Notes;
+use crate::base::Notes;
 use crate::package::folder::quote;
 use crate::package::yaml::Node;
 

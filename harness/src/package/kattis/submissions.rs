@@ -7,12 +7,12 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 
 use super::problem::{Problem, Version};
+use crate::base::{files, text};
 use crate::package::claim::Scope;
 use crate::package::folder::{Folder, quote};
 use crate::package::glob::Glob;
 use crate::package::yaml::Node;
 use crate::package::{Claim, Demand, Outcomes, Submission};
-use crate::{files, text};
 
 const MOST_SUBMISSIONS: usize = 1000;
 /// Patterns in `submissions.yaml`, for solutions and tests together.

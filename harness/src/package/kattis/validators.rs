@@ -6,11 +6,11 @@ use anyhow::{Result, bail};
 
 use super::data::Config;
 use super::problem::{Problem, Version};
+use crate::base::{files, text};
 use crate::check::{Match, Tolerance};
 use crate::package::folder::{Folder, quote};
 use crate::package::yaml::Node;
 use crate::settings::{Protocol, Values};
-use crate::{files, text};
 
 /// Grammars for tools of their own, which are no programs.
 const GRAMMARS: [&str; 2] = ["ctd", "viva"];

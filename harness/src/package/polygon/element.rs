@@ -6,7 +6,9 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow};
 use roxmltree::Node;
 
-use crate::package::folder::{self, place};
+use crate::package::folder::{
+    place, {self},
+};
 
 #[derive(Clone, Copy)]
 pub struct Element<'a> {

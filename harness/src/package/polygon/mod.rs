@@ -7,14 +7,13 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow};
+use element::Element;
 use roxmltree::{Document, ParsingOptions};
 
 use super::folder::{Folder, place, quantity, quote};
 use super::{Demand, Outcome, Outcomes, Package, Submission};
-use crate::notes::Notes;
+use crate::base::{Notes, files, text};
 use crate::settings::{FileName, Protocol, Values};
-use crate::{files, text};
-use element::Element;
 
 pub const METADATA: &str = "problem.xml";
 

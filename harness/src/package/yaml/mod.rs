@@ -95,7 +95,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::testing::{seeded, text_of};
+    use crate::base::testing::{seeded, text_of};
 
     fn parse(text: &str) -> Result<Node> {
         Node::parse("a.yaml".as_ref(), text)

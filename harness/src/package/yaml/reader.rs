@@ -9,8 +9,8 @@ use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::TScalarStyle;
 
 use super::{Entry, Node, Value};
+use crate::base::text;
 use crate::package::folder::{LARGEST_METADATA, place};
-use crate::text;
 
 const DEEPEST: usize = 32;
 /// An alias counts as all that it stands for.

@@ -1,9 +1,11 @@
-//! Starts programs through a small helper process, whose other end is `server`.
+//! Starts programs through a small helper process, whose other end is `helper`.
 //!
 //! A child's peak memory, as the kernel reports it, is never below its parent's, so the parent
 //! has to be small. The helper also outlives a killed harness for long enough to tidy up.
 
-use std::io::{self, PipeReader, Read};
+use std::io::{
+    PipeReader, Read, {self},
+};
 use std::net::Shutdown;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
@@ -11,17 +13,21 @@ use std::path::{Path, PathBuf};
 use std::process;
 use std::time::Duration;
 
-use super::wire::{self, Reply, Request};
-use super::{NO_FORK, helper, server, system};
-use crate::process::activity::Activity;
+use anyhow::Result;
+
+use super::wire::{
+    Reply, Request, {self},
+};
+use super::{NO_FORK, copy_of_harness, helper, system};
+use crate::base::text;
+use crate::process::watchdog::Activity;
 use crate::process::{Launch, Outcome};
-use crate::text;
 
 /// A read of this much suggests that much more is coming.
 const BULK: usize = 32 * 1024;
 /// How long a widened pipe is left to fill, once it has been emptied.
 const NAP: Duration = Duration::from_micros(500);
-pub const HELPER_LOST: &str = "the helper process that watched it was killed";
+const HELPER_LOST: &str = "the helper process that watched it was killed";
 
 pub struct Launcher {
     socket: UnixStream,
@@ -32,7 +38,7 @@ impl Launcher {
     pub fn new(scratch: &Path) -> io::Result<Self> {
         let no_other_fork = NO_FORK.lock();
         let (socket, theirs) = UnixStream::pair()?;
-        let helper = helper(server::CHORE)?.stdin(OwnedFd::from(theirs)).spawn()?;
+        let helper = copy_of_harness(helper::CHORE)?.stdin(OwnedFd::from(theirs)).spawn()?;
         drop(no_other_fork);
         wire::send(&socket, &Request::RemoveAtEnd(scratch.into()), &[])?;
         Ok(Self { socket, helper })

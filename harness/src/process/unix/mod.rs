@@ -1,42 +1,41 @@
 //! Linux and macOS. `windows` offers the same items.
 
-mod files;
+mod helper;
 mod launcher;
-mod reaping;
-mod server;
 mod signals;
 mod spawn;
-pub mod ulimit;
-mod wire;
-
-#[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod system;
+mod ulimit;
+mod wire;
 
-use std::io::{self, PipeReader, PipeWriter};
+use std::fs::{
+    DirBuilder, File, Permissions, {self},
+};
+use std::io;
+use std::io::{PipeReader, PipeWriter};
 use std::os::fd::OwnedFd;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::Result;
+pub use launcher::{Child, Launcher, OutputPipe};
 use parking_lot::Mutex;
 use rustix::process::Resource;
-
-use super::environment;
-
-pub use files::{
-    allow_removal, change_mark, claim_folder, create_private_folder, if_unclaimed, is_executable, lock_folder,
-};
-pub use launcher::{Child, Launcher, OutputPipe};
 pub use signals::{die_by, exit_of, is_in_foreground, on_interrupt, press_ctrl_c, status_for_shell, suspend};
 pub use system::{LONGEST_TYPED_LINE, PLAIN_LOCALE, set_clipboard};
+pub use ulimit::{exit_if_full, shell_limits};
+
+use super::hide_locale;
+use crate::base::files;
 
 pub type Stream = OwnedFd;
 
 pub const END_OF_INPUT_KEYS: &str = "Ctrl-D";
 pub const NATIVE_LINE_END: &str = "\n";
-
 /// macOS makes a descriptor first and marks it as private afterwards. A helper that another thread
 /// started in between would keep it open for good, so this is held for both.
 static NO_FORK: Mutex<()> = Mutex::new(());
@@ -53,7 +52,7 @@ pub fn prepare_harness() -> io::Result<()> {
 }
 
 /// A copy of the harness that does `chore`, out of reach of the terminal's signals.
-fn helper(chore: &str) -> io::Result<Command> {
+fn copy_of_harness(chore: &str) -> io::Result<Command> {
     let mut command = Command::new(system::own_program()?);
     command
         .arg0("harness")
@@ -61,13 +60,13 @@ fn helper(chore: &str) -> io::Result<Command> {
         .process_group(0)
         .stdout(Stdio::null())
         .stderr(Stdio::null());
-    environment::hide_locale(&mut command);
+    hide_locale(&mut command);
     Ok(command)
 }
 
 pub fn serve(chore: &str) -> Option<Result<()>> {
     match chore {
-        server::CHORE => server::serve(),
+        helper::CHORE => helper::serve(),
         _ => system::serve(chore),
     }
 }
@@ -90,4 +89,51 @@ pub fn reserve_stack(_program: &Path) -> io::Result<()> {
 /// `word` as one argument in the user's shell.
 pub fn quote(word: &str) -> String {
     shlex::try_quote(word).map_or_else(|_| word.into(), Into::into)
+}
+
+/// Waits until no other harness holds `folder`, and holds it until the result is dropped.
+/// `None` where there are no locks.
+pub fn lock_folder(folder: &Path) -> Option<File> {
+    let handle = File::open(files::openable(folder)).ok()?;
+    handle.lock().ok()?;
+    Some(handle)
+}
+
+/// The folder counts as in use for as long as the result is open.
+pub fn claim_folder(path: &Path) -> io::Result<File> {
+    let folder = File::open(path)?;
+    // Where there are no locks, `if_unclaimed` gets none either.
+    let _ = folder.lock();
+    Ok(folder)
+}
+
+pub fn if_unclaimed(path: &Path, action: impl FnOnce(&Path)) {
+    if let Ok(folder) = File::open(path)
+        && folder.try_lock().is_ok()
+    {
+        action(path);
+    }
+}
+
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    DirBuilder::new().mode(0o700).create(path)
+}
+
+/// Only a folder's permissions matter, and a file may be a hard link to one of the user's.
+pub fn allow_removal(path: &Path) -> io::Result<()> {
+    let metadata = fs::metadata(path)?;
+    if metadata.is_dir() && metadata.mode() & 0o700 != 0o700 {
+        fs::set_permissions(path, Permissions::from_mode(0o700))?;
+    }
+    Ok(())
+}
+
+pub fn is_executable(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
+/// Changes whenever a file is written or replaced, even if its size and date are kept.
+pub fn change_mark(_path: &Path, metadata: &fs::Metadata) -> i128 {
+    let nanoseconds = i128::from(metadata.ctime()) * 1_000_000_000 + i128::from(metadata.ctime_nsec());
+    nanoseconds ^ (i128::from(metadata.ino()) << 64)
 }

@@ -1,7 +1,9 @@
 //! Signals: those that interrupt the harness, and those that end a program.
 
 use std::os::unix::process::ExitStatusExt;
-use std::process::{self, ExitStatus};
+use std::process::{
+    ExitStatus, {self},
+};
 use std::{io, mem, ptr, thread};
 
 use libc::{SIGABRT, SIGBUS, SIGCHLD, SIGFPE, SIGHUP, SIGINT, SIGQUIT, SIGSEGV, SIGTERM, SIGXFSZ};

@@ -5,7 +5,9 @@
 //! runs through. So the child here stays inside one function.
 
 use std::ffi::{CString, OsStr, OsString, c_char};
-use std::io::{self, PipeReader, Read};
+use std::io::{
+    PipeReader, Read, {self},
+};
 use std::os::fd::{AsRawFd, BorrowedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::{env, ptr};
@@ -66,7 +68,10 @@ impl Spawner {
         for (name, value) in &launch.what.env {
             own.push(Variable::new(name.as_ref(), value)?);
         }
-        let is_kept = |inherited: &&Variable| own.iter().all(|variable| variable.name != inherited.name);
+        let is_kept = |inherited: &&Variable| {
+            let mut replaced = launch.what.env.keys().chain(&launch.what.unset);
+            !replaced.any(|name| inherited.name == **name)
+        };
         let variables = self.inherited.iter().filter(is_kept).chain(&own);
 
         let argv = null_terminated(words.iter());

@@ -1,12 +1,15 @@
 //! Messages between the harness and its helper: a length, then JSON, with descriptors attached.
 
 use std::ffi::OsString;
-use std::io::{self, IoSlice, IoSliceMut, Read, Write};
+use std::io::{
+    IoSlice, IoSliceMut, Read, Write, {self},
+};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
+use anyhow::Result;
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::io::{Errno, FdFlags, fcntl_setfd, retry_on_intr};
 use rustix::net::{
@@ -16,7 +19,7 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::process::activity::Activity;
+use crate::process::watchdog::Activity;
 use crate::process::{Launch, Outcome};
 
 #[derive(Serialize, Deserialize)]

@@ -1,12 +1,18 @@
 //! Files and folders.
 
-use std::fs::{self, File};
+use std::fs::{
+    File, {self},
+};
+use std::io::{
+    Seek, SeekFrom, Write, {self},
+};
 use std::os::windows::fs::{MetadataExt, OpenOptionsExt};
 use std::os::windows::io::AsRawHandle;
 use std::path::Path;
 use std::time::Duration;
 use std::{io, thread};
 
+use memchr::memmem;
 use windows_sys::Win32::Foundation::ERROR_SHARING_VIOLATION;
 use windows_sys::Win32::Storage::FileSystem::{
     FILE_BASIC_INFO, FILE_FLAG_BACKUP_SEMANTICS, FILE_FLAG_DELETE_ON_CLOSE, FILE_READ_ATTRIBUTES, FILE_SHARE_READ,
@@ -86,4 +92,47 @@ fn change_time(path: &Path) -> io::Result<i64> {
         GetFileInformationByHandleEx(file.as_raw_handle(), FileBasicInfo, (&raw mut info).cast(), size)
     })?;
     Ok(info.ChangeTime)
+}
+
+// Places in the Portable Executable format.
+const POINTER_TO_SIGNATURE: usize = 0x3C;
+const SIGNATURE_TO_OPTIONAL_HEADER: usize = 24;
+const OPTIONAL_HEADER_TO_STACK_RESERVE: usize = 72;
+const MAGIC_OF_32_BITS: [u8; 2] = [0x0B, 0x01];
+const MAGIC_OF_64_BITS: [u8; 2] = [0x0B, 0x02];
+/// What Go's linker puts into every program.
+const GO_MARK: &[u8] = b"\xFF Go buildinf:";
+
+/// A program's header fixes its stack, at 1 or 2 MiB unless each linker is told otherwise in its own way. This reserves
+/// a large one in a built program. Only what is touched counts as memory.
+pub fn reserve_stack(program: &Path) -> io::Result<()> {
+    let image = fs::read(program)?;
+    // Go grows stacks of its own, and refuses to start on a system stack of over 64 MiB.
+    if memmem::find(&image, GO_MARK).is_some() {
+        return Ok(());
+    }
+    let Some(header) = optional_header(&image) else {
+        return Ok(());
+    };
+    let reserve: u32 = match bytes_at(&image, header) {
+        Some(MAGIC_OF_64_BITS) => 1 << 30,
+        // It has only 2 GiB of addresses.
+        Some(MAGIC_OF_32_BITS) => 256 << 20,
+        _ => return Ok(()),
+    };
+    let mut file = File::options().write(true).open(program)?;
+    file.seek(SeekFrom::Start((header + OPTIONAL_HEADER_TO_STACK_RESERVE) as u64))?;
+    file.write_all(&reserve.to_le_bytes())
+}
+
+fn optional_header(image: &[u8]) -> Option<usize> {
+    if !image.starts_with(b"MZ") {
+        return None;
+    }
+    let signature = u32::from_le_bytes(bytes_at(image, POINTER_TO_SIGNATURE)?);
+    Some(signature as usize + SIGNATURE_TO_OPTIONAL_HEADER)
+}
+
+fn bytes_at<const N: usize>(image: &[u8], offset: usize) -> Option<[u8; N]> {
+    image.get(offset..)?.first_chunk().copied()
 }

@@ -1,13 +1,18 @@
 //! Starts a program in a job of its own, with threads that watch it and read its stderr.
 
-use std::io::{self, PipeReader};
+use std::collections::VecDeque;
+use std::io::{
+    PipeReader, Read, {self},
+};
 use std::marker::PhantomData;
 use std::os::windows::io::{AsRawHandle, OwnedHandle};
 use std::os::windows::process::CommandExt;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::mpsc::{
+    Receiver, RecvTimeoutError, SyncSender, {self},
+};
 use std::time::{Duration, Instant};
 use std::{process, thread};
 
@@ -16,10 +21,11 @@ use windows_sys::Win32::Foundation::{WAIT_FAILED, WAIT_TIMEOUT};
 use windows_sys::Win32::System::Diagnostics::Debug::{SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode};
 use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_SUSPENDED, WaitForSingleObject};
 
-use super::exit_of;
 use super::job::{Job, peak_working_set};
+use super::{Child, exit_of};
+use crate::files::CHUNK;
 use crate::process::activity::{Activity, State};
-use crate::process::stderr::StderrLog;
+use crate::process::stderr::Stderr;
 use crate::process::watchdog::{Sample, Watchdog};
 use crate::process::{Exit, Launch, Outcome, environment};
 
@@ -46,8 +52,11 @@ impl Launcher {
             stderr_writer.into()
         };
         let mut command = process::Command::new(&launch.what.program);
-        environment::hide_locale(&mut command);
+        hide_locale(&mut command);
         command.args(&launch.what.args).envs(&launch.what.env);
+        for name in &launch.what.unset {
+            command.env_remove(name);
+        }
         command.current_dir(launch.folder());
         command.stdin(stdin).stdout(stdout).stderr(their_stderr);
         command.creation_flags(CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP);
@@ -128,7 +137,7 @@ struct Watched {
 impl Watched {
     fn watch(mut self, launch: &Launch, stderr: PipeReader) -> io::Result<Outcome> {
         let mut watchdog = Watchdog::new(launch.bounds);
-        let mut log = StderrLog::seeking(&launch.what.marks);
+        let mut log = Stderr::seeking(&launch.what.marks);
         let reading = thread::Builder::new().spawn(move || {
             while log.read_from(&stderr) {}
             log
@@ -180,6 +189,49 @@ impl Watched {
         match unsafe { WaitForSingleObject(self.leader.as_raw_handle(), time.as_millis() as u32) } {
             WAIT_FAILED => Err(io::Error::last_os_error()),
             result => Ok(result == WAIT_TIMEOUT),
+        }
+    }
+}
+
+/// Our end of a program's stdout. A pipe cannot be read with a timeout here, but a channel can.
+pub struct OutputPipe {
+    chunks: Receiver<io::Result<Vec<u8>>>,
+    unread: VecDeque<u8>,
+}
+
+impl OutputPipe {
+    pub fn new(pipe: PipeReader) -> io::Result<Self> {
+        let (sender, chunks) = mpsc::sync_channel(2);
+        thread::Builder::new().spawn(move || forward(pipe, &sender))?;
+        Ok(Self {
+            chunks,
+            unread: VecDeque::new(),
+        })
+    }
+
+    /// Reads some output; `None` if there is none within `timeout`.
+    pub fn read(&mut self, _child: &mut Child, buffer: &mut [u8], timeout: Duration) -> io::Result<Option<usize>> {
+        if self.unread.is_empty() {
+            match self.chunks.recv_timeout(timeout) {
+                Ok(chunk) => self.unread = chunk?.into(),
+                Err(RecvTimeoutError::Timeout) => return Ok(None),
+                Err(RecvTimeoutError::Disconnected) => return Ok(Some(0)),
+            }
+        }
+        self.unread.read(buffer).map(Some)
+    }
+}
+
+fn forward(mut pipe: PipeReader, chunks: &SyncSender<io::Result<Vec<u8>>>) {
+    let mut buffer = vec![0; CHUNK];
+    loop {
+        let chunk = match pipe.read(&mut buffer) {
+            Ok(0) => return,
+            Ok(length) => Ok(buffer[..length].to_vec()),
+            Err(error) => Err(error),
+        };
+        if chunks.send(chunk).is_err() {
+            return;
         }
     }
 }

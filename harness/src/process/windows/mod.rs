@@ -4,8 +4,6 @@ mod console;
 mod files;
 mod job;
 mod launcher;
-mod output;
-mod stack;
 
 use std::io;
 use std::os::windows::io::OwnedHandle;
@@ -13,16 +11,14 @@ use std::process::Command;
 
 use anyhow::Result;
 use arboard::Clipboard;
-use windows_sys::core::BOOL;
-
 pub use console::{die_by, exit_of, is_in_foreground, on_interrupt, press_ctrl_c, status_for_shell, suspend};
 pub use files::{
     allow_removal, change_mark, claim_folder, create_private_folder, if_unclaimed, is_executable, lock_folder,
+    reserve_stack,
 };
 pub use io::pipe;
-pub use launcher::{Child, Launcher};
-pub use output::OutputPipe;
-pub use stack::reserve_stack;
+pub use launcher::{Child, Launcher, OutputPipe};
+use windows_sys::core::BOOL;
 
 pub type Stream = OwnedHandle;
 
@@ -34,22 +30,12 @@ pub const LONGEST_TYPED_LINE: usize = 4094;
 pub const PLAIN_LOCALE: (&str, &str) = ("LANG", "C");
 
 /// A shell sets no limits here.
-pub mod ulimit {
-    use crate::process::{Bounds, Outcome};
+pub fn shell_limits() -> Option<String> {
+    None
+}
 
-    pub fn largest_file(wanted: u64) -> u64 {
-        wanted
-    }
-
-    pub fn explain(_outcome: &mut Outcome, _bounds: Bounds) {}
-
-    pub fn shell_limit_behind(_error: &anyhow::Error) -> Option<String> {
-        None
-    }
-
-    pub fn check_own_cpu_time() -> std::io::Result<()> {
-        Ok(())
-    }
+pub fn exit_if_full(size: u64, bounds: super::Bounds) -> Option<super::Exit> {
+    (size >= bounds.file).then_some(super::Exit::FileTooLarge)
 }
 
 /// There are no helpers here: a job object does their work.

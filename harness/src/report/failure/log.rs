@@ -3,7 +3,7 @@
 use colored::Colorize;
 
 use super::Room;
-use crate::text;
+use crate::base::text;
 
 /// What a runtime says first about a crash, before it goes on at length.
 const CRASH_HEADLINES: [&str; 7] = [

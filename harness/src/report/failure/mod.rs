@@ -7,10 +7,9 @@ use colored::Colorize;
 use unicode_width::UnicodeWidthStr;
 
 use super::{diff, paint};
+use crate::base::{Size, Time, text};
 use crate::judge::{CaseResult, Evidence, Preview, Speaker, Verdict};
 use crate::process::Usage;
-use crate::text;
-use crate::units::{Size, Time};
 
 const INDENT: &str = "  ";
 const LABEL_WIDTH: usize = 8;

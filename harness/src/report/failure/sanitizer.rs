@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use colored::Colorize;
 
-use crate::units::Size;
-use crate::{files, text};
+use crate::base::{Size, files, text};
 
 const LARGEST_SOURCE: Size = Size::mib(16);
 /// Parts of the paths of a compiler's own headers and sources.

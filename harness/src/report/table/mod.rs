@@ -4,14 +4,13 @@ mod row;
 
 use anyhow::Result;
 use colored::Colorize;
+pub use row::Row;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Console, Flags, heading, paint};
+use crate::base::{Notes, text};
 use crate::judge::{Judge, Verdict};
-use crate::notes::Notes;
 use crate::settings::Settings;
-use crate::text;
-pub use row::Row;
 
 const BLANK: &str = "-";
 

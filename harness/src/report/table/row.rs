@@ -4,10 +4,9 @@ use std::time::Duration;
 
 use colored::Colorize;
 
+use crate::base::{Size, Time, text};
 use crate::judge::{Expectation, Judgement, Score, Surprise, Verdict};
 use crate::report::{Flags, failure};
-use crate::text;
-use crate::units::{Size, Time};
 
 pub struct Row {
     pub run: Judgement,

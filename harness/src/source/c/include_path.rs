@@ -4,7 +4,7 @@ use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::files;
+use crate::base::files;
 
 pub const SYSTEM_FOLDERS: [&str; 2] = ["/usr/include", "/usr/lib"];
 /// Compilers look here by themselves, but what it holds was put there by the user.

@@ -8,13 +8,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-
-use super::edited::{Edited, enclose};
-use super::lexer::{Kind, Token, significant};
-use super::{Bundler, EVERY_HEADER, Syntax};
-use crate::files;
 use directives::{HeaderName, directive, has_guard, header_name, is_pragma_once, nesting};
 pub use include_path::{IncludePath, SYSTEM_FOLDERS, folders_after};
+
+use super::lexer::{Kind, Token, significant};
+use super::{Bundler, EVERY_HEADER, Syntax, enclose};
+use crate::base::{Edited, files};
 
 /// No system comes with it, but people install it among the system's headers.
 const ATCODER_LIBRARY: &str = "atcoder/";

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
-use crate::files;
+use crate::base::files;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Dependency {

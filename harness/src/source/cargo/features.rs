@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::{Dependency, MANIFEST, Package};
-use crate::text;
+use crate::base::text;
 
 pub type Features = BTreeSet<String>;
 

@@ -7,8 +7,7 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use toml::Table;
 
-use crate::units::Size;
-use crate::{files, text};
+use crate::base::{Size, files, text};
 
 pub const MANIFEST: &str = "Cargo.toml";
 const LARGEST: Size = Size::mib(1);

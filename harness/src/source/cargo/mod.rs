@@ -8,13 +8,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use toml::{Table, Value};
-
-use crate::{files, text};
 pub use dependency::Dependency;
 pub use features::{Features, Graph};
 pub use manifest::MANIFEST;
 use manifest::Manifest;
+use toml::{Table, Value};
+
+use crate::base::{files, text};
 
 const DEFAULT_LIBRARY: &str = "src/lib.rs";
 

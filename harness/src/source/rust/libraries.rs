@@ -9,10 +9,9 @@ use super::prune::prune;
 use super::relocate::{Home, Relocation, Target};
 use super::tokens::tokens;
 use super::{crate_names, join_modules, macros};
-use crate::files;
+use crate::base::files;
 use crate::source::cargo::{Dependency, Graph, Named, Package, identifier};
-use crate::source::edited::enclose;
-use crate::source::{Bundler, Part};
+use crate::source::{Bundler, Part, enclose};
 
 /// A library that is inlined.
 struct Library {

@@ -7,11 +7,10 @@ use anyhow::{Result, bail, ensure};
 
 use super::tokens::{Attribute, is_one_of, name, opens_group, starts_with, tokens};
 use super::trim;
+use crate::base::{Edited, files, text};
 use crate::source::cargo::Features;
-use crate::source::edited::{Edited, enclose};
 use crate::source::lexer::Token;
-use crate::source::{Bundler, DEEPEST};
-use crate::{files, text};
+use crate::source::{Bundler, DEEPEST, enclose};
 
 /// Where the modules that are declared at some point have their files.
 struct Scope {

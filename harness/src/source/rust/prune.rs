@@ -9,8 +9,8 @@ use std::ops::Range;
 use super::tokens::{
     inside, is_one_of, item, opens_group, span, split_attributes, starts_with, tokens, tree_length, without_visibility,
 };
+use crate::base::Edited;
 use crate::source::DEEPEST;
-use crate::source::edited::Edited;
 use crate::source::lexer::Token;
 
 const DEFINING: [&str; 8] = ["fn", "struct", "enum", "union", "trait", "type", "const", "static"];

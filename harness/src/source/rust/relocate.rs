@@ -5,10 +5,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::macros::{self, Definition};
+use super::macros::{
+    Definition, {self},
+};
 use super::mentions::{Call, Form, Mention, mentions};
 use super::tokens::{name, span, starts_with, tokens};
-use crate::source::edited::{Edited, enclose};
+use crate::base::Edited;
+use crate::source::enclose;
 use crate::source::lexer::Token;
 
 /// The place of a library in the bundle.

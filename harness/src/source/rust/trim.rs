@@ -3,8 +3,8 @@
 use super::tokens::{
     Attribute, inside, is_one_of, item, span, split_attributes, starts_with, tokens, tree_length, without_visibility,
 };
+use crate::base::Edited;
 use crate::source::cargo::Features;
-use crate::source::edited::Edited;
 use crate::source::lexer::{Kind, Token, tokenize};
 use crate::source::{DEEPEST, Syntax};
 

@@ -1,6 +1,8 @@
 //! The format of a problem's input, and an input taken apart by it.
 
-use std::fmt::{self, Display};
+use std::fmt::{
+    Display, {self},
+};
 use std::rc::Rc;
 
 /// A token, or one letter of a string.

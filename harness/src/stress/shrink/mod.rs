@@ -18,7 +18,6 @@ mod survey;
 mod tests;
 
 use anyhow::Result;
-
 use candidates::Candidates;
 pub use candidates::Oracle;
 use model::Model;

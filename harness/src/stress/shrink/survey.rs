@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 use std::hash::Hash;
 
-use super::field::{self, Field};
+use super::field::{
+    Field, {self},
+};
 use super::format::{Count, Format, Test, Variable};
 use super::infer;
 

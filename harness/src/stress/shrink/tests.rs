@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::*;
-use crate::testing::{seeded, text_of};
+use crate::base::testing::{seeded, text_of};
 
 /// Stands for a reference that answers anything, and keeps every input that it was asked about.
 struct Careless<F> {

@@ -6,11 +6,11 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use crate::base::files;
 use crate::build::compilation::Compilation;
 use crate::build::probes::Sample;
 use crate::build::recipe::Recipe;
 use crate::build::toolchain::bare;
-use crate::files;
 use crate::process::Invocation;
 use crate::profile::Version;
 

@@ -7,13 +7,13 @@ use anyhow::Result;
 
 use super::dialect;
 use super::driver::Driver;
+use crate::base::text;
 use crate::build::Purpose;
 use crate::build::compilation::Compilation;
 use crate::build::imitation::Imitation;
 use crate::build::toolchain::remove_flag;
-use crate::process::Invocation;
+use crate::process::{Invocation, Stamp};
 use crate::profile::{Bits, Rule, Version};
-use crate::{files, text};
 
 /// Mistakes that cost a penalty: a missing `return`, a variable that is never set, a wrong format.
 const WARNINGS: [&str; 3] = ["-Wreturn-type", "-Wuninitialized", "-Wformat"];
@@ -152,5 +152,5 @@ pub fn state_of_32_bit_libraries() -> String {
         "/usr/include/gnu",
         "/usr/include/asm",
     ];
-    format!("{:?}", places.map(|place| files::stamp(place.as_ref())))
+    format!("{:?}", places.map(|place| Stamp::of(place.as_ref())))
 }

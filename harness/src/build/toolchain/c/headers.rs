@@ -6,9 +6,9 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::driver::Driver;
+use crate::base::files;
 use crate::build::recipe::Recipe;
 use crate::build::tools;
-use crate::files;
 use crate::process::{Invocation, Runner, Scratch};
 use crate::source::IncludePath;
 

@@ -3,9 +3,10 @@
 use anyhow::{Result, bail};
 
 use super::driver::Driver;
+use crate::base::text;
 use crate::build::compilation::{Attempt, Compilation};
 use crate::profile::gcc_that_brought;
-use crate::{source, text};
+use crate::source;
 
 /// Fails if the judge would have what is missing, so that no verdict can be given.
 pub fn add(compilation: &mut Compilation, driver: Option<&Driver>, attempt: &mut Attempt) -> Result<()> {

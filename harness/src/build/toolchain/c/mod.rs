@@ -13,18 +13,21 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-
-use crate::build::compilation::{Attempt, Compilation};
-use crate::build::imitation::Imitation;
-use crate::build::listing::Listing;
-use crate::build::recipe::{self, Recipe};
-use crate::build::{Purpose, precompiled};
-use crate::files::{self, cannot};
-use crate::process::Invocation;
-use crate::profile::{Allowance, Rule};
 use driver::Driver;
 pub use headers::include_path;
 use preprocessed::Preprocessed;
+
+use crate::base::files;
+use crate::base::files::cannot;
+use crate::build::compilation::{Attempt, Compilation};
+use crate::build::imitation::Imitation;
+use crate::build::listing::Listing;
+use crate::build::recipe::{
+    Recipe, {self},
+};
+use crate::build::{Purpose, precompiled};
+use crate::process::Invocation;
+use crate::profile::{Allowance, Rule};
 
 const EXTENSIONS: [&str; 6] = ["c", "C", "cc", "cpp", "cxx", "c++"];
 

@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::driver::Driver;
+use crate::base::files;
 use crate::build::compilation::{Attempt, Compilation};
 use crate::build::listing::{Listing, Place};
 use crate::build::toolchain::remove_flag;
-use crate::files;
 use crate::process::Invocation;
 use crate::profile::Allowance;
 use crate::source::Syntax;

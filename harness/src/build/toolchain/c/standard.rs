@@ -1,6 +1,8 @@
 //! The standards of C and C++, as `-std=` spells them.
 
-use std::fmt::{self, Display};
+use std::fmt::{
+    Display, {self},
+};
 
 /// Oldest first. Each has its name, then what compilers called it while it was a draft.
 const OF_C: [&[&str]; 5] = [

@@ -8,16 +8,16 @@ mod versions;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use versions::Versions;
 
 use super::{bare, note_conflict, remove_flag};
+use crate::base::{files, text};
 use crate::build::compilation::{Attempt, Compilation};
 use crate::build::crates::{Cargo, Crates, Linking};
 use crate::build::recipe::Recipe;
 use crate::build::{Builder, Purpose, cache};
 use crate::process::Invocation;
 use crate::profile::Version;
-use crate::{files, text};
-use versions::Versions;
 
 /// Each with the first version that knows it, newest first.
 const EDITIONS: [(&str, Version); 4] = [

@@ -7,9 +7,9 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Deserialize;
 
+use crate::base::files;
 use crate::build::compilation::Compilation;
 use crate::build::toolchain::remove_flag;
-use crate::files;
 use crate::process::Invocation;
 use crate::profile::{Rule, Version};
 

@@ -2,11 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use crate::base::text;
 use crate::build::Purpose;
 use crate::build::compilation::Compilation;
-use crate::profile::{self, Profile};
-use crate::source::{self, cargo, rust};
-use crate::text;
+use crate::profile::{
+    Profile, {self},
+};
+use crate::source::{
+    cargo, rust, {self},
+};
 
 pub fn explain(compilation: &mut Compilation, log: &str) {
     let purpose = compilation.recipe.options.purpose;

@@ -1,14 +1,15 @@
 //! The compilers that rustup keeps.
 
-use std::env::{self, consts::EXE_SUFFIX};
+use std::env::consts::EXE_SUFFIX;
+use std::env::{self};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use crate::base::files;
 use crate::build::compilation::Compilation;
 use crate::build::identity;
 use crate::build::toolchain::bare;
-use crate::files;
 use crate::process::Invocation;
 use crate::profile::Version;
 

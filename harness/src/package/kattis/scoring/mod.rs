@@ -4,14 +4,16 @@ mod legacy;
 mod modern;
 
 use std::collections::BTreeMap;
-use std::fmt::{self, Display};
+use std::fmt::{
+    Display, {self},
+};
 
 use anyhow::Result;
 
 use super::data::Data;
 use super::problem::{Problem, Version};
+use crate::base::Notes;
 use crate::cases::Group;
-use crate::notes::Notes;
 use crate::package::Test;
 use crate::package::yaml::Node;
 

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use super::Learner;
-use crate::stress::shrink::field::{self, Field};
+use crate::stress::shrink::field::{
+    Field, {self},
+};
 use crate::stress::shrink::format::{Test, Variable, Width};
 use crate::stress::shrink::survey::Survey;
 

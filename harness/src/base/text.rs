@@ -1,6 +1,6 @@
 //! Turns bytes from cases, programs and file names into text that is safe to show.
 
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 use std::path::Path;
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
@@ -100,32 +100,29 @@ fn is_continuation(byte: u8) -> bool {
     byte & 0b1100_0000 == 0b1000_0000
 }
 
-/// Turns each CRLF into LF and each other CR into `lone_cr`. Returns the length that is left.
-pub fn join_crlf(text: &mut [u8], lone_cr: u8) -> usize {
-    let mut written = 0;
-    let mut read = 0;
-    while let Some(length) = memchr::memchr(b'\r', &text[read..]) {
-        text.copy_within(read..read + length, written);
-        written += length;
-        read += length;
-        if text.get(read + 1) == Some(&b'\n') {
-            text[written] = b'\n';
-            read += 2;
-        } else {
-            text[written] = lone_cr;
-            read += 1;
-        }
-        written += 1;
-    }
-    if written < read {
-        text.copy_within(read.., written);
-    }
-    written + text.len() - read
+/// A word from a file, safe and short enough to stand in a message.
+pub fn quoted(word: &str) -> String {
+    format!("`{}`", clip(&escape(word.trim()), 60))
 }
 
 /// Spaces that fill `text` up to `width` columns. `format!` counts characters instead.
 pub fn padding(text: &str, width: usize) -> String {
     " ".repeat(width.saturating_sub(text.width()))
+}
+
+/// The number of the line that holds a byte, from 1.
+pub fn line_at(text: impl AsRef<[u8]>, offset: usize) -> usize {
+    let before = text.as_ref().iter().take(offset);
+    1 + before.filter(|&&byte| byte == b'\n').count()
+}
+
+/// The start of a message about one line of a file.
+pub fn place(file: &Path, line: impl Display) -> String {
+    format!("{}: line {line}", path(file))
+}
+
+pub fn contains(bytes: &[u8], text: &str) -> bool {
+    memchr::memmem::find(bytes, text.as_bytes()).is_some()
 }
 
 /// "1 case", "2 cases".
@@ -166,7 +163,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::testing::seeded())]
+        #![proptest_config(crate::base::testing::seeded())]
 
         #[test]
         fn escaped_text_is_inert_and_stable(bytes: Vec<u8>) {

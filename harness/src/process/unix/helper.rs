@@ -1,25 +1,30 @@
-//! The helper process: starts each program, watches it, and ends all that it started.
+//! The helper process: starts each program, watches it, ends all that it started, and counts what they used.
 
 use std::fs::File;
-use std::io::{self, PipeReader, Read};
+use std::io::{PipeReader, Read};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::FileTypeExt;
 use std::os::unix::net::UnixStream;
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
 use std::time::Duration;
+use std::{io, mem, thread};
 
 use anyhow::Result;
-use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, kill_process_group, waitid};
 
 use super::spawn::Spawner;
-use super::wire::{self, Reply, Request};
-use super::{reaping, signals, system};
-use crate::process::stderr::StderrLog;
-use crate::process::watchdog::Watchdog;
-use crate::process::{Exit, Launch, Outcome, removal};
+use super::wire::{
+    Reply, Request, {self},
+};
+use super::{signals, system, ulimit};
+use crate::process::watchdog::{Stderr, Watchdog};
+use crate::process::{Exit, Launch, Outcome, scratch};
 
 pub const CHORE: &str = "--helper-launcher";
+const ANY_CHILD: i32 = -1;
 
-struct Server {
+struct Helper {
     socket: UnixStream,
     /// Gets a byte whenever a child ends.
     child_ended: UnixStream,
@@ -32,7 +37,7 @@ struct Watched {
     leader: Pid,
     watchdog: Watchdog,
     stderr: PipeReader,
-    log: StderrLog,
+    log: Stderr,
 }
 
 /// Serves the harness until it closes the socket on stdin, or dies. `None` if there is no socket.
@@ -41,10 +46,10 @@ pub fn serve() -> Option<Result<()>> {
     if !stdin.metadata().ok()?.file_type().is_socket() {
         return None;
     }
-    Some(Server::new(OwnedFd::from(stdin).into()).and_then(Server::serve))
+    Some(Helper::new(OwnedFd::from(stdin).into()).and_then(Helper::serve))
 }
 
-impl Server {
+impl Helper {
     fn new(socket: UnixStream) -> Result<Self> {
         for signal in signals::INTERRUPTS {
             signals::disarm(signal)?;
@@ -73,7 +78,7 @@ impl Server {
             }
         }
         if let Some(folder) = scratch {
-            removal::remove(folder.as_ref())?;
+            scratch::remove(folder.as_ref())?;
         }
         Ok(())
     }
@@ -101,15 +106,19 @@ impl Server {
             leader: spawned.pid,
             watchdog,
             stderr,
-            log: StderrLog::seeking(&launch.what.marks),
+            log: Stderr::seeking(&launch.what.marks),
         };
         let reason_to_stop = self.watch(&mut watched);
-        let reaped = reaping::end_all(watched.leader, &mut self.family)?;
+        let reaped = end_all(watched.leader, &mut self.family)?;
         spawned.confirm()?;
         while wire::is_readable(&watched.stderr, Duration::ZERO)? && watched.log.read_from(&watched.stderr) {}
 
         let exit = reason_to_stop?.unwrap_or_else(|| signals::exit_of(reaped.status));
-        Ok(watched.watchdog.finish(exit, reaped.cpu, reaped.memory, watched.log))
+        let mut outcome = watched.watchdog.finish(exit, reaped.cpu, reaped.memory, watched.log);
+        if ulimit::has_ended(reaped.status, outcome.usage, launch.bounds) {
+            outcome.exit = Exit::ShellLimit;
+        }
+        Ok(outcome)
     }
 
     /// Returns when the program has ended, or with the reason why it must.
@@ -149,4 +158,60 @@ impl Server {
 fn has_ended(child: Pid) -> io::Result<bool> {
     let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
     Ok(waitid(WaitId::Pid(child), options)?.is_some())
+}
+
+struct Reaped {
+    status: ExitStatus,
+    cpu: Duration,
+    /// Peak resident bytes.
+    memory: u64,
+}
+
+/// The status is the leader's, and the usage everyone's.
+fn end_all(leader: Pid, family: &mut system::Family) -> io::Result<Reaped> {
+    let _ = kill_process_group(leader, Signal::KILL);
+    let _ = kill_process(leader, Signal::KILL);
+    let mut total = reap(leader.as_raw_pid(), 0)?.ok_or(io::ErrorKind::NotFound)?;
+    // This fails once there are no children left, which is nearly always at once.
+    while let Ok(ended) = reap(ANY_CHILD, libc::WNOHANG) {
+        if let Some(orphan) = ended {
+            total.cpu += orphan.cpu;
+            total.memory = total.memory.max(orphan.memory);
+        } else if kill_each(family.members(leader)) {
+            thread::sleep(Duration::from_micros(200));
+        } else {
+            break;
+        }
+    }
+    Ok(total)
+}
+
+/// Says whether any could be killed.
+fn kill_each(members: Vec<Pid>) -> bool {
+    let mut has_killed = false;
+    for member in members {
+        has_killed |= kill_process(member, Signal::KILL).is_ok();
+    }
+    has_killed
+}
+
+/// `None` if, under `WNOHANG`, no child has ended yet.
+fn reap(pid: i32, options: i32) -> io::Result<Option<Reaped>> {
+    let mut status = 0;
+    // SAFETY: `rusage` holds only integers, so all zeros is a valid value.
+    let mut usage: libc::rusage = unsafe { mem::zeroed() };
+    // SAFETY: both pointers are to live locals of the types that the call fills in.
+    match unsafe { libc::wait4(pid, &mut status, options, &mut usage) } {
+        -1 => Err(io::Error::last_os_error()),
+        0 => Ok(None),
+        _ => Ok(Some(Reaped {
+            status: ExitStatus::from_raw(status),
+            cpu: duration(usage.ru_utime) + duration(usage.ru_stime),
+            memory: usage.ru_maxrss as u64 * system::MAXRSS_UNIT,
+        })),
+    }
+}
+
+fn duration(time: libc::timeval) -> Duration {
+    Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000)
 }

@@ -1,19 +1,31 @@
 //! File operations whose errors name the file.
 
-use std::fs::{self, File};
-use std::io::{self, BufReader, Read};
+use std::fs::{
+    File, {self},
+};
+use std::io::{
+    BufReader, Read, {self},
+};
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::text;
-use crate::units::Size;
+use super::{Size, text};
 
 /// How much to move at a time when there may be a lot.
 pub const CHUNK: usize = 64 * 1024;
+
+/// Parts of the paths under which systems and compilers keep their headers and libraries.
+const SYSTEM_FOLDERS: [&str; 6] = [
+    "/usr/include/",
+    "/usr/lib/",
+    "/include/c++/",
+    "/lib/gcc/",
+    "/lib/clang/",
+    ".sdk/",
+];
 
 pub fn cannot<'a>(verb: &'a str, path: &'a Path) -> impl FnOnce() -> String + 'a {
     move || format!("cannot {verb} {}", text::path(path))
@@ -46,6 +58,10 @@ pub fn create(path: &Path) -> Result<File> {
     File::create(path).with_context(cannot("write", path))
 }
 
+pub fn create_folder(path: &Path) -> Result<()> {
+    fs::create_dir_all(path).with_context(cannot("create", path))
+}
+
 pub fn write(path: &Path, content: impl Read) -> Result<u64> {
     io::copy(&mut BufReader::with_capacity(CHUNK, content), &mut create(path)?).with_context(cannot("write", path))
 }
@@ -57,26 +73,13 @@ pub fn digest(mut content: impl Read) -> io::Result<u128> {
     Ok(hasher.digest128())
 }
 
-/// What tells that a file has changed, without reading it.
-#[derive(Clone, Copy, Debug, Hash, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Stamp {
-    pub size: u64,
-    pub modified: SystemTime,
-}
-
-pub fn stamp(path: &Path) -> Option<Stamp> {
-    let metadata = fs::metadata(path).ok()?;
-    // Dates before 1970 do not serialise.
-    let modified = metadata.modified().ok()?.max(SystemTime::UNIX_EPOCH);
-    Some(Stamp {
-        size: metadata.len(),
-        modified,
-    })
+pub fn modified(path: &Path) -> Option<SystemTime> {
+    fs::metadata(path).ok()?.modified().ok()
 }
 
 /// Zero for a file that is not there.
 pub fn size(path: &Path) -> Size {
-    Size(stamp(path).map_or(0, |stamp| stamp.size))
+    Size(fs::metadata(path).map_or(0, |file| file.len()))
 }
 
 /// The visible files under a folder, leaving out the folders that `skip` names.
@@ -150,6 +153,20 @@ pub fn is_same(a: &Path, b: &Path) -> bool {
         (Ok(a), Ok(b)) => a == b,
         _ => false,
     }
+}
+
+pub fn is_system(path: &Path) -> bool {
+    let path = path.to_string_lossy().replace('\\', "/");
+    SYSTEM_FOLDERS.iter().any(|folder| path.contains(folder))
+}
+
+/// A relative path as text, the same on every system.
+pub fn slashed(path: &Path) -> String {
+    let parts: Vec<String> = path
+        .iter()
+        .map(|part| text::lossless(part.as_encoded_bytes()))
+        .collect();
+    parts.join("/")
 }
 
 pub fn is_hidden(path: &Path) -> bool {

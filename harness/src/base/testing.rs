@@ -1,6 +1,8 @@
 //! What the unit tests share.
 
-use std::io::{self, Read};
+use std::io::{
+    Read, {self},
+};
 use std::iter::Cycle;
 use std::vec;
 

@@ -1,9 +1,12 @@
 //! Times and sizes, read as judges print them.
 
-use std::fmt::{self, Display};
+use std::fmt::{
+    Display, {self},
+};
 use std::str::FromStr;
 use std::time::Duration;
 
+use anyhow::Result;
 use serde::Deserialize;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -208,7 +211,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::testing::seeded())]
+        #![proptest_config(crate::base::testing::seeded())]
 
         #[test]
         fn settings_read_back_exactly(micros in 1000..100_000_000u64, bytes in 1..1u64 << 20, shift in 0..20) {

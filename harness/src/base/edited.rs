@@ -45,9 +45,3 @@ impl<'a> Edited<'a> {
         result
     }
 }
-
-/// Puts whole lines between two texts. A last line may be a comment, which would swallow what came after it.
-pub fn enclose(before: &str, code: &[u8], after: &str) -> Vec<u8> {
-    let newline: &[u8] = if code.ends_with(b"\n") { b"" } else { b"\n" };
-    [before.as_bytes(), code, newline, after.as_bytes()].concat()
-}

@@ -1,0 +1,82 @@
+//! Notices that files have changed, without reading them.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+
+use super::os;
+use crate::base::files;
+
+/// Changes whenever a file is written or replaced, even by `cp -p`, which keeps its size and date.
+#[derive(Clone, Copy, Debug, Hash, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stamp {
+    size: u64,
+    change_mark: i128,
+}
+
+impl Stamp {
+    /// None for a file that is not there.
+    pub fn of(path: &Path) -> Option<Self> {
+        let path = files::openable(path);
+        let metadata = fs::metadata(path).ok()?;
+        Some(Self {
+            size: metadata.len(),
+            change_mark: os::change_mark(path, &metadata),
+        })
+    }
+}
+
+type Stamps = HashMap<PathBuf, Option<Stamp>>;
+
+/// The files that a run has depended on so far, as they were when it first used them. It goes by paths rather than
+/// open files, so an editor that saves by renaming is no special case. The default one keeps nothing.
+#[derive(Default)]
+pub struct Watchlist {
+    started: Option<SystemTime>,
+    files: Mutex<Stamps>,
+    trees: Mutex<HashMap<PathBuf, Stamps>>,
+}
+
+impl Watchlist {
+    pub fn start() -> Self {
+        Self {
+            started: Some(SystemTime::now()),
+            ..Self::default()
+        }
+    }
+
+    /// The file need not exist.
+    pub fn add(&self, path: &Path) {
+        let Some(started) = self.started else { return };
+        // A compiler names a file only after it has read it, and it may have been saved in between.
+        let is_newer = files::modified(path).is_some_and(|time| started < time && time <= SystemTime::now());
+        let stamp = if is_newer && path.is_file() {
+            None
+        } else {
+            Stamp::of(path)
+        };
+        self.files.lock().entry(path.into()).or_insert(stamp);
+    }
+
+    /// Every file under the folder, and those to come.
+    pub fn add_tree(&self, folder: &Path) {
+        if self.started.is_some() {
+            self.trees.lock().entry(folder.into()).or_insert_with(|| survey(folder));
+        }
+    }
+
+    pub fn has_changed(&self) -> bool {
+        let has_changed_file = self.files.lock().iter().any(|(path, known)| Stamp::of(path) != *known);
+        has_changed_file || self.trees.lock().iter().any(|(folder, known)| survey(folder) != *known)
+    }
+}
+
+fn survey(folder: &Path) -> Stamps {
+    files::walk(folder, &[])
+        .map(|path| (path.clone(), Stamp::of(&path)))
+        .collect()
+}
