@@ -28,22 +28,6 @@ JOBS = "2"
 BYTES_PER_ANSWER = 43
 
 SHELL_LOOP = 'for i in cases/*.in; do "$0" <"$i" | cmp -s - "${i%.in}.out" || exit 1; done'
-# The usual fast solution in C++: a table of all distances, scanf and printf.
-TABLE = r"""
-#include <cstdio>
-#include <cstdlib>
-int d[64][64];
-int main() {
-    for (int a = 0; a < 64; a++) for (int b = 0; b < 64; b++)
-        d[a][b] = a == b ? 0 : abs((a / 8 - b / 8) * (a % 8 - b % 8)) == 2 ? 1 : 99;
-    for (int k = 0; k < 64; k++) for (int a = 0; a < 64; a++) for (int b = 0; b < 64; b++)
-        if (d[a][k] + d[k][b] < d[a][b]) d[a][b] = d[a][k] + d[k][b];
-    char s[3], t[3];
-    while (scanf("%2s %2s", s, t) == 2)
-        printf("To get from %s to %s takes %d knight moves.\n", s, t,
-               d[(s[0] - 'a') * 8 + s[1] - '1'][(t[0] - 'a') * 8 + t[1] - '1']);
-}
-"""
 # Solutions that are saved again and again. Each adds the two numbers on every line.
 CPP_SUMS = r"""
 #include <bits/stdc++.h>
@@ -119,7 +103,6 @@ class Contender:
     name: str
     command: Command
     status: int = 0
-    stdin: str = os.devnull
     # A source that is changed before each run, as by an editor.
     saved: str | None = None
 
@@ -138,12 +121,10 @@ def run(contender: Contender, wrapper: Command) -> float:
     if contender.saved:
         with open(contender.saved, "a") as source:
             source.write("// saved again\n")
-    with open(contender.stdin, "rb") as stdin:
-        started = time.perf_counter()
-        ended = subprocess.run(
-            wrapper + contender.command, stdin=stdin, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False
-        )
-        seconds = time.perf_counter() - started
+    started = time.perf_counter()
+    command = wrapper + contender.command
+    ended = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
+    seconds = time.perf_counter() - started
     if ended.returncode != contender.status:
         sys.exit(f"{contender.name} exited with {ended.returncode}:\n{ended.stderr.decode(errors='replace')}")
     return seconds
@@ -183,12 +164,6 @@ def large_case(queries: int, then: str = "true") -> Callable[[], None]:
         subprocess.run(["sh", "-c", script, GENERATE, SOLUTION], cwd="cases", check=True)
 
     return prepare
-
-
-def million_queries() -> None:
-    large_case(1_000_000)()
-    compile_cpp(TABLE, "table")
-    subprocess.run([HARNESS, "./table"], stdout=subprocess.DEVNULL, check=True)
 
 
 def compile_cpp(source: str, program: str) -> None:
@@ -288,15 +263,6 @@ def judging() -> list[Workload]:
             small_cases(3000),
             [Contender("floor, 3,000 spawns", floor().command), Contender("harness", stress)],
             rounds=5,
-        ),
-        Workload(
-            "a million queries",
-            million_queries,
-            [
-                Contender("main.rs", [SOLUTION], stdin="cases/1.in"),
-                Contender("C++ table", ["./table"], stdin="cases/1.in"),
-            ],
-            rounds=21,
         ),
     ]
 

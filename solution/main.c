@@ -6,10 +6,13 @@
  */
 #include <ctype.h>
 #include <stdio.h>
+#include <string.h>
 
-enum { UNSEEN = -1, NO_SQUARE = -1, CTRL_Z = 0x1a };
+enum { UNSEEN = -1, NO_SQUARE = -1 };
 
 static const int JUMPS[8][2] = {{1, 2}, {2, 1}, {2, -1}, {1, -2}, {-1, -2}, {-2, -1}, {-2, 1}, {-1, 2}};
+/* Blanks, Ctrl-Z, and the bytes of a byte order mark. */
+static const char IGNORED[] = " \t\r\f\x1A\xEF\xBB\xBF";
 
 static int square_at(int file, int rank) {
     return file >= 0 && file < 8 && rank >= 0 && rank < 8 ? 8 * file + rank : NO_SQUARE;
@@ -33,42 +36,27 @@ static void search_from(int start, int distance[64]) {
     }
 }
 
-/* The next character that is not a blank. */
-static int next_char(void) {
-    int c = getchar();
-    while (c == ' ' || c == '\t' || c == '\r') c = getchar();
-    return c;
-}
-
-/* Reads the rest of a name such as "e2" or "E2". */
-static int read_square(int letter) {
-    return square_at(tolower(letter) - 'a', getchar() - '1');
-}
-
-/* DOS editors close a file with Ctrl-Z, so one ends a line if nothing follows it. */
-static int ends_line(int c) {
-    if (c != CTRL_Z) return c == '\n' || c == EOF;
-    do c = next_char(); while (c == '\n');
-    return c == EOF;
-}
-
 int main(void) {
     static int distance[64][64];
-    int from, to, c, line;
+    char query[4] = "";
+    int from, to, line, c = 0;
     for (from = 0; from < 64; from++) search_from(from, distance[from]);
 
-    c = getchar(); /* It is put back, unless it starts a byte order mark. */
-    if (c != 0xEF || getchar() != 0xBB || getchar() != 0xBF) ungetc(c, stdin);
-    for (line = 1; (c = next_char()) != EOF; line++) {
-        if (ends_line(c)) continue;
-        from = read_square(c);
-        to = read_square(next_char());
-        if (from == NO_SQUARE || to == NO_SQUARE || !ends_line(next_char())) {
+    for (line = 1; c != EOF; line++) {
+        unsigned length = 0;
+        while ((c = getchar()) != '\n' && c != EOF) {
+            if (memchr(IGNORED, c, sizeof IGNORED - 1)) continue;
+            if (length < 4) query[length] = (char) tolower(c);
+            length++;
+        }
+        if (length == 0) continue;
+        from = square_at(query[0] - 'a', query[1] - '1');
+        to = square_at(query[2] - 'a', query[3] - '1');
+        if (length != 4 || from == NO_SQUARE || to == NO_SQUARE) {
             fprintf(stderr, "line %d: expected two squares, such as e2 e4\n", line);
             return 1;
         }
-        printf("To get from %c%d to %c%d takes %d knight moves.\n",
-               'a' + from / 8, from % 8 + 1, 'a' + to / 8, to % 8 + 1, distance[from][to]);
+        printf("To get from %.2s to %.2s takes %d knight moves.\n", query, query + 2, distance[from][to]);
     }
     return 0;
 }

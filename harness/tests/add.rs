@@ -4,7 +4,7 @@ use crate::support::*;
 
 #[test]
 fn a_case_is_saved_clean_and_then_judged() {
-    let project = Project::echoing();
+    let project = Project::echoing_in_rust();
     project
         .write("in", utf16("1\r\n"))
         .write("out", "2\n")
@@ -196,7 +196,7 @@ fn a_dash_is_stdin_and_piped_text_is_saved_as_it_is() {
 #[test]
 fn cases_that_were_found_elsewhere_are_not_dropped_without_a_word() {
     for (folder, remedy) in [("test/", "import test"), ("", "import .")] {
-        let project = Project::echoing();
+        let project = Project::echoing_in_rust();
         for name in ["sample-1.in", "sample-1.out"] {
             project.write(format!("{folder}{name}"), "1\n");
         }
@@ -210,7 +210,7 @@ fn cases_that_were_found_elsewhere_are_not_dropped_without_a_word() {
 
 #[test]
 fn missing_answers_of_cases_elsewhere_are_saved_beside_them() {
-    let project = Project::echoing();
+    let project = Project::echoing_in_rust();
     project.write("test/1.in", "1\n");
     project.run("add --missing --answer-with main.rs").exits(0);
     assert_eq!(project.files(""), ["main.rs", "test/1.in", "test/1.out"]);
@@ -384,7 +384,7 @@ fn many_adds_at_once_each_get_a_number() {
 fn what_a_killed_add_had_staged_is_swept_by_the_next_writer() {
     use std::io::Write;
     for next in ["add --input main.rs", "import more"] {
-        let project = Project::echoing();
+        let project = Project::echoing_in_rust();
         project.case("1", "", "").write("more/2.in", "2");
         let is_staging = || project.files("cases").iter().any(|name| name.starts_with(".harness-"));
         let mut command = project.command("add");

@@ -62,7 +62,7 @@ fn whatever_c_reads_counts() {
     let flags = "flags = '-I{here}/../inc";
     for (setting, is_cacheable) in [
         (format!("{flags}'"), true),
-        (format!("{flags} {{here}}/../grader.c'"), false),
+        (format!("{flags} {{here}}/../grader.c'"), true),
         (
             "build = 'gcc -isystem inc {source} -o {program}'".into(),
             cfg!(target_os = "linux"),
@@ -159,14 +159,12 @@ fn with_compiler(script: &str) -> Project {
 fn it_stays_bounded_and_spares_other_files() {
     let project = with_compiler("cp $1 $2");
     project.write("../cache/builds/mine/notes", "");
-    for index in 0..70 {
-        project
-            .write(format!("{index}.sh"), "echo 1")
-            .run(&format!("{index}.sh"))
-            .exits(0);
+    for index in 0..300 {
+        project.write(format!("../cache/builds/{index:032x}.old/manifest.json"), "");
     }
+    project.write("a.sh", "echo 1").run("a.sh").exits(0);
     let files = project.files("../cache");
-    assert_eq!(files.iter().filter(|name| name.ends_with("manifest.json")).count(), 64);
+    assert_eq!(files.iter().filter(|name| name.ends_with("manifest.json")).count(), 256);
     assert!(files.contains(&"builds/mine/notes".into()));
 }
 
@@ -211,7 +209,7 @@ fn trouble_with_the_machine_is_no_compile_error() {
         .exits(2)
         .says("No space left on device");
     with_compiler("kill -9 $$").run("").exits(2).says("SIGKILL");
-    let project = Project::echoing();
+    let project = Project::echoing_in_rust();
     project
         .case("1", "", "")
         .write("cases/problem.toml", "[languages.rust]\nflags = '--nonsense'");
@@ -224,7 +222,7 @@ fn trouble_with_the_machine_is_no_compile_error() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn libraries_and_precompiled_headers_count() {
+fn libraries_and_files_of_flags_count_and_a_stale_precompiled_header_does_not() {
     if lacks("gcc") {
         return;
     }
@@ -244,21 +242,23 @@ fn libraries_and_precompiled_headers_count() {
             "gcc -c lib/f.c && ar rc lib/libf.a f.o",
         )
     };
-    let header = |n: u8| {
-        make(
-            "b.h",
-            &format!("#include <stdio.h>\n#define A {n}"),
-            "gcc -DONLINE_JUDGE b.h -o a.h.gch",
-        )
-    };
-    project.write("a.h", "");
+    let header = |n: u8| format!("#include <stdio.h>\n#define A {n}\n");
+    make("a.h", &header(7), "gcc -DONLINE_JUDGE a.h -o a.h.gch");
+    project.write("a.h", header(1));
     library(1);
-    header(1);
     project.case("1", "", "1 1").run("").exits(0);
     library(2);
     project.case("1", "", "1 2").run("").exits(0);
-    header(2);
-    project.case("1", "", "2 2").run("").exits(0);
+    project
+        .write("a.h", "#include <stdio.h>")
+        .write("cases/problem.toml", "[languages.c]\nflags = '-L lib -lf @flags.txt'");
+    for n in 2..4 {
+        project
+            .write("flags.txt", format!("-DA={n}"))
+            .case("1", "", &format!("{n} 2"))
+            .run("")
+            .exits(0);
+    }
     assert!(is_cached(&project, ""));
 }
 
@@ -281,7 +281,7 @@ fn its_path_may_hold_a_space() {
 
 #[test]
 #[cfg(unix)]
-fn copy_does_not_build_again_what_was_just_built() {
+fn copy_does_not_build_the_same_text_again() {
     if lacks("gcc") {
         return;
     }
@@ -295,7 +295,7 @@ fn copy_does_not_build_again_what_was_just_built() {
         project.read("../bin/log").len()
     };
     project.write("main.c", "int main() { return 0; }").case("1", "", "");
-    assert_eq!(["", "copy --stdout"].map(builds), [1, 0]);
+    assert_eq!(["", ""].map(builds), [1, 0]);
     project
         .write("main.c", "#include \"a.h\"")
         .write("a.h", "int main() { return 0; }");

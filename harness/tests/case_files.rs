@@ -213,3 +213,35 @@ fn pairs_beside_a_source_follow_the_rule_but_its_own_files_are_no_cases() {
     }
     assert_eq!(project.verdicts(""), ["1 AC", "2 AC"]);
 }
+
+#[test]
+fn a_name_that_says_answer_beats_one_that_says_output() {
+    for (answer, output) in [
+        ("1.expected", "1.out"),
+        ("1.exp", "1.output"),
+        ("1.ok", "1.out"),
+        ("1.answer", "1.out"),
+    ] {
+        let project = Project::echoing();
+        project
+            .write("cases/1.in", "wrong")
+            .write(format!("cases/{output}"), "wrong")
+            .write(format!("cases/{answer}"), "right");
+        project.run("").exits(1).says("warning");
+    }
+}
+
+#[test]
+fn a_diff_that_stops_early_says_so() {
+    let project = Project::echoing();
+    project
+        .case("1", "1\n2\n", "7\n8\n")
+        .run("--match tokens")
+        .exits(1)
+        .says("…");
+    project
+        .case("1", "1\n2\n", "1\n8\n")
+        .run("--match tokens")
+        .exits(1)
+        .omits("…");
+}

@@ -173,3 +173,22 @@ fn a_missing_toolchain_gives_its_row_a_reason() {
     assert!(reports[0]["reason"].as_str().unwrap().contains("no-such-tool"));
     assert_eq!(reports[1]["verdict"], "AC");
 }
+
+#[test]
+fn only_a_real_import_makes_a_script_a_module() {
+    if lacks("python3") {
+        return;
+    }
+    let project = Project::new();
+    project
+        .case("1", "", "1")
+        .write("solution/slow.py", "print(2)")
+        .write("solution/one.py", "N = 1");
+    project.write(
+        "solution/fast.py",
+        "'''\nfrom slow to fast\nimport slow\n'''\nfrom one import N\nprint(N)",
+    );
+    let rows = project.run("compare --format json").exits(1).json();
+    let verdicts = Vec::from_iter(rows.as_array().unwrap().iter().map(|row| &row["verdict"]));
+    assert_eq!(verdicts, ["AC", "WA"]);
+}

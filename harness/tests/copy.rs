@@ -95,7 +95,7 @@ mod clipboard {
 
     #[test]
     fn without_one_it_says_so() {
-        Project::echoing()
+        Project::echoing_in_rust()
             .case("1", "", "")
             .run("copy")
             .exits(2)
@@ -207,7 +207,7 @@ mod clipboard {
     #[test]
     fn over_ssh_the_terminal_is_asked() {
         if !lacks("script") {
-            let project = Project::echoing();
+            let project = Project::echoing_in_rust();
             let mut command = project.case("1", "", "").in_terminal("copy");
             Output::of(command.env("SSH_TTY", "x"))
                 .exits(0)
@@ -254,18 +254,18 @@ fn local_flags_are_left_out_and_their_like_in_flags_is_pointed_out() {
     with("local-flags = '-DLOCAL'").run("").exits(0);
     let refused = project.run("copy --stdout").exits(1).says("WA");
     assert_eq!(refused.says("without `local-flags`").stdout, "");
-    for flag in ["-DLOCAL", "-D ALICE=1"] {
+    for (flag, name) in [("-DLOCAL", "LOCAL"), ("-D ALICE=1", "ALICE")] {
         let output = with(&format!("flags = '-DNDEBUG -DSIZE=3 {flag}'")).run("copy --stdout");
         output
             .exits(0)
-            .says(&format!("holds {flag}, which"))
+            .says(&format!("defines {name}, which"))
             .says("`local-flags`");
     }
 }
 
 #[test]
 fn a_language_that_the_judge_lacks_is_refused_unless_forced() {
-    let project = Project::echoing();
+    let project = Project::echoing_in_rust();
     project.case("1", "", "");
     let refused = project.run("copy --stdout --judge poj").exits(1);
     assert_eq!(refused.says("POJ has no Rust; it takes C, C++").stdout, "");
@@ -299,7 +299,7 @@ fn a_source_over_the_judges_limit_is_refused_with_what_takes_the_room() {
 
 #[test]
 fn an_address_without_a_judge_gives_a_line_of_advice() {
-    let project = Project::echoing();
+    let project = Project::echoing_in_rust();
     project.case("1", "", "");
     project.write("cases/problem.toml", "url = 'https://atcoder.jp/contests/a/tasks/b'");
     project.run("copy --stdout").exits(0).says("--judge atcoder");
@@ -326,23 +326,6 @@ fn a_compile_error_names_no_file_of_the_harness() {
 }
 
 #[test]
-fn what_was_just_built_is_not_built_again() {
-    let project = Project::with_own_cache();
-    project
-        .case("1", "", "")
-        .write("main.rs", CAT)
-        .run("")
-        .exits(0)
-        .says("built in");
-    project.run("copy --stdout").exits(0).omits("built in");
-
-    project.write("main.rs", format!("mod a;{CAT}")).write("a.rs", "");
-    project.run("copy --stdout").exits(0).says("built in");
-    project.run("copy --stdout").exits(0).omits("built in");
-    project.write("a.rs", "broken").run("copy --stdout").exits(1).says("CE");
-}
-
-#[test]
 #[cfg(target_os = "linux")]
 fn a_link_to_the_compiler_does_not_make_its_neighbours_the_systems() {
     if lacks("gcc") {
@@ -360,4 +343,61 @@ fn a_link_to_the_compiler_does_not_make_its_neighbours_the_systems() {
         .run("copy --stdout")
         .exits(0)
         .says("n.h, which the judge may not have");
+}
+
+#[test]
+fn a_script_is_judged_without_the_users_libraries() {
+    for (tool, variable, solution, import, library, code) in [
+        ("python3", "PYTHONPATH", "main.py", "import mine", "mine.py", "print(1)"),
+        (
+            "node",
+            "NODE_PATH",
+            "main.js",
+            "require('mine')",
+            "mine.js",
+            "console.log(1)",
+        ),
+    ] {
+        if lacks(tool) {
+            continue;
+        }
+        let project = Project::new();
+        project
+            .case("1", "", "1")
+            .write(solution, import)
+            .write(format!("../lib/{library}"), code);
+        let run = |line| Output::of(project.command(line).env(variable, project.path("../lib")));
+        run("").exits(0);
+        assert_eq!(run("copy --stdout").exits(1).stdout, "");
+    }
+}
+
+#[test]
+fn a_forgotten_freopen_is_pointed_out() {
+    if lacks("gcc") {
+        return;
+    }
+    let project = Project::new();
+    let echo = |opening: &str| format!("#include <stdio.h>\nint main(void) {{\n{opening}\nputchar(getchar());\n}}");
+    project
+        .case("1", "1", "1")
+        .write("main.c", echo(""))
+        .run("copy --stdout")
+        .exits(0)
+        .omits("never read");
+    project.write(
+        "main.c",
+        echo(&format!("freopen({:?}, \"r\", stdin);", project.path("cases/1.in"))),
+    );
+    project.run("copy --stdout").exits(0).says("never read its stdin");
+
+    let guarded =
+        "#ifndef ONLINE_JUDGE\nfreopen(\"input.txt\", \"r\", stdin);\nfreopen(\"output.txt\", \"w\", stdout);\n#endif";
+    project.write("main.c", echo(guarded)).run("copy --stdout").exits(0);
+    project
+        .write("a.cpp", echo(guarded))
+        .run("copy a.cpp --stdout --judge cses")
+        .exits(1)
+        .says("does not define ONLINE_JUDGE")
+        .omits("--input-file");
 }

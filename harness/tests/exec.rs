@@ -153,3 +153,11 @@ fn the_debugger_is_refused_for_a_script() {
             .says("main.py is run by python");
     }
 }
+
+#[test]
+fn it_says_that_no_interactor_is_run() {
+    Project::echoing()
+        .run("exec --interactor ACTOR")
+        .exits(0)
+        .says("the interactor is not run");
+}

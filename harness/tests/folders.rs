@@ -171,7 +171,7 @@ fn a_loose_pair_may_have_a_label_before_its_number() {
 
 #[test]
 fn a_first_case_of_ones_own_drops_no_other_in_silence() {
-    let project = Project::echoing();
+    let project = Project::echoing_in_rust();
     project.write("test/1.in", "1\n").write("test/1.out", "2\n");
     project.pipe("add --answer-with main.rs", "3\n").exits(0);
     assert_eq!(project.files("test"), ["1.in", "1.out"]);
@@ -181,18 +181,10 @@ fn a_first_case_of_ones_own_drops_no_other_in_silence() {
 }
 
 #[test]
-fn other_tools_commands_get_directions() {
-    let project = Project::echoing();
-    project.write("test/1.in", "");
-    for (line, advice) in [
-        ("test", "type just `harness`"),
-        ("list", "`harness -v`"),
-        ("remove 3", "delete its files"),
-        ("submit main.rs", "`harness copy`"),
-        ("strss", "`harness stress`"),
-    ] {
-        let output = project.run(line).exits(2).says(advice);
-        assert_eq!(output.stderr.contains("harness stress"), line == "strss", "{output:?}");
-    }
-    project.run("frobnicate").exits(2).omits("nearest");
+fn a_word_is_a_command_or_a_program_or_gets_the_list_of_commands() {
+    let project = Project::echoing_in_rust();
+    project.case("1", "1", "1").write("d/main.rs", CAT);
+    project.run("d").exits(0);
+    project.run("-vj 2 run").exits(0);
+    project.run("submit main.rs").exits(2).says("the commands are run, ");
 }

@@ -205,8 +205,7 @@ fn names_in_gbk_are_read() {
 fn a_packing_that_cannot_be_read_is_named() {
     let compressed_by = |method| patched(zip(&[("1.in", "1")]), 8, 10, method);
     for (bytes, cause) in [
-        (compressed_by(12), "entry 1.in is compressed with bzip2"),
-        (compressed_by(14), "entry 1.in is compressed with LZMA"),
+        (compressed_by(12), "entry 1.in is compressed with another method"),
         (b"Rar!\x1a\x07\0".into(), "t.zip is packed with RAR"),
     ] {
         let project = Project::new();

@@ -529,7 +529,7 @@ fn a_library_that_only_the_judge_has_is_no_compile_error() {
     if lacks("g++") {
         return;
     }
-    let project = sum("main.cpp", &cpp("cstdio atcoder/five", "puts(five);"));
+    let project = sum("main.cpp", &cpp("cstdio atcoder/segtree", "puts(five);"));
     project
         .run("--judge atcoder")
         .exits(2)
@@ -606,7 +606,7 @@ fn mistakes_in_a_profile_name_their_file_and_line() {
         .write("cases/problem.toml", "")
         .run("--judge windows")
         .exits(2)
-        .says("there are poj, poj-vc");
+        .says("poj, poj-vc");
     project.run("run --help").says("beecrowd");
     project.run("completions bash").says("beecrowd");
 }
@@ -652,7 +652,25 @@ fn java_gets_the_judges_release_and_class_name() {
     let project = sum("Main.java", &java("Main", ""));
     project.run("--judge uva --time-limit 10").exits(0).omits("note");
     project.write("Main.java", java("Main", "var b = 1;"));
-    project.run("--judge uva").exits(1).says("UVa has Java 8");
+    project.run("--judge uva").exits(1).says("Java 8, which UVa has");
     project.write("Main.java", java("Sum", ""));
     project.run("--judge uva").exits(1).says("starts the class `Main`");
+}
+
+#[test]
+fn a_rule_does_not_fire_in_a_comment_of_python() {
+    if lacks("python3") {
+        return;
+    }
+    let project = sum("main.py", "# no eval here\nprint(5)");
+    project.write(
+        "cases/problem.toml",
+        "judge = 'x'\n[judges.x.refusals.eval]\nlanguages = ['python']\ncode = 'eval'\nwhy = 'it is unsafe'",
+    );
+    project.run("").exits(0);
+    project
+        .write("main.py", "print(eval('5'))")
+        .run("")
+        .exits(1)
+        .says("it is unsafe");
 }

@@ -106,11 +106,8 @@ fn the_submissions_take_untidy_input_and_refuse_nonsense() {
                 "{source} {bad:?}"
             );
         }
-        if source.starts_with("main") {
-            // What follows a Ctrl-Z must not be dropped without a word.
-            run(b"e2 e4\x1a\ne2 e4\n").exits(1).says("line 1");
-            run(b"e 2 e4\n").exits(1).says("line 1");
-        }
+        // What follows a Ctrl-Z is not dropped.
+        assert_eq!(answers(run(b"e2 e4\x1a\ne2 e4\n").exits(0)), first.repeat(2));
         assert_eq!(answers(run(b"").exits(0)), "");
         assert_eq!(
             answers(run(stored("all-pairs.in").as_bytes()).exits(0)),

@@ -326,7 +326,7 @@ fn a_source_may_speak_of_a_full_disk() {
 }
 
 #[test]
-fn a_script_that_is_saved_during_a_run_is_judged_as_one_version() {
+fn a_script_that_is_saved_during_a_run_gets_no_verdict() {
     if lacks("python3") {
         return;
     }
@@ -342,7 +342,8 @@ fn a_script_that_is_saved_during_a_run_is_judged_as_one_version() {
         .case("1", "", "1")
         .case("2", "", "1")
         .run("main.py -j 1")
-        .exits(0);
+        .exits(2)
+        .says("run again");
     project.run("main.py").exits(1).says("got 2");
 }
 
@@ -356,7 +357,7 @@ fn a_script_finds_what_lies_beside_it_and_is_named_in_its_trace() {
     let reader = "import os\nprint(open(os.path.dirname(__file__) + '/table.txt').read())";
     project.write("solution/main.py", reader).run("").exits(0);
     let trace = project.write("solution/main.py", "1 / 0").run("").exits(1);
-    trace.says("File \"solution/main.py\"");
+    trace.says("solution/main.py\", line 1");
 }
 
 #[test]
@@ -473,4 +474,17 @@ fn a_folder_with_scripts_builds_in_a_copy() {
         .says("CE")
         .says("oops");
     assert_eq!(project.files("it"), ["build", "word"]);
+}
+
+#[test]
+fn java_starts_the_class_whose_main_is_static() {
+    if lacks("javac") {
+        return;
+    }
+    let code = "class A { public void main(String[] a) {} }\nclass B { public static void main(String[] a) { System.out.println(1); } }";
+    Project::new()
+        .case("1", "", "1")
+        .write("x.java", code)
+        .run("x.java --time-limit 10")
+        .exits(0);
 }

@@ -386,7 +386,7 @@ fn the_atcoder_library_is_inlined_for_other_judges_only() {
     if lacks("g++") {
         return;
     }
-    let project = including("atcoder/n");
+    let project = including("atcoder/dsu");
     project.write("cases/problem.toml", "[languages.cpp]\nlocal-flags = '-I../lib'");
     let output = project
         .run("copy --stdout --judge atcoder")
@@ -442,4 +442,114 @@ fn has_include_means_the_same_here_as_on_the_judge() {
         .write("pasted.c", output.exits(0).stdout)
         .run("pasted.c")
         .exits(0);
+}
+
+#[test]
+fn only_the_judges_own_headers_are_left_to_it() {
+    if lacks("g++") {
+        return;
+    }
+    for header in ["atcoder/mine.h", "contests/atcoder/dsu"] {
+        let project = including(header);
+        project.write("cases/problem.toml", "[languages.cpp]\nlocal-flags = '-I../lib'");
+        project.run("copy --stdout --judge atcoder").exits(0).says("INLINED");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_header_of_this_machine_that_is_not_standard_gets_a_note() {
+    if lacks("gcc") {
+        return;
+    }
+    let project = Project::new();
+    project
+        .case("1", "", "")
+        .write("main.c", "#include <stdio.h>\n#include <elf.h>\nint main(void) {}");
+    project
+        .run("copy --stdout")
+        .exits(0)
+        .says("<elf.h> is installed")
+        .omits("<stdio.h> is");
+}
+
+#[test]
+fn a_header_is_inlined_as_often_as_the_compiler_reads_it() {
+    if lacks("gcc") {
+        return;
+    }
+    let project = Project::new();
+    project.case("1", "", "");
+    for number in 0..11 {
+        let earlier: String = (0..number)
+            .map(|earlier| format!("#include \"{earlier}.h\"\n"))
+            .collect();
+        project.write(
+            format!("{number}.h"),
+            format!("#ifndef H{number}\n#define H{number}\n{earlier}int v{number}_;\n#endif\n"),
+        );
+    }
+    project.write(
+        "main.c",
+        "#if 1\n#include \"10.h\"\n#endif\nint main(void) { return v0_; }",
+    );
+    assert_eq!(
+        project.run("copy --stdout").exits(0).stdout.matches("int v0_").count(),
+        1
+    );
+
+    project.write("twice.h", "#ifndef TWICE\n#define TWICE\nint NAME;\n#endif\n");
+    let again =
+        "#define NAME a\n#include \"twice.h\"\n#undef TWICE\n#undef NAME\n#define NAME b\n#include \"twice.h\"\n";
+    project
+        .write("main.c", format!("{again}int main(void) {{ return a + b; }}"))
+        .run("copy --stdout")
+        .exits(0);
+
+    let code = "#ifdef LOCAL\n#include \"10.h\"\n#endif\nint main(void) {}";
+    project
+        .write("main.c", code)
+        .write("cases/problem.toml", "[languages.c]\nlocal-flags = '-DLOCAL'");
+    assert_eq!(project.run("copy --stdout").exits(0).stdout, code);
+}
+
+#[test]
+fn a_library_means_the_same_inside_the_solution() {
+    let project = package("");
+    project.write("src/lib.rs", "pub(crate) fn one() -> u8 { 7 }\nstatic mut SEEN: Vec<u8> = Vec::new();\npub fn count() -> usize { unsafe { SEEN.push(one()); SEEN.len() } }");
+    let code = "use mine::*;\nuse other::*;\nmod other { pub fn one() -> usize { 1 } }\nfn main() { println!(\"{}\", count() * one()); }";
+    project
+        .write("main.rs", code)
+        .run("copy --stdout --judge codeforces")
+        .exits(0);
+}
+
+#[test]
+fn pruning_keeps_what_is_used_without_its_name() {
+    let project = package("");
+    let library = format!(
+        "pub mod bounds {{ pub trait Infinite {{ const INF: Self; }} impl Infinite for i64 {{ const INF: i64 = 1; }} }}
+        pub mod modulus {{ pub const MOD: u8 = 1; }}
+        pub mod colour {{ pub enum Colour {{ Red }} pub use Colour::*; }}
+        pub mod spare {{ pub const PADDING: &str = \"{}\"; }}",
+        "x".repeat(70_000)
+    );
+    let code =
+        "use mine::{bounds::*, colour::*, modulus::*};\nfn main() { let _ = (Red, i64::INF); println!(\"{MOD}\"); }";
+    project.write("src/lib.rs", library).write("main.rs", code);
+    project.run("copy --stdout").exits(0).omits("PADDING");
+}
+
+#[test]
+fn rebuild_builds_crates_too() {
+    let project = package("");
+    project
+        .write("src/lib.rs", "pub const N: u8 = 1;")
+        .write("main.rs", PRINTS_N);
+    let tally = project.path("../tally");
+    project.write("build.rs", format!("fn main() {{ let old = std::fs::read_to_string({tally:?}).unwrap_or_default(); std::fs::write({tally:?}, old + \"+\").unwrap(); }}"));
+    project.run("").exits(0);
+    let before = project.read("../tally");
+    project.run("--rebuild").exits(0);
+    assert_eq!(project.read("../tally"), before + "+");
 }

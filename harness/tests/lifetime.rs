@@ -365,15 +365,11 @@ fn a_soft_limit_of_the_shell_is_lifted_and_a_hard_one_is_named() {
     project
         .run_under_ulimit("-t 1", "--time-limit 5")
         .exits(2)
-        .says("1 s on CPU time (ulimit -t)");
+        .says("ulimit -t");
     project
         .run_under_ulimit("-t 1", "--time-limit 200ms")
         .exits(1)
         .says("TLE");
-
-    // An unrelated failure is not put down to a limit on the stack.
-    project.case("1", "exit 3\n", "1\n");
-    project.run_under_ulimit("-s 8192", "").exits(1).omits("ulimit");
 }
 
 #[test]

@@ -275,3 +275,44 @@ fn the_address_may_be_that_of_the_users_own_judge() {
     import(&project, &post("A", "https://judge.example/a"), "").exits(0);
     assert_eq!(settings(&project, "a/cases")["judge"].as_str(), Some("school"));
 }
+
+#[test]
+fn limits_that_the_extension_gets_wrong_are_put_right() {
+    for (url, language, (time, memory), expected) in [
+        ("https://usaco.org/index.php?cpid=1", "cpp", (4000, 256), ["2s", "256M"]),
+        (
+            "https://usaco.org/index.php?cpid=1",
+            "python",
+            (4000, 512),
+            ["4s", "512M"],
+        ),
+        (
+            "https://acm.hdu.edu.cn/showproblem.php?pid=1",
+            "cpp",
+            (6000, 64),
+            ["3s", "64M"],
+        ),
+        (
+            "https://onlinejudge.org/index.php?problem=1",
+            "cpp",
+            (3000, 32),
+            ["3s", ""],
+        ),
+    ] {
+        let project = Project::new();
+        let post = json!({ "name": "a", "url": url, "timeLimit": time, "memoryLimit": memory, "tests": [] });
+        project
+            .write("post.json", post.to_string())
+            .run(&format!("import post.json -l {language}"))
+            .exits(0);
+        let saved: toml::Table = project.read("a/cases/problem.toml").parse().unwrap();
+        let limits = ["time-limit", "memory-limit"].map(|key| saved.get(key).map_or("", |it| it.as_str().unwrap()));
+        assert_eq!(limits, expected, "{url} {language}");
+        // Its remaining examples can be used as it says.
+        let uncommented = project
+            .read("a/cases/problem.toml")
+            .replace("# ", "")
+            .replace("Remove", "#");
+        assert!(uncommented.parse::<toml::Table>().is_ok(), "{uncommented}");
+    }
+}

@@ -7,6 +7,7 @@ mod compare;
 mod copy;
 mod exec;
 mod folders;
+mod house;
 mod import;
 mod judges;
 mod knight_moves;

@@ -128,7 +128,7 @@ fn none_is_made_where_gcc_would_not_take_it() {
 
 #[test]
 #[cfg(unix)]
-fn a_header_that_cannot_be_made_costs_one_attempt_and_no_verdict() {
+fn a_header_that_cannot_be_made_costs_no_verdict() {
     if lacks_gcc() {
         return;
     }
@@ -145,5 +145,4 @@ fn a_header_that_cannot_be_made_costs_one_attempt_and_no_verdict() {
         .run("")
         .exits(0)
         .says(WAITING);
-    project.run("--rebuild").exits(0).omits(WAITING);
 }

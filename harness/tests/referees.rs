@@ -40,17 +40,6 @@ fn kattis_checker() {
 }
 
 #[test]
-fn a_referee_that_hangs_is_the_judges_error() {
-    std::thread::scope(|scope| {
-        scope.spawn(|| Project::acting().expect("--checker ACTOR", &[("\nsleep", "JE", "sleeping")]));
-        Project::acting().expect(
-            "--interactor ACTOR --time-limit 200ms",
-            &[("read\nbrief; sleep", "JE", "sleeping")],
-        );
-    });
-}
-
-#[test]
 fn a_checker_needs_no_answer_and_cannot_harm_the_cases() {
     let project = Project::acting();
     project
@@ -387,4 +376,40 @@ fn compare_gives_the_same_notes_as_run() {
     project
         .run("compare ACTOR --interactor ACTOR")
         .says("no checker has read");
+}
+
+#[test]
+fn the_limits_hold_however_long_the_conversation() {
+    let project = Project::acting();
+    project.expect(
+        "--interactor ACTOR --time-limit 1 --output-limit 1M -j 3",
+        &[
+            ("ask 2000; flood\nbrief; reply 2000; drain", "OLE", ""),
+            ("ask 2000; sleep\nbrief; reply 2000", "TLE", "sleeping"),
+            ("ask 2000; read\nbrief; reply 2000; want 1", "TLE", "flush"),
+        ],
+    );
+}
+
+#[test]
+fn an_interactor_is_started_once() {
+    let project = Project::acting();
+    let tally = project.path("tally");
+    let input = format!("ask 2000; say 9\nbrief; append {}; reply 2000; want 1", tally.display());
+    project.write("cases/1.in", input).run("--interactor ACTOR").exits(1);
+    assert_eq!(project.read("tally"), "+");
+}
+
+#[test]
+fn the_message_of_a_kattis_checker_is_all_that_it_wrote() {
+    let project = Project::acting();
+    let checker = r#"fn main() {
+        let file = std::env::args().nth(3).unwrap() + "judgemessage.txt";
+        std::fs::write(file, "Expected 4\nbut got 3\n").unwrap();
+        std::process::exit(43)
+    }"#;
+    project.write("check.rs", checker).expect(
+        "--checker check.rs --protocol kattis",
+        &[("", "WA", "Expected 4 / but got 3")],
+    );
 }

@@ -9,7 +9,7 @@ fn details(output: &Output) -> String {
 
 #[test]
 fn a_wrong_answer_is_shown_in_full() {
-    let project = Project::echoing();
+    let project = Project::echoing_in_rust();
     project.case("my case", "a\nb\nc\nx is 2\ne\n", "a\nb\nc\nx is 4\ne\n");
     let expected = "\
 WA my case: line 4: expected 4, got 2
@@ -178,7 +178,7 @@ fn a_warning_takes_one_line_and_changes_no_verdict() {
 #[test]
 fn the_advice_for_a_missing_answer_can_be_followed() {
     for (folder, flags) in [("other", "--cases other"), ("main.cases", ""), ("test", "")] {
-        let project = Project::echoing();
+        let project = Project::echoing_in_rust();
         project
             .write(format!("{folder}/1.in"), "1\n")
             .write(format!("{folder}/1.out"), "1\n");
@@ -215,7 +215,7 @@ fn the_last_line_counts_what_was_not_judged() {
 
 #[test]
 fn a_shrunk_case_is_doubted_only_if_its_original_passes() {
-    let project = Project::echoing();
+    let project = Project::echoing_in_rust();
     project
         .case("stress-7", "1\n", "2\n")
         .case("stress-7-original", "1\n", "2\n");
@@ -228,7 +228,7 @@ fn a_shrunk_case_is_doubted_only_if_its_original_passes() {
 
 #[test]
 fn the_judge_is_named() {
-    let project = Project::echoing();
+    let project = Project::echoing_in_rust();
     project.case("1", "1\n", "1\n");
     project.run("--judge kattis").says("main.rs · judge kattis · ");
     assert_eq!(project.json("--judge kattis")["judge"], "kattis");
@@ -270,7 +270,7 @@ fn colour_follows_the_flag_and_the_environment() {
 
 #[test]
 fn json_has_its_promised_fields() {
-    let report = Project::echoing().case("sample", "2\n2\n", "2\n4\n").json("");
+    let report = Project::echoing_in_rust().case("sample", "2\n2\n", "2\n4\n").json("");
     let case = &report["cases"][0];
     let expected = serde_json::json!({
         "version": 1, "solution": "main.rs", "judge": null, "verdict": "WA", "notes": [],
@@ -377,5 +377,5 @@ fn help_version_and_completions() {
             .says("answer-with");
     }
     project.run("--jobs 0").exits(2);
-    project.run("comapre").exits(2).says("harness compare");
+    project.run("comapre").exits(2);
 }

@@ -4,7 +4,7 @@ use crate::support::*;
 
 #[test]
 fn a_flag_beats_the_file_which_beats_the_default() {
-    let project = Project::echoing();
+    let project = Project::echoing_in_rust();
     project
         .case("secret/1", "1.0", "1.00")
         .run("")

@@ -3,6 +3,7 @@
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
@@ -50,8 +51,26 @@ impl Project {
         project
     }
 
-    /// Its solution prints its input.
+    /// Its solution, `main.echo`, prints its input. That is a language whose one program all tests share.
     pub fn echoing() -> Self {
+        static ECHO: LazyLock<PathBuf> = LazyLock::new(|| {
+            let source = Path::new(env!("CARGO_TARGET_TMPDIR")).join("echo.rs");
+            let program = source.with_extension(env::consts::EXE_EXTENSION);
+            fs::write(&source, CAT).unwrap();
+            Output::of(Command::new("rustc").arg(&source).arg("-o").arg(&program)).exits(0);
+            program
+        });
+        let project = Self::new();
+        let language = format!(
+            "[languages.echo]\nextensions = ['echo']\nrun = [{:?}, '{{source}}']",
+            *ECHO
+        );
+        project.write("../config/config.toml", language).write("main.echo", "");
+        project
+    }
+
+    /// The same, for a test of what is done with its source.
+    pub fn echoing_in_rust() -> Self {
         let project = Self::new();
         project.write("main.rs", CAT);
         project
@@ -243,6 +262,8 @@ pub struct Background {
 
 impl Background {
     pub fn start(mut command: Command) -> Self {
+        #[cfg(unix)]
+        heed_signals(&mut command);
         let (reader, writer) = io::pipe().unwrap();
         let (sender, lines) = mpsc::channel();
         let child = command
@@ -275,6 +296,21 @@ impl Background {
     pub fn status(&mut self) -> std::process::ExitStatus {
         eventually(|| self.child.try_wait().unwrap().is_some());
         self.child.wait().unwrap()
+    }
+}
+
+/// Under `nohup`, or in a shell's background, the tests inherit some signals as ignored.
+#[cfg(unix)]
+fn heed_signals(command: &mut Command) {
+    use std::os::unix::process::CommandExt;
+
+    // SAFETY: `signal` is async-signal-safe, and the closure does nothing else.
+    unsafe {
+        command.pre_exec(|| {
+            libc::signal(libc::SIGHUP, libc::SIG_DFL);
+            libc::signal(libc::SIGINT, libc::SIG_DFL);
+            Ok(())
+        });
     }
 }
 

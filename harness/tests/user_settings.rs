@@ -19,7 +19,7 @@ fn shown(output: &Output, key: &str) -> String {
 
 #[test]
 fn each_layer_beats_those_below_it() {
-    let project = Project::echoing();
+    let project = Project::echoing_in_rust();
     project.write(
         CONFIG,
         "time-limit = 3\nmemory-limit = 100\noutput-limit = 5\n[languages.rust]\nflags = '-O'",
@@ -64,7 +64,7 @@ fn settings_are_shown_outside_any_problem() {
 
 #[test]
 fn a_flag_turns_a_switch_off() {
-    let project = Project::echoing();
+    let project = Project::echoing_in_rust();
     project
         .write(CONFIG, "ignore-case = true")
         .case("1", "yes\n", "YES\n")
@@ -89,7 +89,7 @@ fn a_flag_turns_a_switch_off() {
 
 #[test]
 fn a_stronger_way_of_matching_replaces_a_weaker_one() {
-    let project = Project::echoing();
+    let project = Project::echoing_in_rust();
     project
         .case("1", "1.0\n", "1.00\n")
         .write(CONFIG, "tolerance = 1e-6")
@@ -125,13 +125,13 @@ fn mistakes_name_the_path_and_the_line() {
         ),
         ("input-file = '../in.txt'", "line 1: expected a plain file name"),
     ] {
-        let project = Project::echoing();
+        let project = Project::echoing_in_rust();
         project.case("1", "", "").write(CONFIG, text);
         for line in ["", "new next", "settings"] {
             project.run(line).exits(2).says(&format!("config/config.toml: {cause}"));
         }
     }
-    let project = Project::echoing();
+    let project = Project::echoing_in_rust();
     project
         .write("cases/problem.toml", "language = 'cpp'")
         .run("")

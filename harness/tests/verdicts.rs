@@ -44,7 +44,8 @@ fn time() {
             ("say 1; sleep", "TLE", "sleeping or waiting"),
             ("say 1; child spin", "TLE", "CPU time"),
             ("say 2; spin", "TLE", "CPU time"),
-            ("sleep 300; say 1", "AC", ""),
+            // Over the limit by the clock, and far from the backstop.
+            ("sleep 250; say 1", "AC", ""),
         ],
     );
 }
@@ -283,4 +284,29 @@ fn a_long_stderr_keeps_its_start_and_its_end() {
     let project = Project::acting();
     project.case("1", "log the cause; log-lines 100000; log last words; exit 1\n", "");
     project.run("").exits(1).says("the cause\n").says("last words\n");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn nothing_that_a_program_does_with_its_stdin_changes_a_case() {
+    let project = Project::acting();
+    let script = "save /dev/stdin lost; save /proc/self/fd/0 lost; say 1\n";
+    project
+        .case("1", script, "1\n")
+        .case("large", &format!("{script}{}", "padding\n".repeat(1 << 20)), "1\n");
+    let before = ["cases/1.in", "cases/large.in"].map(|name| project.read(name));
+    for line in [
+        "",
+        "--raw",
+        "--checker ACTOR",
+        "exec --case 1",
+        "add --force 2 --input cases/1.in --answer-with ACTOR",
+    ] {
+        project.run(line);
+        assert!(
+            before == ["cases/1.in", "cases/large.in"].map(|name| project.read(name)),
+            "{line}"
+        );
+    }
+    assert_eq!(project.read("cases/2.in"), script);
 }

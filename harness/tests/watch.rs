@@ -82,7 +82,7 @@ fn a_change_that_keeps_size_and_date_is_noticed() {
 
 #[test]
 fn it_stays_with_a_nested_problem_whose_cases_are_deleted() {
-    let project = Project::echoing();
+    let project = Project::echoing_in_rust();
     project.case("outer", "1\n", "1\n").write("inner/main.rs", CAT);
     project
         .write("inner/cases/1.in", "1\n")
@@ -151,7 +151,7 @@ mod keys {
         if lacks("script") {
             return;
         }
-        let project = Project::echoing();
+        let project = Project::echoing_in_rust();
         project.case("1", "1\n", "2\n");
         let mut watcher = watch(&project);
         watcher.until("r run again  d debug on  c copy  q quit");

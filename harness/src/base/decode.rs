@@ -15,8 +15,24 @@ use super::{Size, files, text};
 /// How many bytes are looked at to tell the encoding.
 const HEAD: u64 = 64;
 
+/// How the files of cases are read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Decoding {
+    Text,
+    Raw,
+}
+
+impl Decoding {
+    pub fn apply<'a>(self, source: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
+        match self {
+            Self::Text => Ok(Box::new(stream(source)?)),
+            Self::Raw => Ok(Box::new(source)),
+        }
+    }
+}
+
 /// Without a BOM, with UTF-16 as UTF-8, and with every line end as LF. Other bytes stay as they are.
-pub fn stream<'a>(source: impl Read + 'a) -> io::Result<impl Read + 'a> {
+fn stream<'a>(source: impl Read + 'a) -> io::Result<impl Read + 'a> {
     Ok(LineEnds {
         source: unmarked(source)?,
         after_cr: false,

@@ -62,8 +62,10 @@ pub fn create_folder(path: &Path) -> Result<()> {
     fs::create_dir_all(path).with_context(cannot("create", path))
 }
 
-pub fn write(path: &Path, content: impl Read) -> Result<u64> {
-    io::copy(&mut BufReader::with_capacity(CHUNK, content), &mut create(path)?).with_context(cannot("write", path))
+pub fn write(path: &Path, content: impl Read) -> Result<()> {
+    let mut content = BufReader::with_capacity(CHUNK, content);
+    io::copy(&mut content, &mut create(path)?).with_context(cannot("write", path))?;
+    Ok(())
 }
 
 /// A 128-bit digest, to tell contents apart without keeping them.
@@ -153,6 +155,12 @@ pub fn is_same(a: &Path, b: &Path) -> bool {
         (Ok(a), Ok(b)) => a == b,
         _ => false,
     }
+}
+
+/// The way from `top` down to a path under it, however the two are spelled.
+pub fn path_below(top: &Path, path: &Path) -> Option<PathBuf> {
+    let real = |path| fs::canonicalize(openable(path)).ok();
+    real(path)?.strip_prefix(real(top)?).ok().map(PathBuf::from)
 }
 
 pub fn is_system(path: &Path) -> bool {

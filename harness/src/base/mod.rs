@@ -11,7 +11,8 @@ pub mod testing;
 pub mod text;
 mod units;
 
+pub use decode::Decoding;
 pub use edited::Edited;
 pub use log::Log;
 pub use notes::{Note, Notes, Urgency};
-pub use units::{Size, Time};
+pub use units::{Points, Size, Time};

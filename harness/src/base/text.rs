@@ -105,11 +105,6 @@ pub fn quoted(word: &str) -> String {
     format!("`{}`", clip(&escape(word.trim()), 60))
 }
 
-/// Spaces that fill `text` up to `width` columns. `format!` counts characters instead.
-pub fn padding(text: &str, width: usize) -> String {
-    " ".repeat(width.saturating_sub(text.width()))
-}
-
 /// The number of the line that holds a byte, from 1.
 pub fn line_at(text: impl AsRef<[u8]>, offset: usize) -> usize {
     let before = text.as_ref().iter().take(offset);

@@ -1,4 +1,4 @@
-//! Times and sizes, read as judges print them.
+//! Times, sizes and points, read as judges print them.
 
 use std::fmt::{
     Display, {self},
@@ -7,7 +7,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use anyhow::Result;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize, Serializer};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "toml::Value")]
@@ -158,6 +158,48 @@ impl Display for Size {
             }
         }
         show(f, self.0 as f64, 0, "B")
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Points(pub f64);
+
+impl TryFrom<f64> for Points {
+    type Error = &'static str;
+
+    fn try_from(points: f64) -> Result<Self, Self::Error> {
+        if (0.0..=1e15).contains(&points) {
+            Ok(Self(points))
+        } else {
+            Err("expected points from 0 to 1e15")
+        }
+    }
+}
+
+impl Points {
+    /// Thirds that add up to 99.99999999999999 are 100.
+    pub fn rounded(self) -> f64 {
+        (self.0 * 1e6).round() / 1e6
+    }
+}
+
+impl Display for Points {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        // Cut and not rounded, so that less than full marks never reads as full.
+        let hundredths = Self(self.0 * 100.0).rounded().floor();
+        write!(f, "{}", hundredths / 100.0)
+    }
+}
+
+impl Serialize for Points {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let points = self.rounded();
+        if points.fract() == 0.0 {
+            serializer.serialize_u64(points as u64)
+        } else {
+            serializer.serialize_f64(points)
+        }
     }
 }
 

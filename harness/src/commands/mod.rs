@@ -1,30 +1,146 @@
-//! One file for each command, joining the stages.
+//! The command line. Each command has a file or a folder with all that only it needs: its flags, its logic, its words.
+//!
+//! They share `steps` for building and judging, `scaffold` for making a problem, and the `clipboard`.
 
-pub mod add;
-pub mod compare;
-pub mod copy;
-pub mod exec;
-pub mod import;
-pub mod new;
-pub mod run;
-pub mod settings;
+mod add;
+mod clipboard;
+mod compare;
+mod copy;
+mod exec;
+mod import;
+mod new;
+mod run;
+mod scaffold;
+mod settings;
 mod steps;
-pub mod stress;
-mod watch;
+mod stress;
+mod usage;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::thread;
+use std::{env, thread};
 
 use anyhow::Result;
-use clap::Args;
 use clap::builder::RangedU64ValueParser;
+use clap::{Args, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap_complete::Shell;
 
 use crate::base::Notes;
-use crate::judge::{Standing, Verdict};
 use crate::problem::{Choice, Location, Problem};
 use crate::report;
+use crate::report::Flags;
 use crate::settings::Values;
+use crate::verdict::{Standing, Verdict};
+
+const EXAMPLES: &str = "\
+Examples:
+  harness                        judge the solution on every case under cases/
+  harness a.cpp --only sample    judge another file, on one case
+  harness --watch                judge again at every save
+  harness add tricky             paste in a new case
+  harness copy                   judge, then put the solution on the clipboard
+  harness new ../b -l cpp        start the next problem
+
+Exit status: 0 accepted, 1 the solution failed, 2 it could not be judged.";
+
+/// Judges a solution on your cases as an online judge would
+#[derive(Parser)]
+#[command(name = "harness", version, after_help = EXAMPLES, max_term_width = 100)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// When to use colour
+    #[arg(
+        long,
+        global = true,
+        value_name = "WHEN",
+        default_value = "auto",
+        display_order = 100
+    )]
+    color: ColorChoice,
+    #[command(flatten)]
+    run: run::Arguments,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Build a solution and judge it on every case (the default)
+    #[command(after_help = EXAMPLES)]
+    Run(run::Arguments),
+    /// Build a solution and run it on this terminal, with no limits and no judging
+    #[command(after_help = exec::EXAMPLES, mut_args = exec::hide_if_idle)]
+    Exec(exec::Arguments),
+    /// Judge many solutions on the same cases, as a table
+    #[command(after_help = compare::EXAMPLES)]
+    Compare(compare::Arguments),
+    /// Judge a solution, then put it on the clipboard as one file
+    #[command(after_help = copy::EXAMPLES)]
+    Copy(copy::Arguments),
+    /// Save a new case from a file, a pipe or the keyboard
+    #[command(after_help = add::EXAMPLES)]
+    Add(add::Arguments),
+    /// Take cases from a problem's page, a folder, a zip or the browser extension
+    #[command(after_help = import::EXAMPLES)]
+    Import(import::Arguments),
+    /// Search for an input that the solution fails on, and shrink it
+    #[command(after_help = stress::EXAMPLES)]
+    Stress(stress::Arguments),
+    /// Start a new problem folder
+    #[command(after_help = new::EXAMPLES)]
+    New(new::Arguments),
+    /// Show every setting in force, where it comes from, and the commands that it makes
+    #[command(after_help = settings::EXAMPLES)]
+    Settings(settings::Arguments),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(harness completions bash)")]
+    Completions { shell: Shell },
+}
+
+impl Cli {
+    /// Also gives the judging flags as they were typed. Exits on bad usage and after `--help`.
+    pub fn read() -> (Command, Flags) {
+        let matches = usage::parse(Self::command(), env::args_os().collect()).unwrap_or_else(usage::exit);
+        let cli = Self::from_arg_matches(&matches).unwrap_or_else(usage::exit);
+        report::console::set_colour(cli.color);
+        let own_matches = matches.subcommand().map_or(&matches, |(_, matches)| matches);
+        (
+            cli.command.unwrap_or(Command::Run(cli.run)),
+            usage::judging_flags(own_matches),
+        )
+    }
+}
+
+impl Command {
+    pub fn perform(&self, flags: &Flags, notes: &Notes) -> Result<ExitCode> {
+        let status = match self {
+            Self::Run(args) => run::run(args, flags, notes)?,
+            Self::Exec(args) => return exec::run(args, notes),
+            Self::Compare(args) => compare::run(args, flags, notes)?,
+            Self::Copy(args) => copy::run(args, flags, notes)?,
+            Self::Add(args) => add::run(args, flags, notes)?,
+            Self::Import(args) => import::run(args, notes)?,
+            Self::Stress(args) => stress::run(args, flags, notes)?,
+            Self::New(args) => new::run(args)?,
+            Self::Settings(args) => settings::run(args, notes)?,
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(*shell, &mut Cli::command(), "harness", &mut script);
+                report::console::print_bytes(&script)?;
+                Status::Passed
+            }
+        };
+        Ok(status.into())
+    }
+
+    pub fn status_on_error(&self) -> Status {
+        if matches!(self, Self::Exec(_)) {
+            Status::NotStarted
+        } else {
+            Status::Unjudged
+        }
+    }
+}
 
 /// The exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,6 +148,8 @@ pub enum Status {
     Passed = 0,
     Failed = 1,
     Unjudged = 2,
+    /// For `exec`, which otherwise gives its program's status. `env` and `timeout` have the same.
+    NotStarted = 125,
     /// What a shell reports for a program that a closed pipe has killed.
     OutputClosed = 141,
 }
@@ -67,8 +185,8 @@ pub struct Judging {
 
 impl Judging {
     /// `solution` is the one that the command line named.
-    fn locate(&self, solution: Option<&Path>, choice: Choice, notes: &Notes) -> Result<Location> {
-        Location::find(self.cases.as_deref(), solution, choice, notes)
+    fn locate(&self, solution: Option<&Path>, choice: Choice) -> Result<Location> {
+        Location::find(self.cases.as_deref(), solution, choice)
     }
 
     fn open(&self, location: Location, notes: &Notes) -> Result<Problem> {
@@ -78,7 +196,7 @@ impl Judging {
     }
 
     fn problem(&self, solution: Option<&Path>, choice: Choice, notes: &Notes) -> Result<Problem> {
-        self.open(self.locate(solution, choice, notes)?, notes)
+        self.open(self.locate(solution, choice)?, notes)
     }
 
     /// How many of `tasks` run at once.

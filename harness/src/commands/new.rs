@@ -6,12 +6,12 @@ use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::Status;
-use crate::base::{Notes, files, text};
-use crate::language::Language;
-use crate::problem::scaffold::{Form, Plan};
-use crate::profile::NameParser;
-use crate::report;
-use crate::settings::{Layer, Settings, Values, user};
+use super::scaffold::{Form, Plan};
+use crate::base::{files, text};
+use crate::problem;
+use crate::report::{Console, argument};
+use crate::settings::judge::NameParser;
+use crate::settings::{Language, Layer, Settings, Values};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -37,13 +37,13 @@ pub struct Arguments {
     flat: bool,
 }
 
-pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
-    let mut layers = user::base_layers()?;
-    layers.push(Layer::flags(Values {
+pub fn run(args: &Arguments) -> Result<Status> {
+    let mut layers = Layer::under_every_problem()?;
+    layers.push(Layer::of_flags(Values {
         judge: args.judge.clone(),
         ..Values::default()
     })?);
-    let settings = Settings::fold(layers, notes)?;
+    let settings = Settings::fold(layers)?;
     let form = if args.flat { Form::SideBySide } else { Form::Folder };
 
     // All are checked before any is made, so that a slip in one name makes nothing.
@@ -57,9 +57,8 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
     }
     for plan in &plans {
         plan.create(args.judge.as_deref())?;
-        report::new::created(plan)?;
     }
-    report::new::next_steps(&plans[0])?;
+    next_steps(&plans[0])?;
     Ok(Status::Passed)
 }
 
@@ -73,4 +72,26 @@ fn name_and_language<'a>(typed: &Path, args: &Arguments, settings: &'a Settings)
         }
         _ => Ok((typed.into(), usual)),
     }
+}
+
+fn next_steps(plan: &Plan) -> Result<()> {
+    let location = &plan.location;
+    let is_here = files::is_same(&location.root, "".as_ref());
+    let mut enter = String::new();
+    let mut add = "harness add".to_owned();
+    if location.shared_form().is_none() {
+        if !is_here {
+            enter = format!("`cd {}`, ", argument(&location.root));
+        }
+    } else if !is_here || problem::location::problems_in(&location.root).len() > 1 {
+        add += &format!(" --cases {}", argument(&location.cases_folder));
+    }
+    let judge = if location.shared_form().is_some() && !is_here {
+        format!("harness {}", argument(&plan.solution))
+    } else {
+        "harness".into()
+    };
+    Console::Stdout.print(format!(
+        "Next: {enter}paste a sample with `{add}`, and judge with `{judge}`"
+    ))
 }

@@ -1,16 +1,24 @@
 //! `harness settings`
 
-use std::path::PathBuf;
+use std::collections::HashMap;
+use std::iter;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
+use colored::Colorize;
 
+use super::scaffold::Template;
 use super::{Judging, Status, steps};
-use crate::base::Notes;
-use crate::build::{Options, Purpose};
-use crate::problem::Choice;
-use crate::process::Runner;
-use crate::report;
+use crate::base::{Notes, text};
+use crate::compile::{Options, Purpose};
+use crate::problem::{Choice, Problem};
+use crate::process::{
+    Invocation, Runner, {self},
+};
+use crate::report::{Align, Columns, Console};
+use crate::settings::layer::PROBLEM_FILE;
+use crate::settings::{Language, Origin, Settings, Shown, Words, language, layer};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -47,18 +55,103 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
         Some(solution) => settings.languages.of(solution),
         None => settings.languages.named(&settings.language).ok(),
     };
-    report::settings::values(settings, language)?;
-    report::settings::files(&problem, language)?;
+    Console::Stdout.print_lines(&values(settings, language))?;
+    print_section("files", files_in_force(&problem, language))?;
     if let Some(solution) = &solution {
-        let runner = Runner::new()?;
-        let limits = settings.limits.for_solution(args.debug);
         let options = Options {
             purpose: Purpose::Solution,
-            limits,
+            limits: settings.limits.for_solution(args.debug),
             debug: args.debug,
         };
-        let commands = steps::builder(&problem, &runner, notes).commands(solution, options)?;
-        report::settings::commands(solution, &commands)?;
+        let (build, run) = steps::builder(&problem, &Runner::new()?, notes).commands(solution, options)?;
+        let mut lines = Vec::from_iter(build.map(|build| ("build", command_line(&build))));
+        lines.push(("run", command_line(&run)));
+        print_section(&text::path(solution), lines)?;
     }
     Ok(Status::Passed)
+}
+
+/// Of the built-in languages, only `language` is shown.
+fn values(settings: &Settings, language: Option<&Language>) -> Vec<String> {
+    let mut shown = settings.shown.clone();
+    for layer in &settings.layers {
+        for (name, table) in layer.tables("languages") {
+            let name = language::canonical_name(name);
+            for (key, value) in table {
+                let is_wanted = language.is_some_and(|it| it.name == name) && key.ends_with("flags");
+                if is_wanted || layer.origin != Origin::BuiltIn {
+                    let value = Words::try_from(value.clone()).map_or(value.to_string(), |words| words.to_string());
+                    shown.push(Shown {
+                        key: format!("languages.{name}.{key}"),
+                        value,
+                        origin: layer.origin.clone(),
+                    });
+                }
+            }
+        }
+    }
+    // Of two values for one key, the later one is in force.
+    let last: HashMap<&String, usize> = shown.iter().map(|it| &it.key).zip(0..).collect();
+    let mut rows = vec![Vec::from(
+        ["key", "layer", "value"].map(|heading| heading.dimmed().to_string()),
+    )];
+    for (_, Shown { key, value, origin }) in shown.iter().enumerate().filter(|(index, it)| last[&it.key] == *index) {
+        let layer = if *origin == Origin::BuiltIn {
+            origin.name().dimmed()
+        } else {
+            origin.name().cyan()
+        };
+        rows.push(vec![text::escape(key), layer.to_string(), text::escape(value)]);
+    }
+    Columns::lines(&[Align::Left; 3], &rows)
+}
+
+/// Each file that was looked for, and whether it is there.
+fn files_in_force(problem: &Problem, language: Option<&Language>) -> Vec<(&'static str, String)> {
+    let mut lines = Vec::new();
+    let mut add = |role, path: Option<PathBuf>| {
+        let state = |path: &Path| if path.exists() { "" } else { " (not there)" }.dimmed();
+        lines.extend(path.map(|path| (role, format!("{}{}", text::path(&path), state(&path)))));
+    };
+    add("user", layer::user_file());
+    add("template", language.and_then(Template::own_file));
+    add(
+        "package",
+        problem.package.as_ref().map(|package| package.metadata.clone()),
+    );
+    for folders in [
+        problem.location.settings_folders(),
+        problem.location.package_settings_folders(),
+    ] {
+        for folder in folders {
+            if let Some(file) = layer::problem_file_in(&folder) {
+                add("problem", Some(file));
+                break;
+            }
+            add("problem", Some(folder.join(PROBLEM_FILE)));
+        }
+    }
+    add("cases", Some(problem.location.cases_folder.clone()));
+    lines
+}
+
+fn print_section(title: &str, lines: Vec<(&str, String)>) -> Result<()> {
+    Console::Stdout.print(format!("\n{}", title.bold()))?;
+    lines
+        .iter()
+        .try_for_each(|(label, line)| Console::Stdout.print(format!("  {}  {line}", format!("{label:8}").dimmed())))
+}
+
+fn command_line(invocation: &Invocation) -> String {
+    let words = iter::once(&invocation.program).chain(&invocation.args);
+    let quoted: Vec<String> = words
+        .map(|word| quote(&text::escape(word.as_encoded_bytes())))
+        .collect();
+    quoted.join(" ")
+}
+
+/// A shell would take `-std=c++17` as it is, although `process::quote` takes no chances.
+fn quote(word: &str) -> String {
+    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./=+,:".contains(c));
+    if is_plain { word.into() } else { process::quote(word) }
 }

@@ -3,26 +3,21 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
 
 use crate::base::{Notes, files, text};
-use crate::build::{Build, Builder, Options, Program, Purpose};
-use crate::cases::Case;
-use crate::judge::{Judge, Judgement, Schedule, Score};
-use crate::problem::Problem;
+use crate::compile::{Build, Builder, Options, Program, Purpose};
+use crate::problem::{Cases, Problem};
 use crate::process::Runner;
-use crate::report::human::Report;
-use crate::report::{
-    Progress, {self},
-};
+use crate::report;
+use crate::report::{Progress, Report};
 use crate::settings::Limits;
+use crate::verdict::{Jury, Run};
 
 /// One that uses the cache, for a command that watches nothing.
 pub fn builder<'a>(problem: &'a Problem, runner: &'a Runner, notes: &'a Notes) -> Builder<'a> {
     Builder {
         settings: &problem.settings,
-        package: problem.package.as_ref(),
-        judge_folders: Vec::new(),
         runner,
         notes,
         watchlist: Arc::default(),
@@ -32,93 +27,63 @@ pub fn builder<'a>(problem: &'a Problem, runner: &'a Runner, notes: &'a Notes) -
 }
 
 pub fn build(builder: &Builder, source: &Path, options: Options) -> Result<Build> {
-    report::warnings(builder.notes);
+    while_building(source, builder.notes, || builder.build(source, options))
+}
+
+pub fn while_building(source: &Path, notes: &Notes, build: impl FnOnce() -> Result<Build>) -> Result<Build> {
+    report::warnings(notes);
     let spinner = Progress::spinner(&format!("building {}", text::escape(files::name(source))));
-    let build = builder.build(source, options);
+    let build = build();
     drop(spinner);
-    report::warnings(builder.notes);
+    report::warnings(notes);
     build
 }
 
 /// Builds a program that is not on trial, so that its failure to build is an error.
 pub fn tool(builder: &Builder, role: &str, source: &Path, purpose: Purpose, limits: Limits) -> Result<Program> {
-    let options = Options {
-        purpose,
-        limits,
-        debug: false,
-    };
-    match build(builder, source, options)? {
-        Build::Ready { program, .. } => Ok(program),
-        Build::Rejected { log } => bail!(
+    let Build { program, log, .. } = build(
+        builder,
+        source,
+        Options {
+            purpose,
+            limits,
+            debug: false,
+        },
+    )?;
+    program.with_context(|| {
+        format!(
             "the {role} {} did not build\n{}",
             text::path(source),
             text::excerpt(log)
-        ),
-    }
+        )
+    })
 }
 
 /// Builds the problem's checker and interactor, if it has any.
-pub fn judge(builder: &Builder, debug: bool) -> Result<Judge> {
-    let referee = |role: &str, source: &Path, limits: Limits| tool(builder, role, source, Purpose::Tool, limits);
-    Judge::new(builder.settings, debug, referee)
+pub fn jury<'a>(builder: &Builder<'a>, debug: bool) -> Result<Jury<'a>> {
+    Jury::new(builder.settings, debug, |role, source, limits| {
+        tool(builder, role, source, Purpose::Tool, limits)
+    })
 }
 
-/// A solution to judge.
-pub struct Subject<'a> {
-    /// What reports call it.
-    pub solution: &'a Path,
-    /// What is built: the solution, or the one file that it was made into.
-    pub source: &'a Path,
-    pub purpose: Purpose,
-    pub debug: bool,
-}
-
-impl<'a> Subject<'a> {
-    pub fn solution(path: &'a Path, debug: bool) -> Self {
-        Self {
-            solution: path,
-            source: path,
-            purpose: Purpose::Solution,
-            debug,
-        }
-    }
-}
-
-/// Builds and judges a solution, and tells the report of each event.
-pub fn build_and_judge(
-    judge: &Judge,
+/// Judges what was built, if anything was, and tells the report of each result.
+pub fn judge(
+    jury: &Jury,
     builder: &Builder,
-    subject: &Subject,
-    cases: &[Case],
-    schedule: Schedule,
-    mut report: Option<Report>,
-) -> Result<Judgement> {
-    if let Some(report) = &mut report {
-        report.start(subject.solution, builder.settings, judge, subject.debug)?;
+    solution: &Path,
+    build: &Build,
+    cases: &Cases,
+    report: &mut Report,
+) -> Result<Run> {
+    report.built(build)?;
+    let mut results = Vec::new();
+    if let Some(program) = &build.program {
+        let progress = Progress::bar("judging", cases.list.len());
+        results = jury.all_cases(builder.runner, program, &cases.list, builder.notes, |result| {
+            progress.advance();
+            report.case(result)
+        })?;
     }
-    let options = Options {
-        purpose: subject.purpose,
-        limits: judge.limits,
-        debug: subject.debug,
-    };
-    let build = build(builder, subject.source, options)?;
-    if let Some(report) = &report {
-        report.built(&build)?;
-    }
-
-    let progress = Progress::bar("judging", cases.len());
-    let results = judge.all_cases(builder.runner, &build, cases, schedule, builder.notes, |case| {
-        progress.advance();
-        match &mut report {
-            Some(report) => report.case(case),
-            None => Ok(()),
-        }
-    })?;
-    drop(progress);
-    let judgement = Judgement::new(subject.solution, &build, results);
     report::warnings(builder.notes);
-    if let Some(report) = &report {
-        report.finish(&judgement, &Score::of(cases, &judgement), builder.notes)?;
-    }
-    Ok(judgement)
+    Ok(Run::new(solution, Some(build), cases, results))
 }

@@ -1,18 +1,29 @@
 //! Finds which problem is meant, from the working folder and the command line.
+//!
+//! A problem has a folder of its own, or shares one with others: `a.cpp` with `a.cases/`, `b.cpp` with `b.cases/`.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, iter};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
-use super::side_by_side::{
-    Choice, {self},
-};
-use super::{CASES, SOLUTION};
-use crate::base::{Notes, files};
-use crate::package;
+use super::{CASES, SOLUTION, package};
+use crate::base::{files, text};
+use crate::process;
 use crate::process::Watchlist;
-use crate::settings::{problem as settings_file, user};
+use crate::settings::layer::PROBLEM_FILE;
+use crate::settings::{Languages, Layer, Settings, layer};
+
+/// What to do where several problems could be meant.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Choice {
+    /// Take the one whose source was saved last. For a command that changes nothing.
+    Latest,
+    /// List them. A guess could put a case in the wrong problem, or the wrong source in a judge.
+    Refuse,
+    /// Take none, for a command that is about the folder.
+    Leave,
+}
 
 /// Where a problem's files are. It is found once, so that `--watch` stays with its problem.
 #[derive(Clone, Debug)]
@@ -29,7 +40,7 @@ pub struct Location {
 
 impl Location {
     /// `cases` and `solution` are what the command line named.
-    pub fn find(cases: Option<&Path>, solution: Option<&Path>, choice: Choice, notes: &Notes) -> Result<Self> {
+    pub fn find(cases: Option<&Path>, solution: Option<&Path>, choice: Choice) -> Result<Self> {
         let root = find_root();
         if let Some(folder) = cases {
             let package = package_around(folder);
@@ -40,12 +51,12 @@ impl Location {
                 package,
             });
         }
-        let own_folder = solution.map(side_by_side::cases_of).filter(|folder| folder.is_dir());
+        let own_folder = solution.map(cases_of).filter(|folder| folder.is_dir());
         if let Some(folder) = own_folder {
             return Ok(Self::beside_others(folder));
         }
         if !root.join(CASES).is_dir()
-            && let Some(folder) = side_by_side::choose(&root, solution, choice, notes)?
+            && let Some(folder) = choose(&root, solution, choice)?
         {
             return Ok(Self::beside_others(folder));
         }
@@ -84,8 +95,7 @@ impl Location {
 
     /// The `NAME.cases` folder that its cases are in, if it stands beside other problems.
     pub fn shared_form(&self) -> Option<PathBuf> {
-        self.top_of_cases()
-            .filter(|folder| side_by_side::is_cases_folder(folder))
+        self.top_of_cases().filter(|folder| is_cases_folder(folder))
     }
 
     /// Where a `main.*` is looked for.
@@ -132,16 +142,16 @@ impl Location {
             watchlist.add_tree(package);
         }
         for folder in self.settings_folders() {
-            watchlist.add(&settings_file::place_in(&folder));
+            watchlist.add(&layer::problem_file_in(&folder).unwrap_or_else(|| folder.join(PROBLEM_FILE)));
         }
-        if let Some(file) = user::file() {
+        if let Some(file) = layer::user_file() {
             watchlist.add(&file);
         }
     }
 
     /// The `cases` or `NAME.cases` that its cases folder is, or is under.
     fn top_of_cases(&self) -> Option<PathBuf> {
-        let is_top = |folder: &Path| folder.ends_with(CASES) || side_by_side::is_cases_folder(folder);
+        let is_top = |folder: &Path| folder.ends_with(CASES) || is_cases_folder(folder);
         if is_top(&self.cases_folder) {
             return Some(self.cases_folder.clone());
         }
@@ -157,7 +167,7 @@ fn find_root() -> PathBuf {
     let holds_problem = |steps: usize| {
         let folder = above("".as_ref(), steps);
         // Problems side by side do not claim the folders beside them, which may be problems too.
-        folder.join(CASES).is_dir() || package::is_root(&folder) || (steps == 0 && side_by_side::has_problems(&folder))
+        folder.join(CASES).is_dir() || package::is_root(&folder) || (steps == 0 && !problems_in(&folder).is_empty())
     };
     (0..depth)
         .find(|&steps| holds_problem(steps))
@@ -170,12 +180,6 @@ pub(super) fn package_around(folder: &Path) -> Option<PathBuf> {
     folder_and_those_above(folder)
         .into_iter()
         .find(|folder| package::is_root(folder))
-}
-
-/// The way from `top` down to a folder under it, however the two are spelled.
-pub(super) fn path_below(top: &Path, folder: &Path) -> Option<PathBuf> {
-    let real = |path| fs::canonicalize(files::openable(path)).ok();
-    real(folder)?.strip_prefix(real(top)?).ok().map(PathBuf::from)
 }
 
 fn above(folder: &Path, steps: usize) -> PathBuf {
@@ -198,4 +202,62 @@ fn up_to(folder: &Path, top: &Path) -> Vec<PathBuf> {
     let steps = folders.iter().position(|folder| files::is_same(folder, top));
     folders.truncate(steps.unwrap_or(0) + 1);
     folders
+}
+
+fn is_cases_folder(folder: &Path) -> bool {
+    files::extension(folder) == CASES
+}
+
+pub fn cases_of(source: &Path) -> PathBuf {
+    source.with_extension(CASES)
+}
+
+/// The sources beside a `NAME.cases` folder that have its name.
+pub fn sources_of(cases_folder: &Path, languages: &Languages) -> Vec<PathBuf> {
+    let mut sources = files::list(files::folder_of(cases_folder));
+    sources.retain(|path| path.file_stem() == cases_folder.file_stem() && languages.of(path).is_some());
+    sources
+}
+
+/// The `NAME.cases` folders in a folder.
+pub fn problems_in(folder: &Path) -> Vec<PathBuf> {
+    let mut folders = files::list(folder);
+    folders.retain(|path| is_cases_folder(path) && path.is_dir());
+    folders
+}
+
+/// Of the problems in a folder, the source that was saved last.
+pub fn latest_source(folder: &Path, languages: &Languages) -> Option<PathBuf> {
+    let problems = problems_in(folder);
+    saved_last(problems.iter().flat_map(|problem| sources_of(problem, languages)))
+}
+
+pub(super) fn saved_last(sources: impl Iterator<Item = PathBuf>) -> Option<PathBuf> {
+    sources.max_by_key(|source| files::modified(source))
+}
+
+/// The cases folder of the problem that is meant, if problems stand side by side in `folder`.
+fn choose(folder: &Path, solution: Option<&Path>, choice: Choice) -> Result<Option<PathBuf>> {
+    let problems = problems_in(folder);
+    if problems.is_empty() || choice == Choice::Leave {
+        return Ok(None);
+    }
+    if let Some(source) = solution {
+        return Ok(Some(cases_of(source)));
+    }
+    if let [only] = &problems[..] {
+        return Ok(Some(only.clone()));
+    }
+    if choice == Choice::Latest {
+        let languages = Settings::fold(Layer::under_every_problem()?)?.languages;
+        if let Some(latest) = latest_source(folder, &languages) {
+            return Ok(Some(cases_of(&latest)));
+        }
+    }
+    let flag = |problem: &PathBuf| format!("--cases {}", process::quote(&text::path(problem)));
+    let choices: Vec<String> = problems.iter().map(flag).collect();
+    bail!(
+        "there are several problems here; choose one with\n{}",
+        choices.join("\n")
+    )
 }

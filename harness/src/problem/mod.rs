@@ -1,28 +1,25 @@
-//! A problem: where it is, the settings in force there, its cases and its solutions.
+//! A problem: where it is, the settings in force there, its solution and its cases.
+//!
+//! `Location::find` says which problem is meant, and `Problem::open` reads its settings and its package.
 
-mod cases;
-mod compared;
-mod elsewhere;
-mod groups;
-mod location;
-mod packaged;
-pub mod scaffold;
-pub mod side_by_side;
-mod solutions;
-mod sources;
+pub mod cases;
+mod gather;
+pub mod location;
+pub mod package;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-pub use compared::Solution;
-pub use location::Location;
-pub use packaged::package_cases;
-pub use side_by_side::Choice;
+use anyhow::{Context, Result, ensure};
+use cases::Terms;
+pub use cases::{Case, CaseFile, Cases};
+pub use gather::cases_of_package;
+pub use location::{Choice, Location};
+use package::Package;
 
-use crate::base::{Notes, text};
-use crate::cases::Terms;
-use crate::package::Package;
-use crate::settings::{Layer, Settings, Values, problem as settings_file, user};
+use crate::base::{Notes, files, text};
+use crate::process;
+use crate::settings::layer::PROBLEM_FILE;
+use crate::settings::{Layer, Origin, Settings, Values, layer};
 
 pub const CASES: &str = "cases";
 pub const SOLUTION: &str = "solution";
@@ -49,44 +46,58 @@ impl Problem {
         if package.is_none() {
             location.package = None;
         }
-        let first_in = |folders: Vec<PathBuf>| folders.iter().find_map(|folder| settings_file::within(folder));
+        let first_in = |folders: Vec<PathBuf>| folders.iter().find_map(|folder| layer::problem_file_in(folder));
         let own_file = first_in(location.settings_folders());
         let file_in_package = first_in(location.package_settings_folders());
 
-        let mut weaker = user::base_layers()?;
-        if let Some(file) = &own_file {
-            weaker.push(settings_file::read(file)?);
-        }
+        let mut weaker = Layer::under_every_problem()?;
+        weaker.extend(own_file.as_deref().map(Layer::of_problem).transpose()?);
         if package.is_some() {
-            for layer in &mut weaker {
-                packaged::forget_judging(&mut layer.values);
-            }
+            weaker.iter_mut().for_each(|layer| forget_judging(&mut layer.values));
         }
-        let mut stronger = Vec::new();
-        if let Some(file) = &file_in_package {
-            stronger.push(settings_file::read(file)?);
-        }
-        stronger.push(Layer::flags(flags)?);
-
-        let fold_around = |middle: Option<Layer>| {
-            let layers = weaker.iter().cloned().chain(middle).chain(stronger.iter().cloned());
-            Settings::fold(layers.collect(), notes)
+        let has_matching_flag = flags.sets_matching();
+        let mut stronger = Vec::from_iter(file_in_package.as_deref().map(Layer::of_problem).transpose()?);
+        stronger.push(Layer::of_flags(flags)?);
+        let fold_around = |of_package: Option<&Values>| {
+            let middle = of_package.map(|values| Layer::new(Origin::Package, values.clone()));
+            Settings::fold(
+                weaker
+                    .iter()
+                    .cloned()
+                    .chain(middle)
+                    .chain(stronger.iter().cloned())
+                    .collect(),
+            )
         };
-        let settings = fold_around(package.as_ref().map(|it| it.layer(&it.values)))?;
+        let settings = fold_around(package.as_ref().map(|package| &package.values))?;
         let mut variants = Vec::new();
-        if let Some(package) = &package {
-            for values in &package.variants {
-                variants.push(packaged::terms(&fold_around(Some(package.layer(values)))?));
-            }
+        for values in package.iter().flat_map(|package| &package.variants) {
+            let Settings {
+                rules, referee_args, ..
+            } = fold_around(Some(values))?;
+            variants.push(Terms {
+                rules: Some(rules),
+                referee_args: Some(referee_args.0),
+                ..Terms::default()
+            });
         }
 
+        if has_matching_flag && settings.has_referee() {
+            notes.warn("--match, --tolerance and --ignore-case do nothing beside a checker or interactor");
+        }
         let found = file_in_package.or(own_file);
-        if found.is_none() {
-            warn_if_misplaced(&location, notes);
+        if found.is_none()
+            && let Some(misplaced) = layer::problem_file_in(&location.root)
+        {
+            let place = text::path(&location.cases_folder);
+            notes.warn(format!(
+                "{} is not read: its place is in {place}",
+                text::path(misplaced)
+            ));
         }
         let has_time_limit = stronger.iter().any(|layer| layer.values.time_limit.is_some());
         Ok(Self {
-            settings_file: found.unwrap_or_else(|| location.cases_folder.join(settings_file::NAME)),
+            settings_file: found.unwrap_or_else(|| location.cases_folder.join(PROBLEM_FILE)),
             lacks_time_limit: !has_time_limit && package.as_ref().is_some_and(|it| it.values.time_limit.is_none()),
             location,
             settings,
@@ -94,12 +105,83 @@ impl Problem {
             variants,
         })
     }
+
+    /// The solution that is named, or else the one that is meant.
+    pub fn solution(&self, named: Option<&Path>) -> Result<PathBuf> {
+        if let Some(path) = named.or(self.settings.solution.as_deref()) {
+            return Ok(path.into());
+        }
+        let shared = self.location.shared_form();
+        let mut candidates = match &shared {
+            Some(folder) => location::sources_of(folder, &self.settings.languages),
+            None => Vec::new(),
+        };
+        if candidates.is_empty() && (shared.is_none() || self.location.is_named) {
+            let preferred = self.location.root.join(SOLUTION).join("main.rs");
+            if preferred.is_file() {
+                return Ok(preferred);
+            }
+            candidates = self.sources().into_iter().filter(|path| is_main(path)).collect();
+        }
+        ensure!(
+            candidates.len() < 2,
+            "several files could be the solution: {}\nname one, or set `solution` in {}",
+            Vec::from_iter(candidates.iter().map(text::path)).join(", "),
+            text::path(&self.settings_file)
+        );
+        candidates.pop().with_context(|| {
+            let wanted = shared.map_or("solution/main.* or main.*".into(), |it| {
+                text::path(it.with_extension("*"))
+            });
+            let example = location::saved_last(self.sources().into_iter().filter(|path| !self.is_tool(path)));
+            format!(
+                "no solution here: there is no {wanted}\n\
+                 name a file, as in `harness {}`, or start a problem with `harness new DIR`",
+                process::quote(&text::path(example.unwrap_or("a.cpp".into())))
+            )
+        })
+    }
+
+    pub fn is_tool(&self, path: &Path) -> bool {
+        let Settings {
+            checker,
+            interactor,
+            generator,
+            validator,
+            ..
+        } = &self.settings;
+        [checker, interactor, generator, validator]
+            .into_iter()
+            .flatten()
+            .any(|tool| files::is_same(tool, path))
+    }
+
+    /// Those in the folders where a solution is looked for.
+    fn sources(&self) -> Vec<PathBuf> {
+        let listed = self
+            .location
+            .solution_folders()
+            .into_iter()
+            .flat_map(|folder| files::list(&folder));
+        listed
+            .filter(|path| self.settings.languages.of(path).is_some())
+            .collect()
+    }
 }
 
-fn warn_if_misplaced(location: &Location, notes: &Notes) {
-    if let Some(misplaced) = settings_file::within(&location.root) {
-        let misplaced = text::path(misplaced);
-        let place = text::path(&location.cases_folder);
-        notes.warn(format!("{misplaced} is not read: its place is in {place}"));
-    }
+pub fn is_main(path: &Path) -> bool {
+    path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("main"))
+}
+/// A package that has no checker, tolerance or named file has said so, and a file outside it cannot add one.
+fn forget_judging(values: &mut Values) {
+    values.mode = None;
+    values.tolerance = None;
+    values.ignore_case = None;
+    values.checker = None;
+    values.interactor = None;
+    values.protocol = None;
+    values.referee_args = None;
+    values.input_file = None;
+    values.output_file = None;
+    values.groups.clear();
 }

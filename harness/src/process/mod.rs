@@ -14,6 +14,13 @@ mod terminal;
 mod watchdog;
 mod watchlist;
 
+use std::collections::BTreeMap;
+use std::env;
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::{Command, ExitCode};
+use std::time::Duration;
+
 pub use interrupt::{
     Cleanup, Reprieve, exit_if_interrupted, handle_interrupts, is_interrupted, uninterrupted, while_idle,
 };
@@ -24,18 +31,9 @@ pub use os::{
 pub use outcome::{Exit, Outcome, Usage};
 pub use runner::{Process, Runner, Workspace};
 pub use scratch::Scratch;
+use serde::{Deserialize, Serialize};
 pub use terminal::run_on_terminal;
 pub use watchlist::{Stamp, Watchlist};
-pub mod clipboard;
-
-use std::collections::BTreeMap;
-use std::env;
-use std::ffi::OsString;
-use std::path::Path;
-use std::process::{Command, ExitCode};
-use std::time::Duration;
-
-use serde::{Deserialize, Serialize};
 
 /// What to start. No shell stands between these words and the program.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

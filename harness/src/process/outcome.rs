@@ -60,6 +60,7 @@ pub struct Outcome {
     pub usage: Usage,
     /// All that it wrote there or, past 64 KiB, the start and the end around a line `…`.
     pub stderr: Vec<u8>,
+    pub stderr_size: u64,
     /// Those of its `Invocation::marks` that were anywhere on stderr.
     pub marks: Vec<String>,
     /// How long it was running or waiting for a core, going by samples.

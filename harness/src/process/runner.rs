@@ -150,6 +150,7 @@ impl Workspace<'_> {
             runner: self.runner,
             stillness: Stillness::default(),
             attended: Duration::ZERO,
+            is_given_up: false,
         })
     }
 }
@@ -179,11 +180,18 @@ pub struct Process<'a> {
     stillness: Stillness,
     /// Time spent waiting for the program. For the rest, it may have been waiting for us.
     attended: Duration,
+    is_given_up: bool,
 }
 
 impl Process<'_> {
     pub fn stop(&mut self) {
         self.child.stop();
+    }
+
+    /// Stops it, as its wall-clock bound would.
+    pub fn give_up(&mut self) {
+        self.is_given_up |= matches!(self.outcome(), Ok(None));
+        self.stop();
     }
 
     pub fn ends_within(&mut self, timeout: Duration) -> io::Result<bool> {
@@ -208,6 +216,9 @@ impl Process<'_> {
             }
         };
         outcome.held_up = outcome.exit == Exit::Stalled && self.attended < outcome.usage.wall * 3 / 4;
+        if self.is_given_up && outcome.exit == Exit::Stopped {
+            outcome.exit = Exit::Stalled;
+        }
         // A runtime may shrug off a write that was refused.
         if let Stdout::Spooling(file) | Stdout::Spooled(file) = &self.stdout
             && let Some(exit) = os::exit_if_full(file.metadata()?.len(), self.bounds)

@@ -89,6 +89,7 @@ impl Watchdog {
             exit,
             usage: self.usage,
             stderr: stderr.log.finish(),
+            stderr_size: stderr.size,
             marks: stderr.found,
             runnable: self.runnable,
             held_up: false,
@@ -104,6 +105,7 @@ impl Watchdog {
 /// What is kept of a program's stderr, and which marks were anywhere in it.
 pub struct Stderr {
     log: Log,
+    size: u64,
     sought: Vec<String>,
     found: Vec<String>,
     /// The latest bytes, in which a mark may have begun.
@@ -114,6 +116,7 @@ impl Stderr {
     pub fn seeking(marks: &[String]) -> Self {
         Self {
             log: Log::keeping(STDERR_KEPT),
+            size: 0,
             sought: marks.to_vec(),
             found: Vec::new(),
             window: Vec::new(),
@@ -125,6 +128,7 @@ impl Stderr {
         let mut buffer = [0; 16 * 1024];
         let length = stream.read(&mut buffer).unwrap_or(0);
         self.log.push(&buffer[..length]);
+        self.size += length as u64;
         self.window.extend(&buffer[..length]);
         self.found
             .extend(self.sought.extract_if(.., |mark| text::contains(&self.window, mark)));

@@ -3,9 +3,9 @@
 use colored::Colorize;
 use unicode_width::UnicodeWidthStr;
 
-use super::Console;
+use super::{Console, more};
 use crate::base::text;
-use crate::build::{Build, Made};
+use crate::compile::Build;
 
 /// The rows of an error's log, unless the terminal has fewer.
 const MOST_ROWS: usize = 40;
@@ -20,21 +20,13 @@ const MOST_LINES: usize = 1000;
 
 /// Errors always, and warnings only from the build that found them.
 pub fn news(build: &Build, console: Console) -> Vec<String> {
-    match build {
-        Build::Rejected { log } => errors(log, console),
-        Build::Ready {
-            log,
-            made: Made::Compiled(_),
-            ..
-        } => warnings(log),
-        Build::Ready { .. } => Vec::new(),
+    if build.program.is_none() {
+        errors(&build.log, console)
+    } else if build.time.is_some() {
+        warnings(&build.log)
+    } else {
+        Vec::new()
     }
-}
-
-/// The log of a failed build from its first error on, and no more than keeps that on the screen.
-pub fn errors(log: &str, console: Console) -> Vec<String> {
-    let rows = console.height().saturating_sub(OTHER_ROWS).clamp(OTHER_ROWS, MOST_ROWS);
-    fit_errors(log, console.width(), rows)
 }
 
 /// One line for each of the first warnings of a build that succeeded.
@@ -68,16 +60,15 @@ fn first(lines: &[String], most: usize, noun: &str) -> Vec<String> {
     let start = lines.iter().take(most);
     let mut shown: Vec<String> = start.map(|line| text::clip(line, LONGEST_LINE)).collect();
     if lines.len() > most {
-        shown.push(left_out(lines.len() - most, noun));
+        shown.push(more(lines.len() - most, noun));
     }
     shown
 }
 
-fn left_out(count: usize, noun: &str) -> String {
-    format!("… {} more", text::count(count, noun)).dimmed().to_string()
-}
-
-fn fit_errors(log: &str, width: usize, most_rows: usize) -> Vec<String> {
+/// The log of a failed build from its first error on, and no more than keeps that on the screen.
+fn errors(log: &str, console: Console) -> Vec<String> {
+    let width = console.width();
+    let most_rows = console.height().saturating_sub(OTHER_ROWS).clamp(OTHER_ROWS, MOST_ROWS);
     let lines = text::log_lines(log.as_bytes());
     let error = lines.iter().position(|line| is_error(line)).unwrap_or(0);
     let (before, from_error) = lines.split_at(error);
@@ -92,7 +83,7 @@ fn fit_errors(log: &str, width: usize, most_rows: usize) -> Vec<String> {
         shown.push(line);
     }
     if shown.len() < lines.len() {
-        shown.push(left_out(lines.len() - shown.len(), "line"));
+        shown.push(more(lines.len() - shown.len(), "line"));
     }
     shown
 }

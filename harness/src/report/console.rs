@@ -43,6 +43,8 @@ pub fn set_colour(choice: ColorChoice) {
 pub enum Console {
     Stdout,
     Stderr,
+    /// For a report that nobody has asked for.
+    Nowhere,
 }
 
 impl Console {
@@ -56,6 +58,7 @@ impl Console {
         progress::aside(|| match self {
             Self::Stdout => send(anstream::stdout(), text.as_bytes()),
             Self::Stderr => send(anstream::stderr(), text.as_bytes()),
+            Self::Nowhere => Ok(()),
         })
     }
 
@@ -87,6 +90,7 @@ impl Console {
         match self {
             Self::Stdout => terminal_size_of(io::stdout()),
             Self::Stderr => terminal_size_of(io::stderr()),
+            Self::Nowhere => None,
         }
     }
 }

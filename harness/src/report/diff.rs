@@ -46,8 +46,11 @@ pub fn render(difference: &Difference, is_layout: bool, width: usize) -> Vec<Str
         shows_spacing: is_layout,
         hides_trailing_spaces: difference.rules.mode == Match::Lines,
     };
-    let (before, expected) = style.split(expected, difference);
-    let (_, got) = style.split(got, difference);
+    // Under these rules, later lines may differ as text and still be right.
+    let stops_early = difference.rules.mode == Match::Tokens || difference.rules.ignore_case;
+    let is_cut_short = stops_early && (goes_on(expected) || goes_on(got));
+    let (before, expected) = style.split(expected, difference, stops_early);
+    let (_, got) = style.split(got, difference, stops_early);
 
     let mut rows = vec![format!("{} {}", "- expected".green(), "+ got".red())];
     rows.extend(style.equal_rows(&before[before.len().saturating_sub(CONTEXT)..]));
@@ -72,7 +75,20 @@ pub fn render(difference: &Difference, is_layout: bool, width: usize) -> Vec<Str
             break;
         }
     }
+    if is_cut_short {
+        rows.push(
+            "  … the lines after the first difference are not shown"
+                .dimmed()
+                .to_string(),
+        );
+    }
     rows
+}
+
+/// Whether anything follows the line with the difference.
+fn goes_on(excerpt: &Excerpt) -> bool {
+    let mut later_lines = excerpt.text[excerpt.at..].split(|&byte| byte == b'\n').skip(1);
+    !excerpt.ends_stream || later_lines.any(|line| !line.trim_ascii().is_empty())
 }
 
 fn texts(lines: &[Line]) -> Vec<&str> {
@@ -81,11 +97,10 @@ fn texts(lines: &[Line]) -> Vec<&str> {
 
 impl Style {
     /// One side's lines before the difference, and those from there on.
-    fn split(&self, excerpt: &Excerpt, difference: &Difference) -> (Vec<Line>, Vec<Line>) {
+    fn split(&self, excerpt: &Excerpt, difference: &Difference, stops_early: bool) -> (Vec<Line>, Vec<Line>) {
         let Difference { got, expected, .. } = difference;
         let mut lines = self.lines(excerpt);
-        // Under these rules, later lines may differ as text and still be right.
-        if difference.rules.mode == Match::Tokens || difference.rules.ignore_case {
+        if stops_early {
             lines.retain(|line| line.number <= excerpt.line);
         }
         let sides_are_level = got.line.abs_diff(expected.line) <= CONTEXT as u64;

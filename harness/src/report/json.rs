@@ -6,25 +6,18 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::console::print_bytes;
-use super::table::Row;
 use crate::base::{Notes, text};
-use crate::judge::{CaseResult, Judgement, Results, Score, Verdict};
 use crate::settings::Settings;
+use crate::verdict::{CaseResult, Run, Score, Verdict};
 
 #[derive(Serialize)]
-struct Report<'a> {
+pub struct JsonRun<'a> {
     version: u32,
     solution: String,
     judge: Option<&'a str>,
     verdict: Verdict,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    expected: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    as_expected: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<&'a str>,
-    build: Build<'a>,
-    cases: Vec<Case<'a>>,
+    build: JsonBuild<'a>,
+    cases: Vec<JsonCase<'a>>,
     /// Gives `score` and `groups`.
     #[serde(flatten)]
     score: &'a Score,
@@ -32,13 +25,13 @@ struct Report<'a> {
 }
 
 #[derive(Serialize)]
-struct Build<'a> {
+struct JsonBuild<'a> {
     cached: bool,
     log: &'a str,
 }
 
 #[derive(Serialize)]
-struct Case<'a> {
+struct JsonCase<'a> {
     name: &'a str,
     verdict: Verdict,
     cpu_ms: f64,
@@ -49,9 +42,9 @@ struct Case<'a> {
     points: Option<f64>,
 }
 
-impl<'a> Case<'a> {
-    fn judged(case: &'a CaseResult) -> Self {
-        Self {
+impl<'a> JsonRun<'a> {
+    pub fn new(run: &'a Run, settings: &'a Settings, notes: &Notes) -> Self {
+        let case = |case: &'a CaseResult| JsonCase {
             name: &case.name,
             verdict: case.verdict,
             cpu_ms: milliseconds(case.usage.cpu),
@@ -59,18 +52,19 @@ impl<'a> Case<'a> {
             memory_kib: case.usage.memory / 1024,
             message: &case.message,
             points: case.points,
-        }
-    }
-
-    fn skipped(name: &'a str) -> Self {
+        };
         Self {
-            name,
-            verdict: Verdict::Skipped,
-            cpu_ms: 0.0,
-            wall_ms: 0.0,
-            memory_kib: 0,
-            message: "",
-            points: None,
+            version: 1,
+            solution: text::lossless(run.solution.as_os_str().as_encoded_bytes()),
+            judge: settings.judge.as_ref().map(|judge| judge.name.as_str()),
+            verdict: run.verdict,
+            build: JsonBuild {
+                cached: run.is_cached,
+                log: &run.build_log,
+            },
+            cases: run.cases.iter().map(case).collect(),
+            score: &run.score,
+            notes: notes.all(),
         }
     }
 }
@@ -79,44 +73,7 @@ fn milliseconds(time: Duration) -> f64 {
     time.as_micros() as f64 / 1e3
 }
 
-fn report<'a>(run: &'a Judgement, score: &'a Score, settings: &'a Settings, notes: &Notes) -> Report<'a> {
-    let cases = match &run.results {
-        Results::NotBuilt { skipped } => skipped.iter().map(|name| Case::skipped(name)).collect(),
-        Results::Judged(cases) => cases.iter().map(Case::judged).collect(),
-    };
-    Report {
-        version: 1,
-        solution: text::lossless(run.solution.as_os_str().as_encoded_bytes()),
-        judge: settings.judge.as_deref(),
-        verdict: run.verdict(),
-        expected: None,
-        as_expected: None,
-        reason: None,
-        build: Build {
-            cached: run.is_cached,
-            log: &run.log,
-        },
-        cases,
-        score,
-        notes: notes.all(),
-    }
-}
-
-pub fn print_run(run: &Judgement, score: &Score, settings: &Settings, notes: &Notes) -> Result<()> {
-    print(&report(run, score, settings, notes))
-}
-
-pub fn print_rows(rows: &[Row], settings: &Settings, notes: &Notes) -> Result<()> {
-    let reports = rows.iter().map(|row| Report {
-        expected: Some(&row.expected.name),
-        as_expected: Some(row.is_as_expected()),
-        reason: row.reason.as_deref(),
-        ..report(&row.run, &row.score, settings, notes)
-    });
-    print(&reports.collect::<Vec<_>>())
-}
-
-fn print(value: &impl Serialize) -> Result<()> {
+pub fn print(value: &impl Serialize) -> Result<()> {
     let mut json = String::new();
     for c in serde_json::to_string(value)?.chars() {
         // JSON lets these through, but a terminal would obey them.

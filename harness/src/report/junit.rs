@@ -4,25 +4,25 @@ use std::time::Duration;
 
 use anstream::adapter::strip_str;
 use anyhow::Result;
-use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::console::{WIDTH_OF_A_FILE, print_bytes};
 use super::failure;
 use crate::base::text;
-use crate::judge::{Judgement, Results, Verdict};
+use crate::verdict::{Run, Verdict};
 
-pub fn print(run: &Judgement) -> Result<()> {
+pub fn print(run: &Run) -> Result<()> {
     let solution = text::path(&run.solution);
     let mut tests = Vec::new();
-    if let Results::NotBuilt { skipped } = &run.results {
-        let log = text::log_lines(run.log.as_bytes()).join("\n");
-        let status = status(Verdict::CompileError, "the solution did not build", &log);
-        tests.push(test("build", status, Duration::ZERO));
-        for name in skipped {
-            tests.push(test(name, TestCaseStatus::skipped(), Duration::ZERO));
-        }
+    if !run.is_built() {
+        let log = text::log_lines(run.build_log.as_bytes()).join("\n");
+        tests.push(test(
+            "build",
+            status(Verdict::CompileError, "the solution did not build", &log),
+            Duration::ZERO,
+        ));
     }
-    for case in run.cases() {
+    for case in &run.cases {
         let coloured = failure::describe(case, WIDTH_OF_A_FILE).join("\n");
         let status = status(case.verdict, &case.message, &strip_str(&coloured).to_string());
         tests.push(test(&case.name, status, case.usage.wall));
@@ -32,7 +32,7 @@ pub fn print(run: &Judgement) -> Result<()> {
     }
     let mut suite = TestSuite::new(&solution);
     suite.add_test_cases(tests).set_time(run.usage().wall);
-    let mut report = Report::new("harness");
+    let mut report = quick_junit::Report::new("harness");
     report.set_time(run.usage().wall).add_test_suite(suite);
     print_bytes(report.to_string()?.as_bytes())
 }

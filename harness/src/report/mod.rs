@@ -1,39 +1,35 @@
-//! Everything that is printed, for people or for programs.
+//! How a judged run looks, and the `Console` that everyone prints through.
+//!
+//! `Report` is for people; `json` and `junit` are for programs. Here are the errors and notes that any command ends with.
 
-mod build_log;
-pub mod cases;
-mod console;
-pub mod copy;
+pub mod build_log;
+mod columns;
+pub mod console;
 mod diff;
-pub mod exec;
-mod failure;
-pub mod groups;
-mod heading;
-pub mod human;
+pub mod failure;
+mod human;
 pub mod json;
 pub mod junit;
-pub mod keyboard;
-pub mod new;
 mod progress;
 mod rerun;
 mod rows;
-pub mod settings;
-pub mod stress;
-mod summary;
-pub mod table;
+mod sanitizer;
 
 use std::io;
+use std::io::IsTerminal;
 
 use anyhow::Result;
-use clap::error::{ContextKind, ContextValue};
 use colored::{ColoredString, Colorize};
-pub use console::{Closed, Console, set_colour};
+pub use columns::{Align, Columns};
+pub use console::{Closed, Console};
+pub use human::{Report, did_not_build, heading};
 pub use progress::Progress;
-pub use rerun::Flags;
+pub use rerun::{Flags, argument};
 
 use crate::base::{Notes, Urgency, text};
-use crate::judge::Verdict;
+use crate::problem::Case;
 use crate::process;
+use crate::verdict::Verdict;
 
 pub fn error(error: &anyhow::Error) {
     let mut message = format!("{error:#}");
@@ -60,7 +56,7 @@ pub fn warnings(notes: &Notes) {
 }
 
 /// The advice that is new, as lines for the end of a report.
-fn advice(notes: &Notes) -> Vec<String> {
+pub fn advice(notes: &Notes) -> Vec<String> {
     let label = "note:".cyan().bold();
     let advice = notes.take_new(Urgency::Advice);
     advice.iter().map(|text| with_label(&label, text)).collect()
@@ -88,31 +84,33 @@ fn with_label(label: &ColoredString, message: &str) -> String {
     format!("{label} {}", text::log_lines(message.as_bytes()).join("\n  "))
 }
 
-/// Prints help or a usage error, and exits.
-pub fn usage(mut error: clap::Error) -> ! {
-    // What was typed may be a file name from a glob.
-    for kind in [
-        ContextKind::InvalidArg,
-        ContextKind::InvalidValue,
-        ContextKind::InvalidSubcommand,
-    ] {
-        if let Some(ContextValue::String(typed)) = error.get(kind).cloned()
-            && text::escape(&typed) != typed
-        {
-            error.insert(kind, ContextValue::String(text::escape(typed)));
-            error.remove(ContextKind::Suggested);
-        }
+/// As in `Saved cases/1.in`.
+pub fn done(verb: &str, what: &str) -> Result<()> {
+    Console::Stdout.print(format!("{} {what}", verb.green().bold()))
+}
+
+/// Says nothing where stdin is no terminal.
+pub fn prompt(request: &str) -> Result<()> {
+    if !io::stdin().is_terminal() {
+        return Ok(());
     }
-    error.exit()
+    let keys = process::END_OF_INPUT_KEYS;
+    Console::Stderr.print(format!("{}, then press {keys} on an empty line:", request.bold()))
 }
 
-pub fn completions(shell: clap_complete::Shell, mut command: clap::Command) -> Result<()> {
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut command, "harness", &mut script);
-    console::print_bytes(&script)
+/// The paths of a case's files.
+pub fn files_of(case: &Case) -> String {
+    Vec::from_iter(case.files().map(|file| text::path(&file.path))).join(" and ")
 }
 
-fn paint(verdict: Verdict, text: &str) -> ColoredString {
+/// Stands for what is not shown.
+pub fn more(count: usize, noun: &str) -> String {
+    format!("… {}", text::count(count, &format!("more {noun}")))
+        .dimmed()
+        .to_string()
+}
+
+pub fn paint(verdict: Verdict, text: &str) -> ColoredString {
     let coloured = match verdict {
         Verdict::Accepted => text.green(),
         Verdict::NoAnswer | Verdict::Presentation => text.yellow(),
@@ -124,6 +122,6 @@ fn paint(verdict: Verdict, text: &str) -> ColoredString {
 }
 
 /// A verdict's code, as wide as the widest that is shown.
-fn badge(verdict: Verdict) -> ColoredString {
+pub fn badge(verdict: Verdict) -> ColoredString {
     paint(verdict, &format!("{verdict:3}"))
 }

@@ -2,49 +2,54 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::base::{files, text};
+use crate::problem::CASES;
 use crate::process;
 
-/// The flags that decide verdicts, as they were typed: long names and their values.
+/// What a command must repeat to judge in the same way.
 #[derive(Clone, Default)]
-pub struct Flags(pub Vec<(String, Option<OsString>)>);
+pub struct Flags {
+    /// None for the default one.
+    pub solution: Option<PathBuf>,
+    /// The flags that decide verdicts, as they were typed: long names and their values.
+    pub typed: Vec<(String, Option<OsString>)>,
+    pub debug: bool,
+}
 
 impl Flags {
-    /// The command that judges one case again. `solution` is None for the default one.
-    pub fn rerun(&self, solution: Option<&Path>, case: &str) -> String {
+    pub fn with(&self, solution: Option<&Path>, debug: bool) -> Self {
+        Self {
+            solution: solution.map(Into::into),
+            typed: self.typed.clone(),
+            debug,
+        }
+    }
+
+    /// The command that judges one case again.
+    pub fn rerun(&self, case: &str) -> String {
         let mut words = vec![own_command()];
-        words.extend(solution.map(argument));
+        words.extend(self.solution.as_deref().map(argument));
         words.extend(self.words());
+        words.extend(self.debug.then(|| "--debug".into()));
         words.push(flag("only", Some(text::escape(case))));
         words.join(" ")
     }
 
-    /// The command that gives cases their missing answers. `folder` is None for `cases/`.
-    pub fn add_missing(&self, folder: Option<&Path>) -> String {
+    /// The command that gives the cases in `folder` their missing answers.
+    pub fn add_missing(&self, folder: &Path) -> String {
         let mut words = vec![own_command(), "add --missing --answer-with SOLUTION".into()];
-        words.extend(self.with_debug(false).words());
-        let names_folder = self.0.iter().any(|(long, _)| long == "cases");
-        if let Some(folder) = folder
-            && !names_folder
-        {
+        words.extend(self.words());
+        let names_folder = self.typed.iter().any(|(long, _)| long == "cases");
+        if !names_folder && !folder.ends_with(CASES) {
             words.push(flag("cases", Some(text::path(folder))));
         }
         words.join(" ")
     }
 
-    pub fn with_debug(&self, debug: bool) -> Self {
-        let mut flags = self.clone();
-        flags.0.retain(|(long, _)| long != "debug");
-        if debug {
-            flags.0.push(("debug".into(), None));
-        }
-        flags
-    }
-
     fn words(&self) -> Vec<String> {
-        let flags = self.0.iter();
+        let flags = self.typed.iter();
         flags
             .map(|(long, value)| flag(long, value.as_ref().map(text::path)))
             .collect()

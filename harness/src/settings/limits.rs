@@ -10,11 +10,18 @@ pub struct Limits {
     pub output: Option<Size>,
     /// If unset, it follows the memory limit.
     pub stack: Option<Size>,
+    /// Whether stderr counts as output.
+    pub counts_stderr: bool,
 }
 
 impl Limits {
     pub fn output_for(self, answer: Size) -> Size {
         self.output.unwrap_or(Size::mib(64).max(Size(2 * answer.0)))
+    }
+
+    /// Where no answer is known.
+    pub fn output(self) -> Size {
+        self.output_for(Size(0))
     }
 
     /// No less than a program needs to start.
@@ -35,6 +42,7 @@ impl Limits {
             memory: Size(self.memory.0 * 4).max(Size::gib(1)),
             output: self.output,
             stack: self.stack.map(|stack| Size(stack.0 * 4)),
+            counts_stderr: false,
         }
     }
 
@@ -45,6 +53,7 @@ impl Limits {
             memory: self.memory.max(Size::gib(2)),
             output: self.output,
             stack: None,
+            counts_stderr: false,
         }
     }
 

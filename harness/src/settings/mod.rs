@@ -1,39 +1,36 @@
-//! Reads each source of settings into a layer, and folds the layers once.
+//! Reads each source of settings into a `Layer`, and folds the layers once into `Settings`. The strongest layer that
+//! has a value gives it. Languages and online judges are tables, which merge key by key.
 
-pub mod edit;
-mod file;
-mod fold;
-mod judge;
-mod layer;
+mod extras;
+pub mod judge;
+pub mod language;
+pub mod layer;
 mod limits;
-pub mod problem;
-pub mod user;
+mod rule;
+#[cfg(test)]
+mod tests;
 mod values;
+mod words;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-pub use fold::Entry;
+use anyhow::Result;
+pub use extras::{Constants, Extras};
+pub use judge::{Compiler, Judge, Version};
+pub use language::{Language, Languages};
 pub use layer::{Layer, Origin};
 pub use limits::Limits;
-pub use values::{FileName, Points, Protocol, Values};
+pub use rule::{Allowance, Code, Rule};
+pub use values::{FileName, Protocol, Values};
+pub use words::{Placeholders, Words};
 
-use crate::cases::Decoding;
-use crate::check::Rules;
-use crate::language::{Languages, Words};
-use crate::profile::{
-    Profile, Tables, {self},
-};
+use crate::base::{Decoding, Points, Size, Time, files, text};
+use crate::check::{Match, Rules, Strict, Tolerance};
 
 /// What is in force. `harness/docs/settings.md` explains each.
 pub struct Settings {
-    /// The name of `profile`.
-    pub judge: Option<String>,
-    pub profile: Option<Profile>,
-    /// Whether `judge` is set at all, if only to `none`.
-    pub names_a_judge: bool,
-    /// The user's own judges, weakest file first.
-    judges: Vec<Tables>,
+    pub judge: Option<Judge>,
     pub limits: Limits,
     pub rules: Rules,
     pub decoding: Decoding,
@@ -55,20 +52,11 @@ pub struct Settings {
     pub language: String,
     pub points: BTreeMap<String, Points>,
     pub languages: Languages,
-    /// The same values as text, each with its layer, for `harness settings` alone.
-    pub entries: Vec<Entry>,
-}
-
-impl Settings {
-    /// The judge that a problem's address belongs to, be it the user's own or a built-in one.
-    pub fn judge_at(&self, url: &str) -> Option<String> {
-        profile::from_url_among(url, &Vec::from_iter(&self.judges))
-    }
-
-    /// Whether a program decides, so that a case needs no answer.
-    pub fn has_referee(&self) -> bool {
-        self.checker.is_some() || self.interactor.is_some()
-    }
+    pub extras: Extras,
+    /// What they were folded from, weakest first.
+    pub layers: Vec<Layer>,
+    /// The same values as text, for `harness settings`.
+    pub shown: Vec<Shown>,
 }
 
 /// The files that a solution uses in place of stdin and stdout.
@@ -77,3 +65,208 @@ pub struct NamedFiles {
     pub input: Option<FileName>,
     pub output: Option<FileName>,
 }
+
+/// One value as the user would write it, and the layer that gave it.
+#[derive(Clone)]
+pub struct Shown {
+    pub key: String,
+    pub value: String,
+    pub origin: Origin,
+}
+
+impl Settings {
+    /// `layers` has the weakest first.
+    pub fn fold(mut layers: Vec<Layer>) -> Result<Self> {
+        let judge = Judge::named_by(&layers)?;
+        if let Some(judge) = &judge {
+            let is_weaker = |layer: &&Layer| matches!(layer.origin, Origin::BuiltIn | Origin::User(_));
+            layers.insert(layers.iter().take_while(is_weaker).count(), judge.layer());
+        }
+        drop_what_is_overruled(&mut layers);
+
+        let extras = layers
+            .iter()
+            .find_map(|layer| layer.values.extras.clone())
+            .unwrap_or_default();
+        let mut fold = Fold {
+            layers: &layers,
+            shown: Vec::new(),
+        };
+        fold.optional("judge", |it| &it.judge);
+        if let Some(limit) = judge.as_ref().and_then(|judge| judge.source_limit) {
+            fold.record("source-limit", limit.setting(), &Origin::Judge);
+        }
+        Ok(Self {
+            judge,
+            limits: Limits {
+                time: fold.value("time-limit", |it| &it.time_limit, Time::seconds(2)),
+                memory: fold.value("memory-limit", |it| &it.memory_limit, Size::mib(256)),
+                output: fold.optional("output-limit", |it| &it.output_limit),
+                stack: fold.optional("stack-limit", |it| &it.stack_limit),
+                counts_stderr: extras.counts_stderr,
+            },
+            rules: Rules {
+                mode: fold.value("match", |it| &it.mode, Match::Lines),
+                tolerance: fold.optional("tolerance", |it| &it.tolerance),
+                ignore_case: fold.value("ignore-case", |it| &it.ignore_case, false),
+                strict: fold.optional("strict", |it| &it.strict).unwrap_or_default(),
+            },
+            decoding: if fold.value("raw", |it| &it.raw, false) {
+                Decoding::Raw
+            } else {
+                Decoding::Text
+            },
+            named_files: NamedFiles {
+                input: fold.optional("input-file", |it| &it.input_file),
+                output: fold.optional("output-file", |it| &it.output_file),
+            },
+            checker: fold.optional("checker", |it| &it.checker),
+            interactor: fold.optional("interactor", |it| &it.interactor),
+            protocol: fold.value("protocol", |it| &it.protocol, Protocol::Testlib),
+            referee_args: fold.words("referee-args", |it| &it.referee_args),
+            passes: fold.value("passes", |it| &it.passes, 10),
+            generator: fold.optional("generator", |it| &it.generator),
+            generator_args: fold.words("generator-args", |it| &it.generator_args),
+            reference: fold.optional("reference", |it| &it.reference),
+            validator: fold.optional("validator", |it| &it.validator),
+            validator_args: fold.words("validator-args", |it| &it.validator_args),
+            solution: fold.optional("solution", |it| &it.solution),
+            url: fold.optional("url", |it| &it.url),
+            language: fold.value("language", |it| &it.language, "rust".into()),
+            points: fold.points(),
+            languages: Languages::of_layers(&layers)?,
+            extras,
+            shown: fold.shown,
+            layers,
+        })
+    }
+
+    /// Says so if the judge adds files of its package to such a solution, which is not done here.
+    pub fn lack_of_included_files(&self, solution: &Path) -> Option<String> {
+        let language = self.languages.of_program(solution)?;
+        let is_for_it = |folder: &&PathBuf| {
+            let name = files::name(folder);
+            name == "default" || language::canonical_name(name.trim_end_matches(['2', '3'])) == language.name
+        };
+        let folder = self.extras.included.iter().find(is_for_it)?;
+        Some(format!(
+            "the judge adds the files of {} to it, which is not done here",
+            text::path(folder)
+        ))
+    }
+
+    /// A package may state them.
+    pub fn referee_limits(&self) -> Limits {
+        let usual = self.limits.for_referee();
+        Limits {
+            time: self.extras.referee_time.unwrap_or(usual.time),
+            memory: self.extras.referee_memory.unwrap_or(usual.memory),
+            ..usual
+        }
+    }
+
+    /// Whether a program decides, so that a case needs no answer.
+    pub fn has_referee(&self) -> bool {
+        self.checker.is_some() || self.interactor.is_some()
+    }
+}
+
+/// Some keys say one thing together, so a layer that sets one overrules the others below it.
+fn drop_what_is_overruled(layers: &mut [Layer]) {
+    for index in 0..layers.len() {
+        let (weaker, rest) = layers.split_at_mut(index);
+        let stronger = &mut rest[0];
+        if stronger.values.tolerance.is_some() {
+            stronger.values.mode.get_or_insert(Match::Tokens);
+        }
+        for layer in weaker {
+            if stronger.values.matches_by_layout() {
+                layer.values.tolerance = None;
+            }
+            if matches!(layer.origin, Origin::Package) {
+                give_way(&mut layer.values, &stronger.values);
+            }
+        }
+    }
+}
+
+/// A package's way of judging yields as a whole to another that the user picks.
+fn give_way(package: &mut Values, user: &Values) {
+    if user.sets_matching() && package.interactor.is_none() {
+        package.checker = None;
+    }
+    // Under Kattis one program decides alone, and the user's is called as the user says.
+    if user.has_referee() && package.protocol == Some(Protocol::Kattis) {
+        package.checker = None;
+        package.interactor = None;
+        package.protocol = None;
+        if user.protocol != Some(Protocol::Kattis) {
+            package.referee_args = None;
+        }
+    }
+}
+
+struct Fold<'a> {
+    layers: &'a [Layer],
+    shown: Vec<Shown>,
+}
+
+impl Fold<'_> {
+    fn optional<T: Written + Clone>(&mut self, key: &str, field: fn(&Values) -> &Option<T>) -> Option<T> {
+        let layer = self.layers.iter().rfind(|layer| field(&layer.values).is_some())?;
+        let value = field(&layer.values).clone()?;
+        self.record(key, value.written(), &layer.origin);
+        Some(value)
+    }
+
+    fn value<T: Written + Clone>(&mut self, key: &str, field: fn(&Values) -> &Option<T>, default: T) -> T {
+        self.optional(key, field).unwrap_or_else(|| {
+            self.record(key, default.written(), &Origin::BuiltIn);
+            default
+        })
+    }
+
+    fn words(&mut self, key: &str, field: fn(&Values) -> &Option<Words>) -> Words {
+        self.optional(key, field).unwrap_or_default()
+    }
+
+    fn points(&mut self) -> BTreeMap<String, Points> {
+        let mut all = BTreeMap::new();
+        for layer in self.layers {
+            for (name, group) in &layer.values.groups {
+                let Some(points) = group.points else { continue };
+                self.record(&format!("groups.{name}.points"), points.0.to_string(), &layer.origin);
+                all.insert(name.clone(), points);
+            }
+        }
+        all
+    }
+
+    fn record(&mut self, key: &str, value: String, origin: &Origin) {
+        self.shown.push(Shown {
+            key: key.into(),
+            value,
+            origin: origin.clone(),
+        });
+    }
+}
+
+trait Written {
+    fn written(&self) -> String;
+}
+
+macro_rules! written {
+    ($($kind:ty),+ => $write:expr) => {$(
+        impl Written for $kind {
+            fn written(&self) -> String {
+                $write(self)
+            }
+        }
+    )+};
+}
+
+written!(bool, u16, String, FileName, Strict, Tolerance, Words => ToString::to_string);
+written!(Match, Protocol => |choice| format!("{choice:?}").to_lowercase());
+written!(PathBuf => text::path);
+written!(Time => |time: &Time| time.setting());
+written!(Size => |size: &Size| size.setting());

@@ -11,17 +11,16 @@ use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use serde::Deserialize;
 
-use crate::base::{Size, Time, files, text};
+use super::{Extras, Judge, Language, Words, judge};
+use crate::base::{Points, Size, Time, files, text};
 use crate::check::{Match, Strict, Tolerance};
-use crate::language::{Definition, Words};
-use crate::profile;
 
 #[derive(Args, Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 #[command(next_help_heading = "Judging (also keys of cases/problem.toml)")]
 pub struct Values {
     /// Build and judge as this online judge does; `none` for no judge
-    #[arg(long, value_name = "NAME", value_parser = profile::NameParser)]
+    #[arg(long, value_name = "NAME", value_parser = judge::NameParser)]
     pub judge: Option<String>,
     /// CPU time for each case: 2s, 1.5, 500ms [default: 2s]
     #[arg(long, value_name = "TIME")]
@@ -88,11 +87,15 @@ pub struct Values {
     #[arg(skip)]
     pub language: Option<String>,
     #[arg(skip)]
-    pub groups: BTreeMap<String, Group>,
+    pub groups: BTreeMap<String, GroupSettings>,
     #[arg(skip)]
-    pub languages: BTreeMap<String, Definition>,
+    #[serde(skip)]
+    pub extras: Option<Extras>,
+    // These two are read here so that a mistake is named with its line. What counts is the layer's tables.
     #[arg(skip)]
-    pub judges: profile::Tables,
+    pub languages: BTreeMap<String, Language>,
+    #[arg(skip)]
+    pub judges: BTreeMap<String, Judge>,
 }
 
 impl Values {
@@ -118,7 +121,7 @@ impl Values {
     }
 
     /// Makes the paths that a file in `folder` gave lead there from the working folder.
-    pub(super) fn anchor(&mut self, folder: &Path) -> Result<()> {
+    pub(super) fn anchor(&mut self, folder: &Path) {
         let paths = [
             &mut self.checker,
             &mut self.interactor,
@@ -130,14 +133,6 @@ impl Values {
         for path in paths.into_iter().flatten() {
             *path = files::tidy(&folder.join(files::with_home(path)));
         }
-        let here = files::absolute(folder)?;
-        for definition in self.languages.values_mut() {
-            definition.anchor(&here);
-        }
-        for judge in self.judges.values_mut() {
-            judge.anchor(&here);
-        }
-        Ok(())
     }
 }
 
@@ -152,24 +147,8 @@ pub enum Protocol {
 /// One `[groups.NAME]` table.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Group {
+pub struct GroupSettings {
     pub points: Option<Points>,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(try_from = "f64")]
-pub struct Points(pub f64);
-
-impl TryFrom<f64> for Points {
-    type Error = &'static str;
-
-    fn try_from(points: f64) -> Result<Self, Self::Error> {
-        if (0.0..=1e15).contains(&points) {
-            Ok(Self(points))
-        } else {
-            Err("expected points from 0 to 1e15")
-        }
-    }
 }
 
 /// The name of a file in a program's working folder, which cannot lead out of it.

@@ -19,10 +19,16 @@ struct OpenClass<'a> {
     braces_outside: usize,
 }
 
+struct Main {
+    class: String,
+    is_static: bool,
+    takes_arguments: bool,
+}
+
 pub fn classes(code: &[u8]) -> Classes {
     let tokens = significant(code, Syntax::Java);
     let mut public_class = None;
-    let mut classes_with_main = Vec::new();
+    let mut mains = Vec::new();
     let mut around: Vec<OpenClass> = Vec::new();
     let mut braces = 0;
     let mut is_public = false;
@@ -39,9 +45,15 @@ pub fn classes(code: &[u8]) -> Classes {
                     braces_outside: braces,
                 });
             }
-            (b"void", Some("main")) if !around.is_empty() && classes_with_main.len() < MOST_MAINS => {
+            (b"void", Some("main")) if !around.is_empty() && mains.len() < MOST_MAINS => {
                 let names: Vec<&str> = around.iter().map(|class| class.name).collect();
-                classes_with_main.push(names.join("$"));
+                let mut modifiers = tokens[..index].iter().rev().map_while(Token::word);
+                let mut parameters = tokens[index..].iter().take_while(|token| !token.is(")"));
+                mains.push(Main {
+                    class: names.join("$"),
+                    is_static: modifiers.any(|word| word == "static"),
+                    takes_arguments: parameters.any(|token| token.is("String")),
+                });
             }
             (b"{", _) => braces += 1,
             (b"}", _) => {
@@ -53,10 +65,10 @@ pub fn classes(code: &[u8]) -> Classes {
     }
 
     let file = public_class.unwrap_or("Main");
-    let main = match classes_with_main.first() {
-        Some(first) if !classes_with_main.iter().any(|name| name == file) => first,
-        _ => file,
-    };
+    let likeliest = mains
+        .iter()
+        .min_by_key(|main| (!main.is_static, !main.takes_arguments, main.class != file));
+    let main = likeliest.map_or(file, |main| &main.class);
     Classes {
         file: format!("{file}.java"),
         main: package_prefix(&tokens) + main,

@@ -1,4 +1,4 @@
-//! Splits Rust, C, C++ or Java into tokens, exactly as far as comments and literals go.
+//! Splits source code into tokens, exactly as far as comments and literals go.
 
 use std::ops::Range;
 
@@ -13,7 +13,7 @@ pub enum Kind {
     Word,
     Literal,
     Comment,
-    /// Only in C, where it ends a directive.
+    /// Only where it ends a directive or a statement: in C and Python.
     Newline,
     Symbol,
 }
@@ -44,8 +44,8 @@ impl<'a> Token<'a> {
 
     /// What stands between the quotes of a string.
     pub fn quoted(&self) -> Option<&'a str> {
-        let (_prefix, rest) = self.text_of_kind(Kind::Literal)?.split_once('"')?;
-        let (inside, _suffix) = rest.rsplit_once('"')?;
+        let (_prefix, rest) = self.text_of_kind(Kind::Literal)?.split_once(['"', '\''])?;
+        let (inside, _suffix) = rest.rsplit_once(['"', '\''])?;
         Some(inside)
     }
 
@@ -83,17 +83,22 @@ pub fn significant(code: &[u8], syntax: Syntax) -> Vec<Token<'_>> {
 /// The kind and the length of what `rest` starts with; no kind for whitespace.
 fn next(rest: &[u8], syntax: Syntax) -> (Option<Kind>, usize) {
     let (kind, length) = match (rest, syntax) {
-        ([b'\n', ..], Syntax::C) => (Kind::Newline, 1),
-        ([b'\\', b'\n', ..], Syntax::C) => return (None, 2),
-        ([b'\\', b'\r', b'\n', ..], Syntax::C) => return (None, 3),
+        ([b'\n', ..], Syntax::C | Syntax::Python) => (Kind::Newline, 1),
+        ([b'\\', b'\n', ..], Syntax::C | Syntax::Python) => return (None, 2),
+        ([b'\\', b'\r', b'\n', ..], Syntax::C | Syntax::Python) => return (None, 3),
         ([byte, ..], _) if byte.is_ascii_whitespace() => return (None, 1),
+        ([byte, ..], _) if is_word(*byte) => word_or_raw_string(rest, syntax),
+        (_, Syntax::Unknown) | ([b'/', ..], Syntax::Python) => (Kind::Symbol, 1),
+        ([b'#', ..], Syntax::Python) => (Kind::Comment, line_comment(rest, syntax)),
         ([b'/', b'/', ..], _) => (Kind::Comment, line_comment(rest, syntax)),
         ([b'/', b'*', ..], Syntax::Rust) => (Kind::Comment, nested_comment(rest)),
         ([b'/', b'*', ..], _) => (Kind::Comment, through(rest, 2, b"*/")),
-        ([b'"', b'"', b'"', ..], Syntax::Java) => (Kind::Literal, quoted(rest, b"\"\"\"", true)),
+        ([b'"', b'"', b'"', ..], Syntax::Java | Syntax::Python) | ([b'\'', b'\'', b'\'', ..], Syntax::Python) => {
+            (Kind::Literal, quoted(rest, &rest[..3], true))
+        }
+        ([b'`', ..], Syntax::Go | Syntax::Javascript) => (Kind::Literal, through(rest, 1, b"`")),
         ([b'\'', after @ ..], Syntax::Rust) if is_lifetime(after) => (Kind::Symbol, 1),
         ([b'"' | b'\'', ..], _) => (Kind::Literal, quoted(rest, &rest[..1], syntax == Syntax::Rust)),
-        ([byte, ..], _) if is_word(*byte) => word_or_raw_string(rest, syntax),
         _ => (Kind::Symbol, 1),
     };
     (Some(kind), length)

@@ -14,7 +14,7 @@ fn bundle(syntax: Syntax, sources: &[(&str, &str)]) -> Result<String> {
         fs::create_dir_all(files::folder_of(&folder.path().join(name))).unwrap();
         fs::write(folder.path().join(name), code).unwrap();
     }
-    let code = Bundler::default().bundle(&folder.path().join(sources[0].0), Some(syntax))?;
+    let code = Bundler::default().bundle(&folder.path().join(sources[0].0), syntax)?;
     Ok(String::from_utf8(code).unwrap())
 }
 
@@ -136,16 +136,13 @@ fn java_classes_are_found() {
 
 #[test]
 fn an_expectation_counts_only_in_a_comment() {
+    assert_eq!(expectations(b"/*\n * Expect: TLE, by design\n */", Syntax::C), ["TLE"]);
+    assert_eq!(expectations(b"x = 1\n# expect: wa\n", Syntax::Unknown), ["wa"]);
+    assert_eq!(expectations(b"let s = \"\n// expect: WA\";", Syntax::Rust), [""; 0]);
     assert_eq!(
-        expectations(b"/*\n * Expect: TLE, by design\n */", Some(Syntax::C)),
-        ["TLE"]
-    );
-    assert_eq!(expectations(b"x = 1\n# expect: wa\n", None), ["wa"]);
-    assert_eq!(
-        expectations(b"let s = \"\n// expect: WA\";", Some(Syntax::Rust)),
+        expectations(b"expect: int = 1\n# we expect: nothing", Syntax::Unknown),
         [""; 0]
     );
-    assert_eq!(expectations(b"expect: int = 1\n# we expect: nothing", None), [""; 0]);
 }
 
 const PIECES: &[&[u8]] = &[
@@ -239,10 +236,12 @@ fn a_system_header_stays_unless_it_is_the_atcoder_librarys() {
     }
     let main = folder.path().join("main.c");
     fs::write(&main, "#include <vector>\n#include <atcoder/dsu>\n#include <a.h>").unwrap();
-    let listing =
-        |folders| format!("#include \"...\" search starts here:\n#include <...> search starts here:\n{folders}End");
-    let path = IncludePath::of_listings(&listing(" mine\n system\n"), &listing(" system\n"), folder.path());
-    let bundled = Bundler::new(path.unwrap()).bundle(&main, Some(Syntax::C)).unwrap();
+    let headers = c::Headers {
+        angled: vec![folder.path().join("mine"), folder.path().join("system")],
+        built_in: vec![folder.path().join("system")],
+        ..c::Headers::default()
+    };
+    let bundled = c::inline(&mut Bundler::default(), &main, &headers).unwrap().code;
     assert_eq!(bundled, b"#include <vector>\nsystem/atcoder/dsu\n\nmine/a.h\n");
 }
 
@@ -293,13 +292,13 @@ proptest! {
     ) {
         let folder = tempfile::tempdir().unwrap();
         let program = [if names_it { &b"use ::mine as _;"[..] } else { b"" }, &program].concat();
-        let main = folder.path().join("main.rs");
-        fs::write(&main, &program).unwrap();
-        fs::write(folder.path().join("lib.rs"), library).unwrap();
-        fs::write(folder.path().join("Cargo.toml"), "package.name = 'mine'\nlib.path = 'lib.rs'").unwrap();
-        let mut bundler = Bundler::default();
-        bundler.room = is_cramped.then_some(Size(0));
-        match bundler.bundle_with_libraries(&main, Some(Syntax::Rust)) {
+        let root = folder.path().join("lib.rs");
+fs::write(&root, library).unwrap();
+let named = rust::crate_names(&program).into_iter().filter(|name| name == "mine");
+let uses = named.map(|name| (name, rust::Crate::Local(0))).collect();
+let libraries = [rust::Library { root, features: Default::default(), dependencies: Default::default() }];
+let room = if is_cramped { Size(0) } else { Size::mib(1) };
+match rust::append_libraries(&mut Bundler::default(), &program, &uses, &libraries, room).map(|it| it.code) {
             Ok(bundled) if names_it => prop_assert!(bundled.starts_with(b"use crate::libs::mine as _;")),
             Ok(bundled) => prop_assert!(bundled == program || memchr::memmem::find(&program, b"mine").is_some()),
             Err(error) => prop_assert!(error.to_string().contains("is missing"), "{error}"),

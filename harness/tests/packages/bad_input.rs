@@ -3,8 +3,8 @@ use super::*;
 #[test]
 fn broken_kattis_metadata_is_an_error_with_its_line() {
     for (file, text, line, cause) in [
-        ("problem.yaml", "name: x\nlimits: [\n", 3, ""),
-        ("problem.yaml", "- a list", 1, "expected keys"),
+        ("problem.yaml", "name: x\nlimits: [\n", 2, ""),
+        ("problem.yaml", "- a list", 1, "mapping"),
         ("problem.yaml", "limits:\n  memory: lots", 2, "not `lots`"),
         (
             "problem.yaml",
@@ -57,14 +57,14 @@ fn broken_polygon_metadata_is_an_error_with_its_line() {
 #[test]
 fn a_path_that_leaves_the_package_is_refused_by_name() {
     for path in [
-        "../main.rs",
-        "files/../../main.rs",
-        r"..\main.rs",
-        "/main.rs",
-        "C:/main.rs",
+        "../main.echo",
+        "files/../../main.echo",
+        r"..\main.echo",
+        "/main.echo",
+        "C:/main.echo",
     ] {
         let project = polygon("", "", &format!("<checker><source path='{path}'/></checker>"));
-        project.run("--cases p").exits(2).says("main.rs` leaves the package");
+        project.run("--cases p").exits(2).says("main.echo` leaves the package");
     }
     let project = polygon("", "<test-count>1</test-count>", "");
     project.write(
@@ -85,7 +85,7 @@ fn so_is_a_link_that_does() {
         let project = kattis(MODERN);
         project.kattis_test("secret/1", "", "").write(link, "");
         std::fs::remove_file(project.path(link)).unwrap();
-        std::os::unix::fs::symlink(project.path("main.rs"), project.path(link)).unwrap();
+        std::os::unix::fs::symlink(project.path("main.echo"), project.path(link)).unwrap();
         project
             .run("--cases p")
             .exits(2)

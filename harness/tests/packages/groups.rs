@@ -29,7 +29,7 @@ fn folders_are_groups_and_may_have_points() {
         output.stdout.lines().last().unwrap().contains("score 30 of 100"),
         "{output:?}"
     );
-    project.run("compare main.rs").says("30/100");
+    project.run("compare main.echo").says("30/100");
 }
 
 #[test]
@@ -137,4 +137,56 @@ fn a_kattis_validators_scores_count_and_only_full_marks_are_accepted() {
     assert_eq!(project.scores("--cases p"), ["secret AC 100/100", "100/100"]);
     project.kattis_test("secret/3", "0.25", "");
     assert_eq!(project.scores("--cases p"), ["secret WA 75/100", "75/100"]);
+}
+
+/// Its one validator does what the second line of each input says.
+fn scored_by_validator(problem_yaml: &str, files: &[(&str, &str)]) -> Project {
+    let project = kattis(&format!("type: scoring\n{problem_yaml}"));
+    project.write("p/output_validators/actor.rs", std::fs::read(ACTOR).unwrap());
+    for (name, text) in files {
+        if name.ends_with(".yaml") {
+            project.write(format!("p/data/{name}"), text);
+        } else {
+            project.kattis_test(name, &format!("\n{text}; exit 42"), "");
+        }
+    }
+    project
+}
+
+#[test]
+fn a_legacy_score_follows_its_range_and_ends_at_a_rejection() {
+    let project = scored_by_validator(
+        "validation: custom score",
+        &[
+            ("secret/a/testdata.yaml", "accept_score: 2\nrange: 0 20"),
+            ("secret/a/1", "leave score.txt 7"),
+            ("secret/a/2", ""),
+            ("secret/b/testdata.yaml", "range: 0 30"),
+            ("secret/b/1", "leave score.txt 10"),
+            ("secret/b/2", "exit 43"),
+            ("secret/b/3", "leave score.txt 10"),
+            ("secret/c/testdata.yaml", "range: 0 5"),
+            ("secret/c/1", "leave score.txt 5"),
+        ],
+    );
+    assert_eq!(
+        project.scores("--cases p"),
+        ["secret/a WA 9/20", "secret/b WA 10/30", "secret/c SKIP 0/5", "19/55"]
+    );
+}
+
+#[test]
+fn a_modern_score_leaves_out_samples_and_has_a_bound() {
+    let project = scored_by_validator(
+        MODERN,
+        &[
+            ("sample/1", "leave score_multiplier.txt 0.5"),
+            ("secret/1", "leave score.txt 51"),
+            ("secret/2", "leave score.txt 50"),
+        ],
+    );
+    assert_eq!(
+        project.verdicts("--cases p/data"),
+        ["sample/1 AC", "secret/1 JE", "secret/2 AC"]
+    );
 }

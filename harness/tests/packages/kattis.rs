@@ -29,7 +29,7 @@ fn only_sample_and_secret_are_cases_and_they_keep_their_names() {
     assert_eq!(project.verdicts("--cases p/data/secret/a"), ["1 AC"]);
     project.run("--cases p").exits(0).omits("warning").omits("note");
     project
-        .run_in("p/data/sample", "../../../main.rs")
+        .run_in("p/data/sample", "../../../main.echo")
         .exits(0)
         .says("secret/a/1");
 }
@@ -39,7 +39,7 @@ fn the_users_own_cases_are_judged_beside_the_packages() {
     let project = kattis("");
     project.kattis_test("secret/1", "1", "1");
     project.write("p/cases/mine.in", "1").write("p/cases/mine.out", "2");
-    project.run_in("p", "../main.rs").exits(1).says("1 of 2 passed");
+    project.run_in("p", "../main.echo").exits(1).says("1 of 2 passed");
     project
         .write("p/data/stress-1.in", "1")
         .write("p/data/stress-1.out", "2");
@@ -253,7 +253,7 @@ fn the_input_validator_serves_stress() {
     );
     project.write("gen.c", "#include <stdio.h>\nint main(void) { puts(\"1\"); return 0; }");
     project.write("silent.c", "int main(void) { return 0; }");
-    let line = "stress silent.c --cases p --generator gen.c --reference main.rs --runs 2";
+    let line = "stress silent.c --cases p --generator gen.c --reference main.echo --runs 2";
     project.run(line).exits(2).says("valid.c");
     project.write(
         "p/data/secret/testdata.yaml",
@@ -300,7 +300,10 @@ fn an_added_case_is_judged_even_if_a_test_elsewhere_has_its_name() {
 fn the_users_own_settings_cannot_loosen_it() {
     let project = kattis("");
     project.kattis_test("secret/1", "1.01", "1");
-    project.write("../config/config.toml", "tolerance = 0.1");
+    project.write(
+        "../config/config.toml",
+        format!("tolerance = 0.1\n{}", project.read("../config/config.toml")),
+    );
     assert_eq!(project.verdict("--cases p"), "WA");
 }
 
@@ -310,7 +313,7 @@ fn answers_that_were_just_made_are_not_called_missing() {
     project.write("p/data/secret/1.in", "1");
     project.run("--cases p").says("not generated");
     project
-        .run("add --missing --answer-with main.rs --cases p")
+        .run("add --missing --answer-with main.echo --cases p")
         .exits(0)
         .omits("not generated");
     project.run("--cases p").exits(0);
@@ -325,12 +328,12 @@ fn a_case_that_was_added_to_another_of_its_folders_is_counted() {
             .write(format!("{name}.in"), "1")
             .write(format!("{name}.out"), "1");
     }
+    assert_eq!(
+        project.verdicts("--cases p"),
+        ["data/deep AC", "data/secret/1 AC", "top AC"]
+    );
     project
-        .run("--cases p")
-        .says("only with --cases p/data")
-        .says("1 case-like file not judged");
-    project
-        .run_in("p", "../main.rs")
+        .run_in("p", "../main.echo")
         .says("top.in is none")
         .says("2 case-like files not judged");
     project.run("--cases p/data").exits(0).omits("not judged");
@@ -342,4 +345,73 @@ fn cases_right_in_the_folder_that_is_named_are_judged() {
     project.write("pack/problem.yaml", "name: Flat\n");
     project.write("pack/data/1.in", "1\n").write("pack/data/1.ans", "2\n");
     assert_eq!(project.verdicts("--cases pack/data"), ["1 WA"]);
+}
+
+#[test]
+fn metadata_leaves_out_no_case_in_silence() {
+    let project = Project::echoing();
+    project
+        .write("cases/data/sample/1.in", "1")
+        .write("cases/data/sample/1.ans", "1")
+        .case("mine/edge", "1", "2");
+    project
+        .write("cases/problem.yaml", "")
+        .run("")
+        .exits(1)
+        .says("secret has no tests");
+}
+
+#[test]
+fn what_it_asks_and_is_not_done_gets_a_note() {
+    let project = kattis("languages: c\nlimits:\n  code: 1");
+    project
+        .kattis_test("secret/1", "1", "1")
+        .write("p/domjudge-problem.ini", "special_compare = 'float'");
+    project
+        .run("--cases p")
+        .exits(0)
+        .says("`code`")
+        .says("`languages`")
+        .says("`special_compare`");
+    project
+        .case("1", "1", "1")
+        .write("cases/problem.json", "{}")
+        .run("")
+        .exits(0)
+        .says("TPS");
+}
+
+#[test]
+fn its_output_limit_is_8_mib_and_counts_stderr_since_2025() {
+    for (version, verdict) in [("", "AC"), (MODERN, "OLE")] {
+        let project = kattis(version);
+        project.kattis_test("secret/1", "log-lines 1500000; say 1\n", "1");
+        assert_eq!(project.verdict("ACTOR --cases p"), verdict);
+    }
+}
+
+#[test]
+fn a_referee_that_hangs_is_the_judges_error() {
+    for (kind, input) in [("custom", "\nsleep"), ("custom interactive", "read\nbrief; sleep")] {
+        let project = kattis(&format!("validation: {kind}\nlimits:\n  validation_time: 0.1"));
+        project
+            .kattis_test("secret/1", input, "")
+            .write("p/output_validators/validate.ctd.template", "");
+        project.write("p/output_validators/actor.rs", std::fs::read(ACTOR).unwrap());
+        assert_eq!(project.verdict("ACTOR --cases p --time-limit 100ms"), "JE");
+    }
+}
+
+#[test]
+fn a_failure_without_the_files_that_the_judge_adds_is_no_verdict() {
+    let project = kattis("");
+    project
+        .kattis_test("secret/1", "1", "2")
+        .write("p/include/default/grader.txt", "");
+    project.write("p/submissions/wrong_answer/a.echo", "");
+    project.run("--cases p").exits(2);
+    assert_eq!(
+        project.run("compare --cases p --format json").exits(2).json()[0]["as_expected"],
+        false
+    );
 }

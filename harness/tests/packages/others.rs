@@ -45,7 +45,7 @@ fn a_package_may_be_unpacked_as_the_cases_folder_but_not_under_it() {
 
 #[test]
 fn metadata_that_is_not_read_gets_a_note() {
-    let project = Project::echoing();
+    let project = Project::echoing_in_rust();
     project
         .write("hydro/problem.yaml", "title: Sum")
         .write("hydro/testdata/config.yaml", "time: 1s");

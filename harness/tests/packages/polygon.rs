@@ -25,7 +25,7 @@ fn its_limits_tests_and_checker_are_used() {
     assert_eq!(project.verdicts("--cases p"), ["tests/01 AC", "tests/02 WA"]);
     assert_eq!(project.verdicts("--cases p/tests"), ["01 AC", "02 WA"]);
     project
-        .run_in("p", "../main.rs")
+        .run_in("p", "../main.echo")
         .says("4.5 s · 128 MiB · checker check.c")
         .omits("warning");
 }
@@ -56,13 +56,16 @@ fn what_was_not_generated_is_said_once_and_never_judged() {
         .polygon_test(1, "a", "a")
         .write("p/tests/02", "a")
         .write("p/tests/03", "a");
-    assert_eq!(project.verdicts("--cases p/tests"), ["01 AC", "02 NA", "03 NA"]);
+    assert_eq!(
+        project.verdicts("--cases p/tests"),
+        ["01 AC", "02 NA", "03 NA", "04 NA"]
+    );
     let output = project
         .run("--cases p")
         .exits(2)
         .says("and the answers to 2 more")
         .omits("warning");
-    assert_eq!(output.stdout.matches("not generated").count(), 1);
+    assert_eq!(output.stdout.matches("were not generated").count(), 1);
 }
 
 #[test]
@@ -161,4 +164,17 @@ fn each_solution_is_held_to_its_tag() {
         .exits(2)
         .says("no such file")
         .says("3 of 4 did as expected");
+}
+
+#[test]
+fn a_source_is_built_in_the_standard_of_its_type() {
+    if lacks("g++") {
+        return;
+    }
+    let checker = "<checker><source path='check.cpp' type='cpp.g++17'/></checker>";
+    let project = polygon("", "<test-count>1</test-count>", checker);
+    project
+        .polygon_test(1, "", "")
+        .write("p/check.cpp", "int main() { return __cplusplus != 201703; }");
+    project.run("--cases p").exits(0);
 }

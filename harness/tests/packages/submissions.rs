@@ -179,15 +179,14 @@ fn python_2_is_reported_as_such() {
     if !lacks("python3") {
         let project = package("");
         project.write("p/.timelimit", "5");
-        project.write("p/submissions/accepted/a.py", "print raw_input()");
-        project.write("p/submissions/accepted/b.py", "print(raw_input())");
+        project.write("p/submissions/accepted/a.py2", "print raw_input()");
+        project.write("p/submissions/accepted/b.py", "print(long)");
         project.write("p/submissions/accepted/c.py", "#!/usr/bin/env python2\nprint(1 / 2)");
         project.write("p/submissions/accepted/d.py", "print(input())");
-        let output = project
-            .run("compare --cases p")
-            .exits(2)
-            .says("1 of 4 did as expected")
-            .omits("CE");
-        assert_eq!(output.stdout.matches("Python 2").count(), 3, "{output:?}");
+        let rows = project.run("compare --cases p --format json").exits(2).json();
+        let verdicts = Vec::from_iter(rows.as_array().unwrap().iter().map(|row| &row["verdict"]));
+        assert_eq!(verdicts, ["SKIP", "RE", "SKIP", "AC"]);
+        assert!(rows[0]["reason"].as_str().unwrap().contains("Python 2"));
+        assert_eq!(rows[0]["reason"], rows[2]["reason"]);
     }
 }

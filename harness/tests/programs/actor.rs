@@ -99,6 +99,7 @@ fn perform(step: &str, args: &[String]) -> io::Result<()> {
             let (name, content) = text.split_once(' ').unwrap_or((text, ""));
             print(fs::File::create(name)?, content)?;
         }
+        "append" => print(fs::File::options().create(true).append(true).open(text)?, "+")?,
         "close" => close_stdout(),
         "ask" => {
             for _ in 0..number()? {

@@ -11,8 +11,7 @@ use colored::Colorize;
 use parking_lot::Mutex;
 
 use crate::base::disguise::DISGUISES;
-use crate::base::{disguise, text};
-use crate::cases::Decoding;
+use crate::base::{Decoding, disguise, text};
 use crate::process::{
     Cleanup, {self},
 };
@@ -36,7 +35,7 @@ impl Keyboard {
     }
 
     pub fn ask(&self, request: &str) -> Result<Vec<u8>> {
-        report::cases::prompt_at_terminal(request)?;
+        report::prompt(request)?;
         let mut text = Vec::new();
         let read = process::while_idle(|| io::stdin().read_to_end(&mut text));
         if !text.trim_ascii().is_empty() {

@@ -5,26 +5,21 @@ mod one;
 mod trusted;
 
 use std::path::PathBuf;
-use std::slice;
 
 use anyhow::Result;
 use clap::Args;
 use trusted::Trusted;
 
-use super::steps::{
-    Subject, {self},
-};
+use super::steps::{self};
 use super::{Judging, Status};
-use crate::base::Notes;
-use crate::build::Builder;
-use crate::cases::Case;
-use crate::judge::{Schedule, Verdict};
-use crate::problem::{Choice, Problem};
+use crate::base::{Notes, text};
+use crate::compile::{Builder, Purpose};
+use crate::problem::{Case, Cases, Choice, Problem};
 use crate::process::Runner;
-use crate::report::human::Report;
 use crate::report::{
-    Closed, Console, Flags, {self},
+    Closed, Console, Flags, Report, {self},
 };
+use crate::verdict::Verdict;
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -84,7 +79,7 @@ pub fn run(args: &Arguments, flags: &Flags, notes: &Notes) -> Result<Status> {
 }
 
 fn show(problem: &Problem, builder: &Builder, flags: &Flags, case: &Case) -> Result<()> {
-    report::cases::saved(&report::cases::file_names(case))?;
+    report::done("Saved", &report::files_of(case))?;
     // This warns if the cases that it had were elsewhere, and are now left out.
     let _ = problem.cases(problem.solution(None).ok().as_deref(), builder.notes);
     match judge(problem, builder, flags, case) {
@@ -97,20 +92,20 @@ fn show(problem: &Problem, builder: &Builder, flags: &Flags, case: &Case) -> Res
             .warn(format!("the case is saved, but was not judged: {error:#}")),
     }
     if case.answer.is_none() && !problem.settings.has_referee() {
-        report::cases::how_to_finish(case, &problem.location.cases_folder, flags)?;
+        let answer = text::path(case.input.path.with_extension("out"));
+        let command = flags.add_missing(&problem.location.cases_folder);
+        Console::Stdout.print(format!("It has no answer yet. Write {answer}, or run: {command}"))?;
     }
     Ok(())
 }
 
 fn judge(problem: &Problem, builder: &Builder, flags: &Flags, case: &Case) -> Result<Verdict> {
     let solution = problem.solution(None)?;
-    let subject = Subject::solution(&solution, false);
-    let cases = slice::from_ref(case);
-    let schedule = Schedule {
-        jobs: 1,
-        fail_fast: false,
-    };
-    let report = Report::new(Console::Stdout, flags, None, cases);
-    let judge = steps::judge(builder, false)?;
-    Ok(steps::build_and_judge(&judge, builder, &subject, cases, schedule, Some(report))?.verdict())
+    let cases = Cases::from(case.clone());
+    let jury = steps::jury(builder, false)?;
+    let mut report = Report::start(Console::Stdout, &solution, &jury, &cases, flags.clone())?;
+    let build = steps::build(builder, &solution, jury.options(Purpose::Solution))?;
+    let run = steps::judge(&jury, builder, &solution, &build, &cases, &mut report)?;
+    report.finish(&run, builder.notes)?;
+    Ok(run.verdict)
 }

@@ -13,14 +13,11 @@ use super::keyboard::{
 };
 use super::trusted::Trusted;
 use crate::base::{Notes, Size, decode, text};
-use crate::cases::store::{Staged, Store};
-use crate::cases::writer::Writer;
-use crate::cases::{Case, Decoding, names};
-use crate::import::{
-    Offer, page, {self},
-};
-use crate::problem::Problem;
-use crate::{commands, process};
+use crate::commands::import;
+use crate::problem::cases::store;
+use crate::problem::cases::store::{Staged, Store, Writer};
+use crate::problem::{Case, CaseFile, Problem};
+use crate::process;
 
 const LARGEST_PIPE: Size = Size::gib(1);
 
@@ -77,7 +74,7 @@ impl Adding<'_> {
             self.stage_file(path)?
         } else if is_typed {
             let text = self.keyboard.ask("Paste the input")?;
-            if self.import_if_page(&text)? {
+            if import::take_if_page(&text, keyboard::is_cut(&text), self.problem, self.notes)? {
                 return Ok(None);
             }
             self.stage_typed(text)?
@@ -110,7 +107,7 @@ impl Adding<'_> {
         );
         let writer = Writer::begin(&self.store)?;
         if let Some(name) = self.args.name() {
-            names::validate(name)?;
+            store::validate_name(name)?;
             ensure!(
                 self.args.force || !writer.is_taken(name),
                 "there is a case `{}` already\nchoose another name, or replace it with --force",
@@ -120,25 +117,9 @@ impl Adding<'_> {
         Ok(())
     }
 
-    fn import_if_page(&self, text: &[u8]) -> Result<bool> {
-        let pasted = import::page_text(text);
-        if self.problem.settings.decoding == Decoding::Raw || !page::looks_like_page(&pasted) {
-            return Ok(false);
-        }
-        let page = page::parse(&pasted).context("that is a problem's page, but nothing was saved")?;
-        // A long paragraph may lose its end, but a sample must not. Mending may have shortened its line.
-        let is_long = |text: &str| text.lines().any(|line| line.len() >= process::LONGEST_TYPED_LINE / 3);
-        let has_long_sample = page.samples.iter().any(|it| is_long(&it.input) || is_long(&it.answer));
-        ensure!(
-            !(has_long_sample && keyboard::is_cut(text)),
-            "the terminal cut off a long line of that page, so nothing was saved\nuse `harness import --clipboard`"
-        );
-        commands::import::save(&Offer::from_page(page)?, self.problem, None, self.notes)?;
-        Ok(true)
-    }
-
     fn stage_file(&self, path: &Path) -> Result<Staged> {
-        self.store.stage(self.problem.settings.decoding.file(path).open()?)
+        self.store
+            .stage(CaseFile::new(path, self.problem.settings.decoding).open()?)
     }
 
     fn stage_pipe(&self) -> Result<Staged> {

@@ -1,20 +1,20 @@
 //! Answers from a solution that the user trusts.
 
-use std::ops::ControlFlow;
 use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
 
 use crate::base::text;
-use crate::build::{Builder, Program, Purpose};
-use crate::cases::store::{Staged, Store};
-use crate::cases::{Case, Cases, writer};
 use crate::commands::{Status, steps};
-use crate::judge::{
-    pool, {self},
-};
+use crate::compile::{Builder, Program, Purpose};
+use crate::problem::cases::store;
+use crate::problem::cases::store::{Staged, Store};
+use crate::problem::{Case, Cases};
 use crate::process::Runner;
 use crate::report;
+use crate::report::Console;
+use crate::verdict::Call;
+use crate::verdict::pool::{Next, Pool};
 
 /// What the solution printed, or else why that is no answer.
 type Answer = Result<Staged, String>;
@@ -52,9 +52,12 @@ impl<'a> Trusted<'a> {
         let name = text::path(&self.program.source);
         let input = input.as_case_file();
         let answer = store.blank()?;
-        let files = &settings.named_files;
-        let ran = judge::capture_answer(runner, &self.program, settings.limits, files, &input, answer.path())?;
-        if let Some(trouble) = ran.trouble() {
+        let call = Call {
+            program: &self.program,
+            args: &[],
+            limits: settings.limits,
+        };
+        if let Some(trouble) = call.capture_answer(runner, &settings.named_files, &input, answer.path())? {
             return Ok(Err(format!("{name} gave no answer: {trouble}")));
         }
         if answer.is_empty() {
@@ -67,21 +70,24 @@ impl<'a> Trusted<'a> {
 
     /// Answers every case that has no answer, going on past those that it fails on.
     pub fn fill_in(&self, cases: &Cases, jobs: usize) -> Result<Status> {
-        let unanswered: Vec<&Case> = cases.list.iter().filter(|case| case.answer.is_none()).collect();
+        let unanswered: Vec<&Case> = cases
+            .list
+            .iter()
+            .filter(|case| case.answer.is_none() && !case.terms.is_missing)
+            .collect();
         if unanswered.is_empty() {
-            report::cases::nothing_missing()?;
+            Console::Stdout.print("Every case has its answer already")?;
             return Ok(Status::Passed);
         }
         let store = Store::open(&cases.folder)?;
         let mut status = Status::Passed;
-        pool::in_order(
+        Pool::of(jobs).in_order(
             self.builder.runner,
             unanswered.len(),
-            jobs,
             |runner, index| self.answer_case(runner, &store, unanswered[index]),
             |answered| {
                 status = status.max(save(&store, cases, answered)?);
-                Ok(ControlFlow::Continue(()))
+                Ok(Next::Continue)
             },
         )?;
         Ok(status)
@@ -103,8 +109,8 @@ fn save(store: &Store, cases: &Cases, answered: Answered) -> Result<Status> {
     let place = cases.answer_place(answered.case);
     let trouble = match answered.answer {
         Ok(answer) => {
-            if writer::save_answer(store, input, answered.input, &answer, &place)? {
-                report::cases::saved(&text::path(&place))?;
+            if store::save_answer(store, input, answered.input, &answer, &place)? {
+                report::done("Saved", &text::path(&place))?;
                 return Ok(Status::Passed);
             }
             "no answer was saved: the case changed meanwhile".into()

@@ -1,26 +1,29 @@
 //! `harness compare`
 
-mod entry;
-mod python_2;
+mod expectation;
+mod solutions;
+mod table;
+
+const PYTHON_2: &str = "it is in Python 2, and only Python 3 is run";
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use entry::{Bench, Entry};
+use expectation::{Expectation, Observed};
+use solutions::Solution;
+use table::Row;
 
 use super::{Judging, Status, steps};
-use crate::base::{Notes, text};
-use crate::judge::{Keep, Schedule};
-use crate::package::Claim;
-use crate::problem::Choice;
+use crate::base::{Notes, files, text};
+use crate::compile::{Build, Builder, Purpose, Unavailable};
+use crate::problem::{Case, Cases, Choice, Problem};
 use crate::process::Runner;
-use crate::report::table::{
-    Row, {self},
-};
 use crate::report::{
-    Flags, Progress, json, {self},
+    Console, Flags, Progress, {self},
 };
+use crate::source;
+use crate::verdict::{Jury, Keep, Run, Verdict};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -55,57 +58,197 @@ pub fn run(args: &Arguments, flags: &Flags, notes: &Notes) -> Result<Status> {
     let first = args.paths.first().map(PathBuf::as_path);
     let problem = args.judging.problem(first, Choice::Refuse, notes)?;
     // Cases that run side by side slow each other down.
-    let schedule = Schedule {
-        jobs: args.judging.jobs.unwrap_or(1),
-        fail_fast: false,
-    };
-    if schedule.jobs > 1 {
+    let jobs = args.judging.jobs.unwrap_or(1);
+    if jobs > 1 {
         notes.warn("with more than one job the times are less fair to compare");
     }
-    let solutions = problem.solutions(&args.paths, notes)?;
-    if !solutions.without_main.is_empty() {
-        let names: Vec<String> = solutions.without_main.iter().map(text::path).collect();
-        report::status(&format!("left out for having no `main`: {}", names.join(", ")));
-    }
+    let solutions = solutions::find(&problem, &args.paths, notes)?;
     let cases = problem.cases(None, notes)?;
     let builder = steps::builder(&problem, &runner, notes);
-    let mut judge = steps::judge(&builder, false)?;
-    let mut claims = solutions.list.iter().filter_map(|solution| solution.claim.as_ref());
-    if claims.any(Claim::asks_for_a_message) {
-        judge.keep = Keep::Everything;
+    let mut jury = Jury {
+        jobs,
+        ..steps::jury(&builder, false)?
+    };
+    if solutions.iter().any(asks_for_a_message) {
+        jury.keep = Keep::Everything;
     }
     if args.format == Format::Human {
-        table::print_heading(solutions.list.len(), cases.list.len(), &problem.settings, &judge)?;
+        let subject = format!(
+            "{} on {}",
+            text::count(solutions.len(), "solution"),
+            text::count(cases.list.len(), "case")
+        );
+        Console::Stdout.print(report::heading(&subject, &jury))?;
     }
 
-    // Everything is built first, so that no compiler runs beside a solution.
-    let entries = solutions
-        .list
-        .into_iter()
-        .map(|solution| Entry::prepare(solution, &builder, &judge));
-    let entries = entries.collect::<Result<Vec<_>>>()?;
-    let progress = Progress::bar("judging", entries.len() * cases.list.len());
     let bench = Bench {
         problem: &problem,
-        cases: &cases.list,
-        judge: &judge,
-        runner: &runner,
-        schedule,
-        notes,
+        cases: &cases,
+        jury: &jury,
+        builder: &builder,
     };
-    let rows = entries
+    // Everything is built first, so that no compiler runs beside a solution.
+    let entries: Vec<Entry> = solutions
+        .into_iter()
+        .map(|solution| bench.prepare(solution))
+        .collect::<Result<_>>()?;
+    let progress = Progress::bar("judging", entries.len() * cases.list.len());
+    let rows: Vec<Row> = entries
         .into_iter()
         .map(|entry| bench.row(entry, &progress))
-        .collect::<Result<Vec<_>>>()?;
+        .collect::<Result<_>>()?;
     drop(progress);
 
+    let fails_in_python = |row: &Row| {
+        files::extension(&row.run.solution) == "py"
+            && matches!(row.run.verdict, Verdict::CompileError | Verdict::RuntimeError)
+    };
+    if problem.package.is_some() && rows.iter().any(fails_in_python) {
+        notes.advise(
+            "only Python 3 is run; a solution in Python 2 is left out if its first line is `#!/usr/bin/env python2`",
+        );
+    }
     report::warnings(notes);
     match args.format {
         Format::Human => table::print(&rows, cases.unjudged, flags, notes)?,
-        Format::Json => json::print_rows(&rows, &problem.settings, notes)?,
+        Format::Json => table::print_json(&rows, &problem.settings, notes)?,
         Format::Markdown => table::print_markdown(&rows)?,
     }
     Ok(rows.iter().map(status).max().unwrap_or(Status::Passed))
+}
+
+/// What every solution is judged with.
+struct Bench<'a> {
+    problem: &'a Problem,
+    cases: &'a Cases,
+    jury: &'a Jury<'a>,
+    builder: &'a Builder<'a>,
+}
+
+/// A solution, before it is judged.
+struct Entry<'a> {
+    solution: Solution<'a>,
+    expected: Expectation,
+    /// Or the reason why it cannot be built here.
+    build: Result<Build, String>,
+}
+
+impl Bench<'_> {
+    fn prepare<'a>(&self, solution: Solution<'a>) -> Result<Entry<'a>> {
+        let path = &solution.path;
+        let language = self.problem.settings.languages.of(path);
+        let expected = Expectation::of(&solution, language)?;
+        let build = if solution.submission.is_some() && !path.exists() {
+            Err("the package names it, but there is no such file".into())
+        } else if language.is_none() && solution.submission.is_some_and(|it| it.is_python_2) {
+            Err(PYTHON_2.into())
+        } else {
+            match steps::build(self.builder, path, self.jury.options(Purpose::Solution)) {
+                Err(error) if error.is::<Unavailable>() => Err(error.root_cause().to_string().replace('\n', "; ")),
+                build => Ok(build?),
+            }
+        };
+        Ok(Entry {
+            solution,
+            expected,
+            build,
+        })
+    }
+
+    fn row(
+        &self,
+        Entry {
+            solution,
+            expected,
+            build,
+        }: Entry,
+        progress: &Progress,
+    ) -> Result<Row> {
+        let reason = match build {
+            Ok(build) => {
+                let (run, observed) = self.judge(&solution, &build, progress)?;
+                // One that passes has had all that it needs.
+                let excuse = if run.verdict == Verdict::Accepted {
+                    None
+                } else {
+                    self.excuse(&solution)
+                };
+                match excuse {
+                    Some(reason) => reason,
+                    None => {
+                        return Ok(Row {
+                            surprise: expected.surprise(&run, &observed),
+                            run,
+                            expected,
+                            reason: None,
+                        });
+                    }
+                }
+            }
+            Err(reason) => reason,
+        };
+        Ok(Row {
+            run: Run::new(&solution.path, None, self.cases, Vec::new()),
+            expected,
+            surprise: None,
+            reason: Some(reason),
+        })
+    }
+
+    /// Why its failure here says nothing about it.
+    fn excuse(&self, solution: &Solution) -> Option<String> {
+        if is_python_2(solution) {
+            return Some(PYTHON_2.into());
+        }
+        self.problem.settings.lack_of_included_files(&solution.path)
+    }
+
+    fn judge(&self, solution: &Solution, build: &Build, progress: &Progress) -> Result<(Run, Vec<Observed>)> {
+        let Builder { runner, notes, .. } = self.builder;
+        let name_of = |case: &Case| {
+            self.problem
+                .package
+                .as_ref()
+                .map_or(case.name.clone(), |it| it.name_of(&case.input.path))
+        };
+        let mut observed = Vec::from_iter(self.cases.list.iter().map(|case| Observed {
+            test: name_of(case),
+            said: Vec::new(),
+        }));
+        let mut results = Vec::new();
+        if let Some(program) = &build.program {
+            let mut waiting = observed.iter_mut();
+            results = self
+                .jury
+                .all_cases(runner, program, &self.cases.list, notes, |result| {
+                    if let (Some(observed), Some(evidence)) = (waiting.next(), &result.evidence)
+                        && asks_for_a_message(solution)
+                    {
+                        observed.said.clone_from(&evidence.referee);
+                    }
+                    progress.advance();
+                    Ok(())
+                })?;
+        }
+        Ok((Run::new(&solution.path, Some(build), self.cases, results), observed))
+    }
+}
+
+fn asks_for_a_message(solution: &Solution) -> bool {
+    solution.submission.is_some_and(|it| it.claim.asks_for_a_message())
+}
+
+/// Old packages have solutions in Python 2, which has the extension of Python 3 and fails under it.
+fn is_python_2(solution: &Solution) -> bool {
+    let says_so = |script: PathBuf| {
+        let code = source::read(&script).unwrap_or_default();
+        let first_line = code.split(|&byte| byte == b'\n').next().unwrap_or_default();
+        first_line.starts_with(b"#!") && (text::contains(first_line, "python2") || text::contains(first_line, "pypy2"))
+    };
+    let mut scripts = files::walk(&solution.path, &[])
+        .filter(|path| files::extension(path) == "py")
+        .peekable();
+    scripts.peek().is_some() && (solution.submission.is_some_and(|it| it.is_python_2) || scripts.any(says_so))
 }
 
 fn status(row: &Row) -> Status {
@@ -114,6 +257,6 @@ fn status(row: &Row) -> Status {
     } else if row.is_as_expected() {
         Status::Passed
     } else {
-        Status::from(row.run.verdict()).max(Status::Failed)
+        Status::from(row.run.verdict).max(Status::Failed)
     }
 }

@@ -1,29 +1,24 @@
 //! `harness copy`
 
-mod advice;
-mod submission;
+mod delivery;
+mod pasted;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use clap::Args;
-use submission::Submission;
+use pasted::Pasted;
 
-use super::steps::{
-    Subject, {self},
-};
+use super::steps::{self};
 use super::{Judging, Status};
-use crate::base::{Notes, files, text};
-use crate::build::{Builder, Purpose};
-use crate::judge::{Judgement, Schedule};
+use crate::base::{Notes, text};
+use crate::compile::{Builder, Purpose};
 use crate::problem::{Choice, Problem};
-use crate::process::{Runner, Scratch, clipboard};
-use crate::report::copy::Delivery;
-use crate::report::human::Report;
+use crate::process::Runner;
 use crate::report::{
-    Closed, Console, Flags, {self},
+    Closed, Console, Flags, Report, {self},
 };
-use crate::source;
+use crate::verdict::{Jury, Verdict};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -56,7 +51,7 @@ pub fn run(args: &Arguments, flags: &Flags, notes: &Notes) -> Result<Status> {
 }
 
 /// As `harness copy SOLUTION` would.
-pub(super) fn to_clipboard(
+pub fn to_clipboard(
     problem: &Problem,
     solution: &Path,
     judging: &Judging,
@@ -82,11 +77,10 @@ fn copy(
     notes: &Notes,
 ) -> Result<Status> {
     const FORCE: &str = "nothing was copied; --force copies it all the same";
-    let mut builder = steps::builder(problem, runner, notes);
+    let builder = steps::builder(problem, runner, notes);
     // A clipboard holds text, while stdout takes any bytes.
-    let submission = Submission::make(&builder, solution, !args.stdout)?;
-    builder.judge_folders = submission.judge_folders.clone();
-    if let Some(refusal) = advice::refusal(&problem.settings, &submission) {
+    let pasted = Pasted::make(&builder, solution, !args.stdout)?;
+    if let Some(refusal) = pasted.refusal() {
         if !args.force {
             report::warnings(notes);
             report::error(&anyhow!(refusal));
@@ -96,11 +90,8 @@ fn copy(
         notes.warn(refusal);
     }
 
-    let status = match judge(args, problem, &builder, &submission, flags) {
-        Ok(judgement) => {
-            advice::explain_failure(&submission, &judgement, notes);
-            judgement.verdict().into()
-        }
+    let status = match judge(args, problem, solution, &builder, &pasted, flags) {
+        Ok(verdict) => verdict.into(),
         Err(error) if error.is::<Closed>() || runner.is_cancelled() => return Err(error),
         Err(error) => {
             report::warnings(notes);
@@ -114,65 +105,46 @@ fn copy(
     }
 
     let delivery = if args.stdout {
-        report::copy::print_source(&submission.code)?;
-        Delivery::Stdout
+        delivery::print(&pasted.code)?
     } else {
-        deliver(&submission.code).map_err(|error| {
+        delivery::to_clipboard(&pasted.code).map_err(|error| {
             anyhow!("nothing was copied to the clipboard: {error:#}\nuse --stdout to print the source instead")
         })?
     };
-    let menu = advice::menu_entry(&problem.settings, &submission);
-    report::copy::delivered(solution, submission.code.len(), delivery, menu)?;
-    advice::after_copying(&problem.settings, &submission, notes);
+    let what = format!("{} ({})", text::path(solution), text::count(pasted.code.len(), "byte"));
+    delivery.announce(&what, &pasted.menu_entry().unwrap_or_default())?;
+    pasted.advise_after_copying();
     if status != Status::Passed {
         notes.warn("it has not passed, and was handed over only because of --force");
     }
     Ok(status)
 }
 
-/// Judges the very text that will be pasted, away from the files that it was made of.
 fn judge(
     args: &Arguments,
     problem: &Problem,
+    solution: &Path,
     builder: &Builder,
-    submission: &Submission,
+    pasted: &Pasted,
     flags: &Flags,
-) -> Result<Judgement> {
-    let solution = submission.solution;
+) -> Result<Verdict> {
     let cases = problem.cases(Some(solution), builder.notes)?;
-    let folder = Scratch::new()?;
-    // The solution itself may have been built already.
-    let mut source = solution.to_owned();
-    if submission.code != source::read(solution)? {
-        source = folder.join(solution.file_name().unwrap_or_default());
-        files::write(&source, &submission.code[..])?;
-    }
-    let subject = Subject {
-        solution,
-        source: &source,
-        purpose: Purpose::Submission,
-        debug: false,
-    };
-    let schedule = Schedule {
+    let jury = Jury {
         jobs: args.judging.jobs_for(cases.list.len()),
-        fail_fast: false,
+        ..steps::jury(builder, false)?
     };
     let console = if args.stdout { Console::Stderr } else { Console::Stdout };
-    let report = Report::new(console, flags, args.solution.as_deref(), &cases.list).found_in(&cases);
-    let judge = steps::judge(builder, false)?;
-    steps::build_and_judge(&judge, builder, &subject, &cases.list, schedule, Some(report))
-}
+    let mut report = Report::start(
+        console,
+        solution,
+        &jury,
+        &cases,
+        flags.with(args.solution.as_deref(), false),
+    )?;
 
-fn deliver(code: &[u8]) -> Result<Delivery> {
-    // A BOM marks a file's encoding, and is no part of its text.
-    let text = str::from_utf8(text::without_bom(code))?;
-    if !clipboard::is_remote() {
-        match clipboard::copy(text) {
-            Ok(()) => return Ok(Delivery::Clipboard),
-            Err(error) if !report::copy::has_capable_terminal() => return Err(error),
-            Err(_) => {}
-        }
-    }
-    report::copy::send_to_terminal(text)?;
-    Ok(Delivery::Terminal)
+    let build = pasted.build(jury.options(Purpose::Submission))?;
+    let run = steps::judge(&jury, builder, solution, &build, &cases, &mut report)?;
+    pasted.comment_on(&run);
+    report.finish(&run, builder.notes)?;
+    Ok(run.verdict)
 }

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::stage::Stage;
 use crate::base::{files, text};
-use crate::build::Program;
+use crate::compile::Program;
 use crate::process::{
     Invocation, {self},
 };
@@ -33,7 +32,7 @@ impl Debugger {
     }
 
     /// With a case the program starts at once, so that the first prompt is at its crash.
-    pub fn around(self, program: &Program, mut invocation: Invocation, stage: &Stage) -> Result<Invocation> {
+    pub fn around(self, program: &Program, mut invocation: Invocation, stdin: Option<&Path>) -> Result<Invocation> {
         ensure!(
             invocation.args.is_empty(),
             "{} is run by {}, and --debugger is for programs that are compiled to machine code",
@@ -41,8 +40,8 @@ impl Debugger {
             text::escape(files::name(invocation.program.as_ref()))
         );
         let (path, mut args) = match self {
-            Self::Gdb(path) => (path, gdb_arguments(stage.stdin())?),
-            Self::Lldb(path) => (path, lldb_arguments(stage.stdin())?),
+            Self::Gdb(path) => (path, gdb_arguments(stdin)?),
+            Self::Lldb(path) => (path, lldb_arguments(stdin)?),
         };
         args.push(invocation.program);
         invocation.program = path.into();

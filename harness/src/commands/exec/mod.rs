@@ -1,30 +1,30 @@
 //! `harness exec`
 
 mod debugger;
-mod stage;
 
+use std::fs::File;
 use std::io::{
-    IsTerminal, {self},
+    IsTerminal, Read, {self},
 };
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use clap::{Arg, Args};
+use colored::Colorize;
 use debugger::Debugger;
-use stage::Stage;
 
-use super::{Judging, steps};
-use crate::base::{Notes, Size, text};
-use crate::build::{Build, Options, Purpose};
-use crate::cases::Case;
-use crate::language::Language;
-use crate::problem::{Choice, Problem};
+use super::{Judging, Status, steps};
+use crate::base::files::cannot;
+use crate::base::{Notes, Size, files, text};
+use crate::compile::{Options, Purpose};
+use crate::problem::{Case, Choice, Problem};
 use crate::process::{
-    Exit, Runner, {self},
+    Exit, Invocation, Runner, Scratch, {self},
 };
 use crate::report;
-use crate::settings::Limits;
+use crate::report::{Console, build_log, console};
+use crate::settings::{Language, Limits, NamedFiles};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -36,8 +36,6 @@ Examples:
 Exit status: the program's own, 128 plus the number of a signal, or 125 if it could not be
 built or started.";
 
-/// The exit status when there is no program's to give, as `env` and `timeout` have it.
-pub const NOT_STARTED: u8 = 125;
 /// The flags of judging that mean something here. The rest are accepted, so that an alias can carry them.
 const FLAGS_THAT_APPLY: [&str; 5] = ["cases", "judge", "raw", "input_file", "output_file"];
 /// A virtual machine must be given some limit.
@@ -81,32 +79,54 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<ExitCode> {
 
     let options = build_options(args, problem.settings.limits);
     let build = steps::build(&steps::builder(&problem, &Runner::new()?, notes), &solution, options)?;
-    report::exec::built(&solution, &build)?;
-    report::remaining_notes(notes);
-    let Build::Ready { program, .. } = &build else {
-        return Ok(NOT_STARTED.into());
+    Console::Stderr.print_lines(&build_log::news(&build, Console::Stderr))?;
+    let Some(program) = &build.program else {
+        Console::Stderr.print(report::did_not_build(&solution))?;
+        return Ok(Status::NotStarted.into());
     };
+    if problem.settings.interactor.is_some() {
+        notes.advise(
+            "the interactor is not run here, so the replies must come from stdin; `harness --only CASE` runs it",
+        );
+    }
+    report::remaining_notes(notes);
 
     let stage = Stage::set(case.as_ref(), &problem.settings.named_files)?;
-    let invocation = stage.place(&program.invocation);
+    let invocation = Invocation {
+        folder: stage.folder.clone().map(Into::into),
+        ..program.invocation.clone()
+    };
     let stack = options.limits.stack().0;
     let (exit, status) = if let Some(debugger) = debugger {
-        process::run_on_terminal(&debugger.around(program, invocation, &stage)?, None, stack)?
+        process::run_on_terminal(
+            &debugger.around(program, invocation, stage.stdin.as_deref())?,
+            None,
+            stack,
+        )?
     } else {
         if case.is_none() {
             say_what_it_reads(&problem);
         }
-        process::run_on_terminal(&invocation, stage.open_stdin()?, stack)?
+        process::run_on_terminal(&invocation, stage.stdin.as_ref().map(File::open).transpose()?, stack)?
     };
-    if let Some(output) = stage.open_output(notes) {
-        report::exec::print_output(output)?;
+    if let (Some(folder), Some(name)) = (&stage.folder, &problem.settings.named_files.output) {
+        print_output_file(&folder.join(name.as_str()), notes)?;
     }
-    let language = problem.settings.languages.of(&solution);
-    tell_of_crash(
-        &exit,
-        status,
-        !options.debug && language.is_some_and(Language::can_debug),
-    );
+
+    if matches!(exit, Exit::Crash(_)) && !STOPPED_BY_USER.contains(&status) && !process::is_interrupted() {
+        let debug_would_help = !options.debug
+            && problem
+                .settings
+                .languages
+                .of(&solution)
+                .is_some_and(Language::can_debug);
+        let hint = if debug_would_help {
+            "; add --debug to find the line at fault"
+        } else {
+            ""
+        };
+        let _ = Console::Stderr.print(format!("{}{hint}", exit.to_string().red().bold()));
+    }
     // Only Windows has statuses that do not fit, and they must not wrap round to success.
     Ok(u8::try_from(status).unwrap_or(u8::MAX).into())
 }
@@ -160,9 +180,49 @@ fn say_what_it_reads(problem: &Problem) {
     }
 }
 
-fn tell_of_crash(exit: &Exit, status: i32, debug_would_help: bool) {
-    let is_crash = matches!(exit, Exit::Crash(_)) && !STOPPED_BY_USER.contains(&status);
-    if is_crash && !process::is_interrupted() {
-        report::exec::crashed(exit, debug_would_help);
+/// Where a program finds its case. Without one it has the user's own stdin and working folder.
+#[derive(Default)]
+struct Stage {
+    stdin: Option<PathBuf>,
+    /// A folder of its own, so that named files replace none of the user's.
+    folder: Option<PathBuf>,
+    _scratch: Option<Scratch>,
+}
+
+impl Stage {
+    fn set(case: Option<&Case>, named: &NamedFiles) -> Result<Self> {
+        let Some(case) = case else { return Ok(Self::default()) };
+        let scratch = Scratch::new()?;
+        let stdin = scratch.join("stdin");
+        let folder = scratch.join("work");
+        files::create_folder(&folder)?;
+        files::create(&stdin)?;
+        let input = named
+            .input
+            .as_ref()
+            .map_or(stdin.clone(), |name| folder.join(name.as_str()));
+        files::write(&input, case.input.open()?)?;
+        let has_named_files = named.input.is_some() || named.output.is_some();
+        Ok(Self {
+            stdin: Some(stdin),
+            folder: has_named_files.then_some(folder),
+            _scratch: Some(scratch),
+        })
+    }
+}
+
+/// As if the program had printed it, since it is about to go with its folder.
+fn print_output_file(path: &Path, notes: &Notes) -> Result<()> {
+    if !path.is_file() {
+        notes.warn(format!("it did not write {}", text::escape(files::name(path))));
+        return Ok(());
+    }
+    let mut output = File::open(path).with_context(cannot("read", path))?;
+    let mut buffer = vec![0; files::CHUNK];
+    loop {
+        match output.read(&mut buffer)? {
+            0 => return Ok(()),
+            length => console::print_bytes(&buffer[..length])?,
+        }
     }
 }

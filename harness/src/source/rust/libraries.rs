@@ -8,69 +8,102 @@ use anyhow::Result;
 use super::prune::prune;
 use super::relocate::{Home, Relocation, Target};
 use super::tokens::tokens;
-use super::{crate_names, join_modules, macros};
-use crate::base::files;
-use crate::source::cargo::{Dependency, Graph, Named, Package, identifier};
-use crate::source::{Bundler, Part, enclose};
+use super::{Features, crate_names, join_modules, relocate};
+use crate::base::{Size, files};
+use crate::source::{Bundler, enclose};
 
-/// A library that is inlined.
-struct Library {
-    folder: PathBuf,
-    /// Its name among the others.
-    module: String,
-    code: Vec<u8>,
-    uses: Named,
+/// Of one crate, by the names that its code has for them.
+pub type Dependencies = BTreeMap<String, Crate>;
+
+#[derive(Clone)]
+pub enum Crate {
+    /// On this machine, and so part of the text. It is an index among the libraries.
+    Local(usize),
+    /// From a registry, or a procedural macro, by its real name.
+    Outside(String),
 }
 
-struct Libraries {
+/// One of the user's, as Cargo would build it.
+pub struct Library {
+    pub root: PathBuf,
+    pub features: Features,
+    pub dependencies: Dependencies,
+}
+
+/// A library as one text, on its way into the bundle.
+struct Module {
+    name: String,
+    code: Vec<u8>,
+    uses: Dependencies,
+}
+
+struct Modules {
     /// The module at the program's root that holds them all.
     parent: String,
-    list: Vec<Library>,
+    /// By the index of each one's library.
+    all: BTreeMap<usize, Module>,
 }
 
-/// `code` is the program in `path`, with its modules. If it names no library, it stays as it is.
-pub fn append_libraries(bundler: &mut Bundler, path: &Path, code: Vec<u8>) -> Result<Vec<u8>> {
-    let names = crate_names(&code);
-    if names.is_empty() {
-        return Ok(code);
-    }
-    let Some(package) = Package::around(path, &names)? else {
-        return Ok(code);
-    };
-    let uses = package.for_program(&names);
-    let libraries = Libraries {
-        parent: unused_name("libs", &tokens(&code).iter().filter_map(|token| token.word()).collect()),
-        list: gather(bundler, &package, &uses)?,
-    };
+pub struct Appended {
+    pub code: Vec<u8>,
+    /// The whole text, if `code` has lost the modules that seemed unused.
+    pub unpruned: Option<Vec<u8>>,
+}
 
-    let program = libraries.relocation(None, &uses).apply(&code);
-    if libraries.list.is_empty() {
-        return Ok(program.code);
+/// `code` is the program with its modules. If the result would not fit in `room`, its libraries are pruned.
+pub fn append_libraries(
+    bundler: &mut Bundler,
+    code: &[u8],
+    uses: &Dependencies,
+    libraries: &[Library],
+    room: Size,
+) -> Result<Appended> {
+    let modules = Modules {
+        parent: unused_name("libs", &tokens(code).iter().filter_map(|token| token.word()).collect()),
+        all: gather(bundler, uses, libraries)?,
+    };
+    let program = modules.relocation(None, uses).apply(code).code;
+    if modules.all.is_empty() {
+        return Ok(Appended {
+            code: program,
+            unpruned: None,
+        });
     }
-    let mut modules = Vec::new();
+
+    let mut inside = Vec::new();
     let mut macro_crates = BTreeSet::new();
-    for library in &libraries.list {
-        let moved = libraries.relocation(Some(library), &library.uses).apply(&library.code);
-        modules.extend(enclose(&format!("pub mod {} {{\n", library.module), &moved.code, "}\n"));
+    for module in modules.all.values() {
+        let moved = modules.relocation(Some(module), &module.uses).apply(&module.code);
+        inside.extend(enclose(&format!("pub mod {} {{\n", module.name), &moved.code, "}\n"));
         macro_crates.extend(moved.macro_crates);
     }
     let mut opening: String = macro_crates
         .iter()
         .map(|name| format!("#[macro_use]\nextern crate {name} as _;\n"))
         .collect();
-    opening += &format!("\n#[allow(unused)]\nmod {} {{\n", libraries.parent);
-    let program = enclose("", &program.code, &opening);
-    let bundle = |modules: &[u8]| [&program, modules, b"}\n"].concat();
-    let whole = bundle(&modules);
-    if bundler.room.is_none_or(|room| whole.len() as u64 <= room.0) {
-        return Ok(whole);
-    }
+    // The 2024 edition denies references to a `static mut`, which older libraries are full of.
+    opening += &format!(
+        "\n#[allow(unknown_lints, unused, static_mut_refs)]\nmod {} {{\n",
+        modules.parent
+    );
+    let program = enclose("", &program, &opening);
+    let bundle = |inside: &[u8]| [&program, inside, b"}\n"].concat();
 
-    let pruned = prune(&modules, &program);
-    bundler.has_pruned = !pruned.modules.is_empty();
-    let is_gone = |part: &Part| part.library.is_some() && pruned.modules.contains(module_of(&part.path));
-    bundler.parts.retain(|part| !is_gone(part));
-    Ok(bundle(&pruned.code))
+    let whole = bundle(&inside);
+    if whole.len() as u64 <= room.0 {
+        return Ok(Appended {
+            code: whole,
+            unpruned: None,
+        });
+    }
+    let pruned = prune(&inside, &program);
+    bundler
+        .parts
+        .retain(|part| part.library.is_none() || !pruned.modules.contains(module_of(&part.path)));
+    Ok(Appended {
+        code: bundle(&pruned.code),
+        unpruned: Some(whole),
+    })
 }
 
 /// The name of the module that a file usually holds.
@@ -81,52 +114,31 @@ fn module_of(path: &Path) -> &str {
     }
 }
 
-/// The libraries on this machine that the program uses, and those that they use.
-fn gather(bundler: &mut Bundler, own: &Package, uses: &Named) -> Result<Vec<Library>> {
-    let mut graph = Graph::default();
-    for dependency in uses.values() {
-        graph.add(dependency)?;
-    }
-    let mut libraries: Vec<Library> = Vec::new();
-    let mut waiting: Vec<(String, Dependency)> = uses.clone().into_iter().collect();
-    while let Some((name, dependency)) = waiting.pop() {
-        let Some(node) = graph.get(&dependency) else {
-            continue;
-        };
-        let Some(target) = &node.package.library else {
-            continue;
-        };
-        // A procedural macro runs inside the compiler, so it cannot be part of the text.
-        if target.is_proc_macro || libraries.iter().any(|known| known.folder == node.package.folder) {
+/// The libraries that the program names, and those that they name.
+fn gather(bundler: &mut Bundler, of_program: &Dependencies, libraries: &[Library]) -> Result<BTreeMap<usize, Module>> {
+    let mut modules = BTreeMap::<usize, Module>::new();
+    let mut waiting = Vec::from_iter(of_program.clone());
+    while let Some((name, used)) = waiting.pop() {
+        let Crate::Local(index) = used else { continue };
+        if modules.contains_key(&index) {
             continue;
         }
+        let library = &libraries[index];
         let earlier_parts = bundler.parts.len();
-        bundler.exists(&target.root);
-        let code = join_modules(bundler, &target.root, Some(&node.features))?;
+        let code = join_modules(bundler, &library.root, Some(&library.features))?;
         for part in &mut bundler.parts[earlier_parts..] {
             part.library = Some(name.clone());
         }
-
-        let names = crate_names(&code);
         // A macro may name a crate that only its caller depends on.
-        let mut uses = own.for_program(&super::named_in_macros(&code));
-        uses.retain(|name, _| names.contains(name));
-        uses.extend(node.package.for_library(&names));
-        let library = Library {
-            folder: node.package.folder.clone(),
-            module: unused_name(&name, &libraries.iter().map(|it| it.module.as_str()).collect()),
-            code,
-            uses,
-        };
-        for (name, dependency) in &library.uses {
-            if graph.get(dependency).is_none() {
-                graph.add(dependency)?;
-            }
-            waiting.push((name.clone(), dependency.clone()));
-        }
-        libraries.push(library);
+        let mut uses = of_program.clone();
+        uses.extend(library.dependencies.clone());
+        let named = crate_names(&code);
+        uses.retain(|name, _| named.contains(name));
+        waiting.extend(uses.clone());
+        let name = unused_name(&name, &modules.values().map(|module| module.name.as_str()).collect());
+        modules.insert(index, Module { name, code, uses });
     }
-    Ok(libraries)
+    Ok(modules)
 }
 
 fn unused_name(wish: &str, taken: &BTreeSet<&str>) -> String {
@@ -137,54 +149,45 @@ fn unused_name(wish: &str, taken: &BTreeSet<&str>) -> String {
     name
 }
 
-impl Libraries {
+impl Modules {
     /// For a library, or else for the program.
-    fn relocation(&self, library: Option<&Library>, uses: &Named) -> Relocation {
+    fn relocation(&self, module: Option<&Module>, uses: &Dependencies) -> Relocation {
         let mut targets = BTreeMap::new();
-        for (name, dependency) in uses {
-            let target = match self.find(dependency) {
-                Some(library) => Target::Inlined(self.home(library)),
+        for (name, used) in uses {
+            let target = match used {
+                Crate::Local(index) => Target::Inlined(self.home(&self.all[index])),
                 // The judge knows it by its own name.
-                None if dependency.is_renamed() => {
-                    Target::Outside(identifier(dependency.package().trim_end_matches("-rs")))
-                }
-                None => continue,
+                Crate::Outside(real) if real != name => Target::Outside(real.clone()),
+                Crate::Outside(_) => continue,
             };
             targets.insert(name.clone(), target);
         }
         Relocation {
-            home: library.map(|library| self.home(library)),
+            home: module.map(|module| self.home(module)),
             targets,
         }
     }
 
-    fn find(&self, dependency: &Dependency) -> Option<&Library> {
-        let folder = dependency.folder()?;
-        self.list.iter().find(|library| library.folder == folder)
-    }
-
-    fn home(&self, library: &Library) -> Home {
+    fn home(&self, module: &Module) -> Home {
         Home {
             parent: self.parent.clone(),
-            module: library.module.clone(),
-            macros: self.macros_at_root(library, &mut BTreeSet::new()),
+            module: module.name.clone(),
+            macros: self.macros_at_root(module, &mut BTreeSet::new()),
         }
     }
 
     /// Those that a library exports, and those of its own libraries that it may pass on with `pub use`.
-    fn macros_at_root<'s>(&'s self, library: &'s Library, seen: &mut BTreeSet<&'s str>) -> BTreeSet<String> {
-        if !seen.insert(&library.module) {
+    fn macros_at_root<'s>(&'s self, module: &'s Module, seen: &mut BTreeSet<&'s str>) -> BTreeSet<String> {
+        if !seen.insert(&module.name) {
             return BTreeSet::new();
         }
-        let tokens = tokens(&library.code);
-        let exported = macros::definitions(&tokens)
-            .into_iter()
-            .filter(|it| it.export.is_some());
-        let mut names: BTreeSet<String> = exported.map(|definition| definition.name.into()).collect();
-        for (name, dependency) in &library.uses {
-            if let Some(used) = self.find(dependency) {
-                let passed_on = self.macros_at_root(used, seen).into_iter();
-                names.extend(passed_on.filter(|it| macros::is_passed_on(&tokens, name, it)));
+        let tokens = tokens(&module.code);
+        let exported = relocate::macros(&tokens).into_iter().filter(|it| it.export.is_some());
+        let mut names: BTreeSet<String> = exported.map(|it| it.name.into()).collect();
+        for (name, used) in &module.uses {
+            if let Crate::Local(index) = used {
+                let passed_on = self.macros_at_root(&self.all[index], seen).into_iter();
+                names.extend(passed_on.filter(|it| relocate::is_passed_on(&tokens, name, it)));
             }
         }
         names

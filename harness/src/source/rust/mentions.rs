@@ -1,9 +1,9 @@
 //! Finds the names in a crate that can only be other crates: those that start a path and are not declared there.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::iter;
 use std::ops::Range;
 
-use super::scopes::{Place, Scopes};
 use super::tokens::{Attribute, is_one_of, name, opens_group, span, split_attributes, starts_with, without_visibility};
 use crate::source::lexer::Token;
 
@@ -13,14 +13,17 @@ const BUILT_IN: &str = "std core crate self super proc_macro rustfmt clippy diag
 /// After one of these, `::` starts a path rather than continues one.
 const KEYWORDS: &str = "use as impl for dyn mut const in return break let if else match while where";
 
+/// Far more braces than real code nests, so that a search ends soon on any text.
+const LONGEST_SEARCH: usize = 1000;
+
 /// What a crate takes from outside itself.
 pub struct Mentions<'a> {
     pub crates: Vec<Mention<'a>>,
     /// The names of the macros that are called without a path.
-    pub calls: Vec<Call<'a>>,
+    pub calls: Vec<MacroCall<'a>>,
 }
 
-pub struct Call<'a> {
+pub struct MacroCall<'a> {
     pub name: Token<'a>,
     pub is_imported: bool,
 }
@@ -31,13 +34,13 @@ pub struct Mention<'a> {
     pub written: &'a str,
     /// With a `::` or an `extern crate` before it.
     pub range: Range<usize>,
-    pub form: Form,
+    pub form: MentionForm,
     /// Whether it is a whole import with no `as`, and so brings the written name into scope.
     pub binds: bool,
 }
 
 #[derive(PartialEq)]
-pub enum Form {
+pub enum MentionForm {
     Path,
     Use,
     /// With the place of its `#[macro_use]`.
@@ -47,13 +50,13 @@ pub enum Form {
 struct Candidate<'a> {
     mention: Mention<'a>,
     /// Where a declaration could hide the crate. None after `::` or `extern crate`.
-    place: Option<Place>,
+    place: Option<ScopeId>,
 }
 
 struct Finder<'a> {
     scopes: Scopes<'a>,
     candidates: Vec<Candidate<'a>>,
-    calls: Vec<(Token<'a>, Place)>,
+    calls: Vec<(Token<'a>, ScopeId)>,
     aliases: HashMap<&'a str, &'a str>,
 }
 
@@ -86,7 +89,7 @@ pub fn mentions<'a>(tokens: &[Token<'a>]) -> Mentions<'a> {
             crates.push(mention);
         }
     }
-    let calls = finder.calls.iter().map(|&(token, place)| Call {
+    let calls = finder.calls.iter().map(|&(token, place)| MacroCall {
         name: token,
         is_imported: name(&token).is_some_and(|name| scopes.imports(name, place)),
     });
@@ -120,14 +123,14 @@ impl<'a> Finder<'a> {
                 self.calls.push((*called, self.scopes.here()));
             }
             _ if may_start_with_crate(rest) && !continues_path(before) => {
-                self.add(before.last(), &rest[0], Form::Path, false);
+                self.add(before.last(), &rest[0], MentionForm::Path, false);
             }
             _ => {}
         }
         1
     }
 
-    fn add(&mut self, previous: Option<&Token>, token: &Token<'a>, form: Form, binds: bool) {
+    fn add(&mut self, previous: Option<&Token>, token: &Token<'a>, form: MentionForm, binds: bool) {
         let Some(written) = name(token) else {
             return;
         };
@@ -165,7 +168,7 @@ impl<'a> Finder<'a> {
                 name: written,
                 written,
                 range: span(&rest[..3]),
-                form: Form::ExternCrate(macro_use.map(Attribute::range)),
+                form: MentionForm::ExternCrate(macro_use.map(Attribute::range)),
                 binds: alias.is_none(),
             },
             place: None,
@@ -207,7 +210,7 @@ impl<'a> Finder<'a> {
                     let binds = tokens
                         .get(index + 1)
                         .is_some_and(|next| !is_one_of(next, &["::", "as"]));
-                    self.add(tokens[..index].last(), token, Form::Use, binds);
+                    self.add(tokens[..index].last(), token, MentionForm::Use, binds);
                 }
                 b"self" => {}
                 _ => path.last = name(token),
@@ -237,5 +240,79 @@ fn continues_path(before: &[Token]) -> bool {
             closes_generics || (previous.word().is_some() && !is_among(previous.text, KEYWORDS))
         }
         _ => false,
+    }
+}
+
+/// One of the scopes.
+#[derive(Clone, Copy, Default)]
+struct ScopeId(usize);
+
+/// A module, or any other pair of braces.
+#[derive(Default)]
+struct Scope<'a> {
+    /// Modules and types.
+    declared: HashSet<&'a str>,
+    imported: HashSet<&'a str>,
+    /// It has a `use super::*` or the like.
+    sees_outer_modules: bool,
+    parent: Option<ScopeId>,
+    is_module: bool,
+}
+
+/// Which names a crate declares or imports, and where they can be seen.
+struct Scopes<'a> {
+    all: Vec<Scope<'a>>,
+    here: ScopeId,
+}
+
+impl<'a> Scopes<'a> {
+    fn new() -> Self {
+        Self {
+            all: vec![Scope::default()],
+            here: ScopeId::default(),
+        }
+    }
+
+    fn here(&self) -> ScopeId {
+        self.here
+    }
+
+    fn current(&mut self) -> &mut Scope<'a> {
+        &mut self.all[self.here.0]
+    }
+
+    fn enter(&mut self, is_module: bool) {
+        self.all.push(Scope {
+            parent: Some(self.here),
+            is_module,
+            ..Scope::default()
+        });
+        self.here = ScopeId(self.all.len() - 1);
+    }
+
+    fn leave(&mut self) {
+        self.here = self.current().parent.unwrap_or_default();
+    }
+
+    fn imports(&self, name: &str, place: ScopeId) -> bool {
+        self.seen_from(place).iter().any(|scope| scope.imported.contains(name))
+    }
+
+    fn declares(&self, name: &str, place: ScopeId) -> bool {
+        self.seen_from(place).iter().any(|scope| scope.declared.contains(name))
+    }
+
+    fn seen_from(&self, place: ScopeId) -> Vec<&Scope<'a>> {
+        let outwards = iter::successors(Some(&self.all[place.0]), |scope| Some(&self.all[scope.parent?.0]));
+        let mut seen = Vec::new();
+        let mut sees_outer_modules = false;
+        for scope in outwards.take(LONGEST_SEARCH) {
+            seen.push(scope);
+            sees_outer_modules |= scope.sees_outer_modules;
+            if scope.is_module && !sees_outer_modules {
+                break;
+            }
+        }
+        seen
     }
 }

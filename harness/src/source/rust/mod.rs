@@ -1,21 +1,22 @@
 //! Joins a Rust program, its modules and its libraries into one file, and tells which crates it names.
 
 mod libraries;
-mod macros;
 mod mentions;
 mod modules;
 mod prune;
 mod relocate;
-mod scopes;
 mod tokens;
 mod trim;
 
 use std::collections::BTreeSet;
 
-pub(super) use libraries::append_libraries;
+pub use libraries::{Crate, Dependencies, Library, append_libraries};
 use mentions::{Mentions, mentions};
 pub(super) use modules::join_modules;
 use tokens::tokens;
+
+/// Those of a library that are on.
+pub type Features = BTreeSet<String>;
 
 /// The names that start a path outside the tests, and that the code does not declare. Not every one is a crate.
 pub fn crate_names(code: &[u8]) -> BTreeSet<String> {
@@ -26,9 +27,7 @@ pub fn crate_names(code: &[u8]) -> BTreeSet<String> {
 /// The same in the bodies of exported macros, where a name is looked up by the crate that calls them.
 pub fn named_in_macros(code: &[u8]) -> BTreeSet<String> {
     let tokens = tokens(code);
-    let exported = macros::definitions(&tokens)
-        .into_iter()
-        .filter(|it| it.export.is_some());
+    let exported = relocate::macros(&tokens).into_iter().filter(|it| it.export.is_some());
     exported.flat_map(|it| names(mentions(it.body))).collect()
 }
 

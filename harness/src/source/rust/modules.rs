@@ -6,14 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 
 use super::tokens::{Attribute, is_one_of, name, opens_group, starts_with, tokens};
-use super::trim;
+use super::{Features, trim};
 use crate::base::{Edited, files, text};
-use crate::source::cargo::Features;
 use crate::source::lexer::Token;
 use crate::source::{Bundler, DEEPEST, enclose};
 
 /// Where the modules that are declared at some point have their files.
-struct Scope {
+struct ModuleFolders {
     modules: PathBuf,
     /// What a `#[path]` is relative to.
     paths: PathBuf,
@@ -47,9 +46,9 @@ struct Joiner<'a> {
     features: Option<&'a Features>,
     path: &'a Path,
     edited: Edited<'a>,
-    outermost: Scope,
+    outermost: ModuleFolders,
     /// The inline modules around this point.
-    scopes: Vec<Scope>,
+    scopes: Vec<ModuleFolders>,
     braces: usize,
     attributes: Attributes,
 }
@@ -72,7 +71,7 @@ fn join(bundler: &mut Bundler, file: &ModuleFile, features: Option<&Features>) -
             features,
             path,
             edited: Edited::new(&code),
-            outermost: Scope {
+            outermost: ModuleFolders {
                 modules: file.modules.clone(),
                 paths: files::folder_of(path).into(),
                 braces: 0,
@@ -114,7 +113,7 @@ impl Joiner<'_> {
         Ok(self.edited.finish())
     }
 
-    fn scope(&self) -> &Scope {
+    fn scope(&self) -> &ModuleFolders {
         self.scopes.last().unwrap_or(&self.outermost)
     }
 
@@ -151,7 +150,7 @@ impl Joiner<'_> {
             Some(attribute) => self.scope().paths.join(&attribute.path),
             None => self.scope().modules.join(name(module).unwrap_or_default()),
         };
-        self.scopes.push(Scope {
+        self.scopes.push(ModuleFolders {
             modules: folder.clone(),
             paths: folder,
             braces: self.braces + 1,
@@ -189,7 +188,7 @@ impl Joiner<'_> {
         };
         let paths: Vec<String> = candidates.iter().map(|file| text::path(&file.path)).collect();
         let module = format!("{}: module `{}`", text::path(self.path), text::escape(name));
-        candidates.retain(|file| self.bundler.exists(&file.path));
+        candidates.retain(|file| file.path.is_file());
         match candidates.len() {
             0 if self.attributes.first_condition.is_some() => Ok(None),
             0 => bail!("{module} is missing: there is no {}", paths.join(" or ")),
@@ -214,7 +213,7 @@ impl Joiner<'_> {
         };
         let is_plain = opens_group(open) && !close.is(",") && !before.last().is_some_and(|token| token.is("::"));
         let path = files::folder_of(self.path).join(name);
-        if !is_plain || !self.bundler.exists(&path) {
+        if !is_plain || !path.is_file() {
             return Ok(());
         }
 

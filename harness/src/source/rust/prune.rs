@@ -14,6 +14,8 @@ use crate::source::DEEPEST;
 use crate::source::lexer::Token;
 
 const DEFINING: [&str; 8] = ["fn", "struct", "enum", "union", "trait", "type", "const", "static"];
+/// A word that every program has.
+const ALWAYS: &str = "*";
 
 pub struct Pruned {
     pub code: Vec<u8>,
@@ -40,8 +42,8 @@ struct Piece<'a> {
 #[derive(Default)]
 struct Outline<'a> {
     pieces: Vec<Piece<'a>>,
-    /// A trait is used without being named, by calling one of its methods.
-    traits_by_method: HashMap<&'a str, Vec<&'a str>>,
+    /// A trait is used without being named, through one of its methods, constants or types.
+    traits_by_member: HashMap<&'a str, Vec<&'a str>>,
 }
 
 /// `libraries` is a series of modules.
@@ -71,8 +73,14 @@ pub fn prune(libraries: &[u8], program: &[u8]) -> Pruned {
     }
 }
 
+/// With those in format strings, as in `"{MOD}"`.
 fn words<'a>(tokens: &[Token<'a>]) -> Vec<&'a str> {
-    tokens.iter().filter_map(Token::word).collect()
+    let formats = tokens
+        .iter()
+        .filter_map(Token::quoted)
+        .filter(|text| text.contains('{'));
+    let in_formats = formats.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'));
+    tokens.iter().filter_map(Token::word).chain(in_formats).collect()
 }
 
 /// The word after each of these keywords.
@@ -145,8 +153,8 @@ impl<'a> Outline<'a> {
                 .extend(names.filter(|name| !DEFINING.contains(name)).take(1));
         }
         for name in names_after(&["trait"], head) {
-            for method in names_after(&["fn"], body) {
-                self.traits_by_method.entry(method).or_default().push(name);
+            for member in names_after(&["fn", "const", "type"], body) {
+                self.traits_by_member.entry(member).or_default().push(name);
             }
         }
     }
@@ -175,6 +183,10 @@ impl<'a> Outline<'a> {
                 if !seen.insert(name) {
                     continue;
                 }
+                if !self.pieces.iter().any(|piece| piece.module == Some(name)) {
+                    // It is an enum or another crate, so there is no telling what the `*` answers to.
+                    names.push(ALWAYS);
+                }
                 for piece in &self.pieces {
                     if piece.module == Some(name) {
                         names.extend(&piece.defines);
@@ -193,6 +205,7 @@ impl<'a> Outline<'a> {
     }
 
     fn kept(&self, mut waiting: Vec<&'a str>) -> HashSet<usize> {
+        waiting.push(ALWAYS);
         let mut answering: HashMap<&str, Vec<usize>> = HashMap::new();
         for (index, piece) in self.pieces.iter().enumerate() {
             for word in &piece.answers_to {
@@ -205,7 +218,7 @@ impl<'a> Outline<'a> {
             if !seen.insert(word) {
                 continue;
             }
-            waiting.extend(self.traits_by_method.get(word).into_iter().flatten());
+            waiting.extend(self.traits_by_member.get(word).into_iter().flatten());
             for &answer in answering.get(word).into_iter().flatten() {
                 let mut next = Some(answer);
                 while let Some(index) = next

@@ -4,12 +4,10 @@
 //! gets its library's name in front, and the library imports it back under its own.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
-use super::macros::{
-    Definition, {self},
-};
-use super::mentions::{Call, Form, Mention, mentions};
-use super::tokens::{name, span, starts_with, tokens};
+use super::mentions::{MacroCall, Mention, MentionForm, mentions};
+use super::tokens::{item, name, span, split_attributes, starts_with, tokens, tree_length};
 use crate::base::Edited;
 use crate::source::enclose;
 use crate::source::lexer::Token;
@@ -69,7 +67,7 @@ impl Home {
 impl Relocation {
     pub fn apply(&self, code: &[u8]) -> Relocated {
         let tokens = tokens(code);
-        let definitions = macros::definitions(&tokens);
+        let definitions = macros(&tokens);
         let mut rewriter = Rewriter {
             relocation: self,
             edited: Edited::new(code),
@@ -117,9 +115,10 @@ impl Rewriter<'_> {
                 self.edited
                     .replace(span(&from_previous[..3]), format!("use {}", home.path()));
             }
-            let is_no_path =
-                starts_with(from_previous, &["extern"]) || starts_with(from_previous, &["(", "crate", ")"]);
-            if token.is("$crate") || (token.is("crate") && !is_no_path) {
+            if starts_with(from_previous, &["(", "crate", ")"]) {
+                // Or a `*` in the program would bring in what the library keeps to itself.
+                self.edited.replace(token.range(), format!("in {}", home.path()));
+            } else if token.is("$crate") || (token.is("crate") && !starts_with(from_previous, &["extern"])) {
                 self.edited
                     .replace(token.range(), [token.text, home.suffix().as_bytes()].concat());
             }
@@ -131,7 +130,7 @@ impl Rewriter<'_> {
     }
 
     /// Gives the lines that import them back.
-    fn rename_exports(&mut self, code: &[u8], definitions: &[Definition], home: &Home) -> String {
+    fn rename_exports(&mut self, code: &[u8], definitions: &[Macro], home: &Home) -> String {
         let mut imports = String::new();
         for definition in definitions {
             let Some(export) = &definition.export else {
@@ -152,7 +151,7 @@ impl Rewriter<'_> {
         imports
     }
 
-    fn redirect_call(&mut self, call: &Call) {
+    fn redirect_call(&mut self, call: &MacroCall) {
         let Some(name) = name(&call.name) else {
             return;
         };
@@ -177,10 +176,12 @@ impl Rewriter<'_> {
                 "self" => home.path(),
                 // Only an `extern crate` at the root would let every module name it.
                 "alloc" => "::std".into(),
-                name if mention.form == Form::Use && self.own_macros.contains_key(name) => {
+                name if mention.form == MentionForm::Use && self.own_macros.contains_key(name) => {
                     self.own_macros[name].clone()
                 }
-                name if name != mention.written || matches!(mention.form, Form::ExternCrate(_)) => format!("::{name}"),
+                name if name != mention.written || matches!(mention.form, MentionForm::ExternCrate(_)) => {
+                    format!("::{name}")
+                }
                 _ => return,
             },
         };
@@ -189,7 +190,7 @@ impl Rewriter<'_> {
         if mention.binds && !path.ends_with(&format!("::{}", mention.written)) {
             replacement += &format!(" as {}", mention.written);
         }
-        if let Form::ExternCrate(macro_use) = &mention.form {
+        if let MentionForm::ExternCrate(macro_use) = &mention.form {
             let is_inlined = matches!(target, Some(Target::Inlined(_)));
             replacement = if is_inlined {
                 format!("use {replacement}")
@@ -219,4 +220,74 @@ impl Rewriter<'_> {
                 .or_insert(format!("{path}::{name}"));
         }
     }
+}
+
+/// A macro that a crate defines with `macro_rules!`.
+pub struct Macro<'t, 'a> {
+    pub name: &'a str,
+    /// The place of its name.
+    pub range: Range<usize>,
+    pub body: &'t [Token<'a>],
+    pub export: Option<Export>,
+}
+
+pub struct Export {
+    /// The place of its `#[macro_export]`.
+    pub attribute: Range<usize>,
+    /// The places of the `#[cfg]`s on it and around it.
+    pub conditions: Vec<Range<usize>>,
+}
+
+/// A `#[cfg]`, and the end of the item that it is on.
+struct Condition {
+    attribute: Range<usize>,
+    end: usize,
+}
+
+/// Leaves out the macros that other macros define.
+pub fn macros<'t, 'a>(mut tokens: &'t [Token<'a>]) -> Vec<Macro<'t, 'a>> {
+    let mut definitions = Vec::new();
+    let mut conditions: Vec<Condition> = Vec::new();
+    while let Some(first) = tokens.first() {
+        conditions.retain(|condition| condition.end > first.start);
+        let (attributes, rest) = split_attributes(tokens);
+        for attribute in attributes.iter().filter(|attribute| attribute.is("cfg")) {
+            conditions.push(Condition {
+                attribute: attribute.range(),
+                end: item(rest).map_or(0, |item| span(item).end),
+            });
+        }
+        tokens = rest.get(1..).unwrap_or_default();
+
+        if let [_keyword, _bang, defined, body @ ..] = rest
+            && starts_with(rest, &["macro_rules", "!"])
+            && let Some(name) = name(defined)
+        {
+            let (body, after) = body.split_at(tree_length(body));
+            let export = attributes.iter().find(|attribute| attribute.is("macro_export"));
+            definitions.push(Macro {
+                name,
+                range: defined.range(),
+                body,
+                export: export.map(|attribute| Export {
+                    attribute: attribute.range(),
+                    conditions: conditions.iter().map(|it| it.attribute.clone()).collect(),
+                }),
+            });
+            tokens = after;
+        }
+    }
+    definitions
+}
+
+/// Whether there is a `pub use` of this macro, by its name or by a `*` from this crate.
+pub fn is_passed_on(tokens: &[Token], from: &str, name: &str) -> bool {
+    tokens.split(|token| token.is(";")).any(|statement| {
+        let mut starts = statement.windows(2);
+        let Some(start) = starts.rposition(|pair| starts_with(pair, &["pub", "use"])) else {
+            return false;
+        };
+        let has = |text: &str| statement[start..].iter().any(|token| token.is(text));
+        has(name) || (has(from) && has("*"))
+    })
 }

@@ -1,10 +1,10 @@
 //! Leaves out what a library's users never compile, and settles what only Cargo would know.
 
+use super::Features;
 use super::tokens::{
     Attribute, inside, is_one_of, item, span, split_attributes, starts_with, tokens, tree_length, without_visibility,
 };
 use crate::base::Edited;
-use crate::source::cargo::Features;
 use crate::source::lexer::{Kind, Token, tokenize};
 use crate::source::{DEEPEST, Syntax};
 

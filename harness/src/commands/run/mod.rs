@@ -1,0 +1,136 @@
+//! `harness run`, which is also what `harness` alone does.
+
+mod keys;
+mod watch;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use clap::{Args, ValueEnum};
+use watch::{Round, Task};
+
+use super::steps::{self};
+use super::{Judging, Status, copy};
+use crate::base::{Notes, text};
+use crate::compile::{Builder, Purpose};
+use crate::problem::{Choice, Location, Problem};
+use crate::process::Runner;
+use crate::report::json::JsonRun;
+use crate::report::{Console, Flags, Report, json, junit};
+use crate::verdict::{Jury, Keep, Verdict};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A source file or an executable [default: solution/main.*]
+    pub solution: Option<PathBuf>,
+    /// Only the case of this name, or else those whose name contains it; may repeat
+    #[arg(long, value_name = "TEXT")]
+    only: Vec<String>,
+    /// Stop at the first failure
+    #[arg(long)]
+    fail_fast: bool,
+    /// Judge again whenever the solution, a file that it includes or a case changes
+    #[arg(long)]
+    watch: bool,
+    /// Build with overflow checks or sanitizers, and relax the limits
+    #[arg(long)]
+    debug: bool,
+    /// Show the input, output, answer and stderr of each case, passing ones too
+    #[arg(short, long)]
+    verbose: bool,
+    /// Build even if nothing has changed
+    #[arg(long)]
+    rebuild: bool,
+    /// The form of the report
+    #[arg(long, default_value = "human")]
+    format: Format,
+    #[command(flatten)]
+    judging: Judging,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    Human,
+    Json,
+    Junit,
+}
+
+pub fn run(args: &Arguments, flags: &Flags, notes: &Notes) -> Result<Status> {
+    let runner = Runner::new()?;
+    let location = args.judging.locate(args.solution.as_deref(), Choice::Latest)?;
+    let first = Round {
+        task: Task::Judge,
+        debug: args.debug,
+        runner: &runner,
+        watchlist: Arc::default(),
+        notes,
+    };
+    let perform = |round: &Round| perform(args, flags, &location, round);
+    if args.watch {
+        watch::repeat(&first, args.format == Format::Human, perform)
+    } else {
+        perform(&first)
+    }
+}
+
+fn perform(args: &Arguments, flags: &Flags, location: &Location, round: &Round) -> Result<Status> {
+    if args.watch {
+        location.watch(&round.watchlist);
+    }
+    let problem = args.judging.open(location.clone(), round.notes)?;
+    let solution = problem.solution(args.solution.as_deref());
+    if args.watch {
+        problem.watch(solution.as_deref().ok(), &round.watchlist);
+    }
+    match round.task {
+        Task::Judge => judge(args, flags, &problem, &solution?, round),
+        Task::Copy => copy::to_clipboard(&problem, &solution?, &args.judging, flags, round.runner, round.notes),
+    }
+}
+
+fn judge(args: &Arguments, flags: &Flags, problem: &Problem, solution: &Path, round: &Round) -> Result<Status> {
+    let notes = round.notes;
+    let mut cases = problem.cases(Some(solution), notes)?;
+    cases.keep_only(&args.only)?;
+
+    let builder = Builder {
+        watchlist: round.watchlist.clone(),
+        rebuilds: args.rebuild,
+        ..steps::builder(problem, round.runner, notes)
+    };
+    let jury = Jury {
+        keep: match args.format {
+            Format::Human if args.verbose => Keep::Everything,
+            Format::Junit => Keep::EveryFailure,
+            _ => Keep::FirstFailures,
+        },
+        jobs: args.judging.jobs_for(cases.list.len()),
+        fail_fast: args.fail_fast,
+        ..steps::jury(&builder, round.debug)?
+    };
+
+    // The next run may take another of the problems that stand side by side.
+    let must_name = args.solution.is_some() || problem.location.shared_form().is_some();
+    let flags = flags.with(must_name.then_some(solution), round.debug);
+    let console = if args.format == Format::Human {
+        Console::Stdout
+    } else {
+        Console::Nowhere
+    };
+    let mut report = Report::start(console, solution, &jury, &cases, flags)?;
+
+    let build = steps::build(&builder, solution, jury.options(Purpose::Solution))?;
+    let run = steps::judge(&jury, &builder, solution, &build, &cases, &mut report)?;
+    if run.verdict != Verdict::Accepted
+        && let Some(lack) = problem.settings.lack_of_included_files(solution)
+    {
+        bail!("{} cannot be judged: {lack}", text::path(solution));
+    }
+    match args.format {
+        Format::Human => report.finish(&run, notes)?,
+        Format::Json => json::print(&JsonRun::new(&run, &problem.settings, notes))?,
+        Format::Junit => junit::print(&run)?,
+    }
+    Ok(run.verdict.into())
+}

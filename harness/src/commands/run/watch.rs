@@ -1,0 +1,124 @@
+//! `harness run --watch`: one round of work after another, each ended by a change or a key.
+
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+
+use super::keys::{Key, Keys};
+use crate::base::Notes;
+use crate::commands::Status;
+use crate::process::{Runner, Watchlist};
+use crate::report::{
+    Closed, {self},
+};
+
+const KEY_POLL: Duration = Duration::from_millis(25);
+const FILE_POLL: Duration = Duration::from_millis(100);
+/// An editor's save may be several steps.
+const SETTLE: Duration = Duration::from_millis(50);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Task {
+    Judge,
+    Copy,
+}
+
+pub struct Round<'a> {
+    pub task: Task,
+    pub debug: bool,
+    /// It is cancelled when the round is out of date.
+    pub runner: &'a Runner,
+    /// The files whose change would make it so.
+    pub watchlist: Arc<Watchlist>,
+    pub notes: &'a Notes,
+}
+
+/// Starts with `first`, and goes on until an interrupt or the key to quit.
+pub fn repeat(first: &Round, wants_keys: bool, perform: impl Fn(&Round) -> Result<Status>) -> Result<Status> {
+    let keys = wants_keys.then(Keys::take).flatten();
+    let mut task = first.task;
+    let mut debug = first.debug;
+    let mut watchlist = Arc::new(Watchlist::start());
+    let mut later_notes = None;
+    loop {
+        let round = Round {
+            task,
+            debug,
+            runner: &first.runner.child(),
+            watchlist: watchlist.clone(),
+            notes: later_notes.as_ref().unwrap_or(first.notes),
+        };
+        let key = thread::scope(|scope| -> Result<Option<Key>> {
+            let wait = || cancel_on_event(round.runner, &watchlist, keys.as_ref());
+            let waiter = thread::Builder::new().spawn_scoped(scope, wait)?;
+            if let Err(error) = show(&round, keys.is_some(), &perform) {
+                round.runner.cancel();
+                return Err(error);
+            }
+            Ok(waiter.join().unwrap_or(Some(Key::Quit)))
+        })?;
+        ensure!(!first.runner.is_cancelled(), "interrupted");
+
+        task = Task::Judge;
+        match key {
+            Some(Key::Quit) => return Ok(Status::Passed),
+            Some(Key::Copy) => task = Task::Copy,
+            Some(Key::ToggleDebug) => debug = !debug,
+            Some(Key::RunAgain) => {}
+            None => thread::sleep(SETTLE),
+        }
+        // A copy is built from a temporary file, so the list of the user's own files must stay.
+        if task == Task::Judge {
+            watchlist = Arc::new(Watchlist::start());
+        }
+        later_notes = Some(Notes::default());
+        if keys.is_none() {
+            report::status("");
+            report::status("── changed, judging again ──");
+        }
+    }
+}
+
+/// An error in the round is shown, and waits for the next. Only one in showing it ends the watch.
+fn show(round: &Round, has_keys: bool, perform: impl Fn(&Round) -> Result<Status>) -> Result<()> {
+    if has_keys {
+        Keys::clear_screen()?;
+    }
+    let result = perform(round);
+    report::remaining_notes(round.notes);
+    match result {
+        Err(error) if error.is::<Closed>() => return Err(error),
+        Err(_) if round.runner.is_cancelled() => return Ok(()),
+        Err(error) => report::error(&error),
+        Ok(_) => {}
+    }
+    if has_keys {
+        Keys::list_keys(round.debug)
+    } else {
+        report::status("watching for changes; Ctrl-C ends");
+        Ok(())
+    }
+}
+
+/// Waits for a change or a key, and gives the key if it was one.
+fn cancel_on_event(runner: &Runner, watchlist: &Watchlist, keys: Option<&Keys>) -> Option<Key> {
+    let mut next_look = Instant::now() + FILE_POLL;
+    while !runner.is_cancelled() {
+        thread::sleep(KEY_POLL);
+        if let Some(key) = keys.and_then(Keys::pressed) {
+            runner.cancel();
+            return Some(key);
+        }
+        let now = Instant::now();
+        if now >= next_look {
+            if watchlist.has_changed() {
+                runner.cancel();
+            }
+            // With thousands of cases, looking takes no more than a tenth of a core.
+            next_look = now + FILE_POLL.max(now.elapsed() * 10);
+        }
+    }
+    None
+}

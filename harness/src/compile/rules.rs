@@ -1,0 +1,174 @@
+//! Holds a build to the judge's refusals and pitfalls.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use super::cache::Compilation;
+use super::job::Job;
+use crate::base::{files, text};
+use crate::settings::{Code, Judge, Rule};
+use crate::source::{
+    Syntax, {self},
+};
+
+/// The most places that are named for one rule.
+const MOST_PLACES: usize = 3;
+
+/// The user's own code as one text, in which rules are looked for.
+pub struct Listing {
+    pub code: Code,
+    /// Where each of its lines came from.
+    places: Vec<Place>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Place {
+    /// From the folder in which the compiler runs.
+    pub file: PathBuf,
+    pub line: usize,
+}
+
+impl Listing {
+    /// `text` has a line for each of `places`.
+    pub fn new(text: &[u8], places: Vec<Place>, syntax: Syntax) -> Self {
+        Self {
+            code: Code::new(text, syntax),
+            places,
+        }
+    }
+
+    /// `file:line` of the first places where a rule applies.
+    pub fn find(&self, rule: &Rule) -> Vec<String> {
+        let places = rule
+            .find(&self.code)
+            .into_iter()
+            .filter_map(|at| self.places.get(self.code.line_at(at) - 1));
+        let mut found: Vec<String> = places
+            .take(MOST_PLACES)
+            .map(|it| format!("{}:{}", text::path(&it.file), it.line))
+            .collect();
+        found.dedup();
+        found
+    }
+}
+
+impl Compilation {
+    /// `self` is what the judge's rules say of the code. A refusal takes the place of what the compiler said.
+    pub fn over(self, mut compiled: Self) -> Self {
+        compiled.advice.extend(self.advice);
+        if self.is_refused {
+            compiled.is_accepted = false;
+            compiled.is_refused = true;
+            compiled.log = self.log;
+        }
+        compiled
+    }
+}
+
+impl Job<'_> {
+    /// Files as they are written. One that cannot be read is left to the compiler.
+    pub fn listing(&self, paths: &[PathBuf]) -> Listing {
+        let mut text = Vec::new();
+        let mut places = Vec::new();
+        for path in paths {
+            let file = files::tidy(path.strip_prefix(self.sources.folder()).unwrap_or(path));
+            for (index, line) in source::read(path)
+                .unwrap_or_default()
+                .split(|&byte| byte == b'\n')
+                .enumerate()
+            {
+                text.extend(line);
+                text.push(b'\n');
+                places.push(Place {
+                    file: file.clone(),
+                    line: index + 1,
+                });
+            }
+        }
+        Listing::new(&text, places, self.language.syntax)
+    }
+
+    /// What the judge will not compile.
+    pub fn refusals(&self) -> Vec<Rule> {
+        let mut rules = self.rules(|judge| &judge.refusals);
+        rules.extend(self.theirs.rule_on_headers(self.language));
+        rules
+    }
+
+    /// What it compiles, and then gets wrong.
+    pub fn pitfalls(&self) -> Vec<Rule> {
+        self.rules(|judge| &judge.pitfalls)
+    }
+
+    fn rules(&self, kind: fn(&Judge) -> &BTreeMap<String, Rule>) -> Vec<Rule> {
+        let all = self.strict_judge().into_iter().flat_map(|judge| kind(judge).values());
+        all.filter(|rule| rule.is_for(self.language)).cloned().collect()
+    }
+
+    /// What the rules say of these files.
+    pub fn check_code(&self, paths: &[PathBuf]) -> Compilation {
+        if self.strict_judge().is_none() {
+            return Compilation::accepted();
+        }
+        let listing = self.listing(paths);
+        self.check(|rule| listing.find(rule))
+    }
+
+    /// A warning can be a refusal, and an error gets its explanation.
+    pub fn check_messages(&self, compilation: &mut Compilation) {
+        let checked = self.check(|rule| {
+            rule.find_message(&compilation.log)
+                .map(String::from)
+                .into_iter()
+                .collect()
+        });
+        compilation.advice.extend(checked.advice);
+        compilation.is_accepted &= checked.is_accepted;
+        compilation.log.insert_str(0, &checked.log);
+        compilation.is_refused |= checked.is_refused;
+        if !compilation.is_accepted
+            && !compilation.is_refused
+            && let (Some(judge), Some(standard)) = (self.strict_judge(), &self.theirs.standard)
+        {
+            let standard = match self.language.syntax {
+                Syntax::Rust => format!("edition {standard}"),
+                Syntax::Java => format!("Java {standard}"),
+                _ => standard.replace("gnu", "c").to_uppercase(),
+            };
+            compilation.advice.push(format!(
+                "it was built as {}, which {} has",
+                text::escape(standard),
+                judge.title
+            ));
+        }
+    }
+
+    /// `find` gives the places where a rule applies.
+    pub fn check(&self, find: impl Fn(&Rule) -> Vec<String>) -> Compilation {
+        let mut checked = Compilation::accepted();
+        for pitfall in self.pitfalls() {
+            if let Some(place) = find(&pitfall).first() {
+                checked
+                    .advice
+                    .push(format!("{place}: on {}, {}", self.judges_title(), pitfall.why));
+            }
+        }
+        for refusal in self.refusals() {
+            for place in find(&refusal) {
+                checked.log += &self.refusal(&place, &refusal.why);
+            }
+        }
+        checked.is_refused = !checked.log.is_empty();
+        checked.is_accepted = !checked.is_refused;
+        checked
+    }
+
+    /// A line for the log, in the form of a compiler's.
+    pub fn refusal(&self, place: &str, why: &str) -> String {
+        format!("{place}: error: {} refuses this: {why}\n", self.judges_title())
+    }
+
+    pub fn judges_title(&self) -> &str {
+        self.judge.map_or("the judge", |judge| &judge.title)
+    }
+}

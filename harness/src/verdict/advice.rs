@@ -1,0 +1,141 @@
+//! Reasons to trust a result less. Many cases may draw the same one, so each note has a topic.
+
+use std::collections::BTreeSet;
+
+use super::call::Finished;
+use super::trial::Trial;
+use super::{CaseResult, Standing, Verdict};
+use crate::base::{Note, Notes, Size, disguise, text};
+use crate::check::Leniency;
+use crate::problem::CaseFile;
+use crate::process;
+use crate::settings::NamedFiles;
+
+/// Nobody pastes a larger file.
+const LARGEST_PASTE: Size = Size::mib(1);
+
+/// How the names of an output file and of its input file usually end.
+const USUAL_ENDINGS: [(&str, &str); 4] = [
+    (".out", ".in"),
+    ("output.txt", "input.txt"),
+    ("OUTPUT.TXT", "INPUT.TXT"),
+    ("out.txt", "in.txt"),
+];
+
+/// For a pass that needed a leniency, unless the real judge is known to have it too.
+pub fn on_leniency(trial: &Trial, leniency: Leniency) -> Option<Note> {
+    if trial
+        .jury
+        .settings
+        .judge
+        .as_ref()
+        .is_some_and(|judge| judge.forgives.contains(&leniency))
+    {
+        return None;
+    }
+    let habit = match leniency {
+        Leniency::NoFinalNewline => "lacks the last newline",
+        Leniency::TrailingBlanks => "has trailing spaces",
+        Leniency::TrailingBlankLines => "ends in blank lines",
+    };
+    let case = text::escape(&trial.case.name);
+    Some(Note::on(
+        habit,
+        format!("the output {habit} (first on {case}), which some judges reject"),
+    ))
+}
+
+/// For a solution that did not pass.
+pub fn on_what_it_did(trial: &Trial, solution: &Finished) -> Option<Note> {
+    // Named files would hide what the caveat is about, and give a pass that the judge will not.
+    if let Some(caveat) = &trial.solution.program.caveat {
+        return Some(Note::on("caveat", caveat.clone()));
+    }
+    let advice = on_stray_file(solution.stray_file.as_ref()?, &trial.jury.settings.named_files);
+    Some(Note::on("stray file", format!("the solution {advice}")))
+}
+
+/// What follows "it", or "the solution".
+pub fn on_stray_file(name: &str, named: &NamedFiles) -> String {
+    let argument = |name: &str| process::quote(&text::escape(name));
+    let output = argument(name);
+    let input = USUAL_ENDINGS
+        .iter()
+        .find_map(|(ending, other)| Some(name.strip_suffix(ending)?.to_owned() + other));
+    let flags = match input {
+        _ if named.input.is_some() => format!("--output-file {output}"),
+        Some(input) => format!("--input-file {} --output-file {output}", argument(&input)),
+        None => format!("--output-file {output}, and --input-file if it reads one"),
+    };
+    format!("printed nothing but wrote {output}; if the problem uses named files, give {flags}")
+}
+
+/// Looks for causes outside the solution, such as the damage that copying from a page does.
+pub fn on_failure(trial: &Trial, result: &CaseResult) -> Vec<Note> {
+    let case = trial.case;
+    let name = text::escape(&case.name);
+    let mut notes = Vec::new();
+    let read_small = |file: &CaseFile| {
+        if file.size() > LARGEST_PASTE {
+            None
+        } else {
+            file.read(LARGEST_PASTE).ok()
+        }
+    };
+    let input = read_small(&case.input).unwrap_or_default();
+    let answer = case.answer.as_ref().and_then(read_small).unwrap_or_default();
+    for (file, content) in [("input", &input), ("answer", &answer)] {
+        for character in disguised_characters(content) {
+            let article = if character.starts_with(['a', 'e', 'i', 'o', 'u']) {
+                "an"
+            } else {
+                "a"
+            };
+            let text = format!(
+                "the {file} of case {name} holds {article} {character}, as text pasted from a page may; a judge's would not"
+            );
+            notes.push(Note::on(&format!("{character} in {file}"), text));
+        }
+    }
+    if trial.jury.interactor.is_none() && !input.is_empty() && !input.ends_with(b"\n") {
+        let text = format!("the input of case {name} lacks its last newline, which can fail a right solution");
+        notes.push(Note::on("input's last newline", text));
+    }
+    if result.verdict == Verdict::WrongAnswer && result.points.is_some() && case.terms.points.is_none() {
+        let text = format!("points count as a pass only at full marks, and those of case {name} are not known");
+        notes.push(Note::on("full marks", text));
+    }
+    if matches!(
+        result.verdict,
+        Verdict::RuntimeError | Verdict::MemoryLimit | Verdict::JudgeError
+    ) {
+        notes.extend(process::shell_limits().map(|hint| Note::on("shell", hint)));
+    }
+    notes
+}
+
+fn disguised_characters(bytes: &[u8]) -> BTreeSet<&'static str> {
+    match str::from_utf8(bytes) {
+        Ok(text) => text.chars().filter_map(disguise::name_of).collect(),
+        // A no-break space in Latin-1. Beside other high bytes it is part of something else.
+        Err(_) if bytes.iter().all(|&byte| byte.is_ascii() || byte == 0xA0) => {
+            disguise::name_of('\u{A0}').into_iter().collect()
+        }
+        Err(_) => BTreeSet::new(),
+    }
+}
+
+/// A shrunk case has its original beside it when no validator vouched for it.
+pub(super) fn doubt_shrunk_cases(results: &[CaseResult], notes: &Notes) {
+    let passed = results.iter().filter(|case| case.verdict == Verdict::Accepted);
+    let shrunk_names = passed.filter_map(|case| case.name.strip_suffix("-original"));
+    for name in shrunk_names.filter(|name| name.starts_with("stress-")) {
+        let shrunk = results.iter().find(|case| case.name == name);
+        if shrunk.is_some_and(|case| case.verdict.standing() == Standing::Fault) {
+            let name = text::escape(name);
+            notes.advise(format!(
+                "{name} may be invalid: it was shrunk from {name}-original, which passes; check its input against the statement"
+            ));
+        }
+    }
+}

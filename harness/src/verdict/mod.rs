@@ -1,0 +1,142 @@
+//! Gives each case one result. A verdict is a value; an error is the harness's own trouble.
+//!
+//! A `Jury` holds what a problem judges by. It makes a `Trial` of each case, in which the solution is a `Call` and
+//! ends as `Finished`. Its output meets the answer or a `Referee`. Out comes a `CaseResult`, and all of them are a `Run`.
+
+mod advice;
+mod attempt;
+mod call;
+mod conversation;
+mod evidence;
+mod interaction;
+mod kattis;
+pub mod pool;
+mod referee;
+mod result;
+mod score;
+mod testlib;
+mod trial;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+pub use call::Call;
+pub use conversation::Speaker;
+use evidence::Quota;
+pub use evidence::{DETAILED, Evidence, Keep, Preview};
+use pool::{Next, Pool};
+pub use referee::Referee;
+pub use result::{CaseResult, Run, Standing, Verdict};
+pub use score::{GroupResult, Score};
+use trial::Trial;
+
+use crate::base::Notes;
+use crate::compile::{Options, Program, Purpose};
+use crate::problem::Case;
+use crate::process::Runner;
+use crate::settings::{Limits, Protocol, Settings};
+
+pub struct Jury<'a> {
+    pub settings: &'a Settings,
+    /// The solution's.
+    pub limits: Limits,
+    /// Whether it is a debug build, for which those are relaxed.
+    pub debug: bool,
+    /// Without either of these, the output must match the answer.
+    pub interactor: Option<Referee>,
+    pub checker: Option<Referee>,
+    pub keep: Keep,
+    /// How many cases run at once.
+    pub jobs: usize,
+    pub fail_fast: bool,
+}
+
+impl<'a> Jury<'a> {
+    /// `build` makes a referee's program, from its role, its source and its limits.
+    pub fn new(
+        settings: &'a Settings,
+        debug: bool,
+        build: impl Fn(&str, &Path, Limits) -> Result<Program>,
+    ) -> Result<Self> {
+        ensure!(
+            settings.protocol != Protocol::Kattis || settings.interactor.is_none() || settings.checker.is_none(),
+            "a Kattis interactor decides alone, so leave out the checker"
+        );
+        let referee = |role, source: &Option<PathBuf>| -> Result<Option<Referee>> {
+            let Some(source) = source else { return Ok(None) };
+            let limits = settings.referee_limits();
+            let program = build(role, source, limits)?;
+            Ok(Some(Referee {
+                role,
+                program,
+                limits,
+                protocol: settings.protocol,
+                args: settings.referee_args.0.clone(),
+            }))
+        };
+        Ok(Self {
+            settings,
+            limits: settings.limits.for_solution(debug),
+            debug,
+            interactor: referee("interactor", &settings.interactor)?,
+            checker: referee("checker", &settings.checker)?,
+            keep: Keep::FirstFailures,
+            jobs: 1,
+            fail_fast: false,
+        })
+    }
+
+    /// How a solution is built for this jury.
+    pub fn options(&self, purpose: Purpose) -> Options {
+        Options {
+            purpose,
+            limits: self.limits,
+            debug: self.debug,
+        }
+    }
+
+    /// Judges in parallel, and shows `observe` each result in order. With `fail_fast` the last cases may get none.
+    pub fn all_cases(
+        &self,
+        runner: &Runner,
+        program: &Program,
+        cases: &[Case],
+        notes: &Notes,
+        mut observe: impl FnMut(&CaseResult) -> Result<()> + Send,
+    ) -> Result<Vec<CaseResult>> {
+        let quota = Quota::new(self.keep);
+        let judge_one = |runner: &Runner, index: usize| {
+            // Asked now, so that results which wait for a slow case before them stay small.
+            let wants_evidence = |standing| quota.admits(index, standing) || self.keep == Keep::Everything;
+            Trial::new(self, program, &cases[index], self.limits).result(runner, wants_evidence)
+        };
+        let mut results = Vec::with_capacity(cases.len());
+        let deliver = |mut result: CaseResult| {
+            observe(&result)?;
+            result.advice.drain(..).for_each(|note| notes.add(note));
+            let standing = result.verdict.standing();
+            if !quota.admits(results.len(), standing) {
+                result.evidence = None;
+            }
+            results.push(result);
+            Ok(if self.fail_fast && standing >= Standing::Fault {
+                Next::Stop
+            } else {
+                Next::Continue
+            })
+        };
+        let pool = Pool {
+            jobs: self.jobs,
+            longest_lead: self.keep.longest_lead(),
+        };
+        pool.in_order(runner, cases.len(), judge_one, deliver)?;
+        program.require_unchanged()?;
+        advice::doubt_shrunk_cases(&results, notes);
+        Ok(results)
+    }
+
+    /// A reference may be given higher `limits` than the solution.
+    pub fn one_case(&self, runner: &Runner, program: &Program, limits: Limits, case: &Case) -> Result<CaseResult> {
+        Trial::new(self, program, case, limits).result(runner, |_| true)
+    }
+}
