@@ -10,6 +10,7 @@ use std::fs::{
     File, TryLockError, {self},
 };
 use std::hash::Hash;
+use std::ops::{Bound, RangeBounds};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{env, thread};
@@ -331,4 +332,3 @@ fn remove_unless_held(folder: &Path) {
         let _ = fs::remove_dir_all(folder);
     }
 }
-use std::ops::{Bound, RangeBounds};

@@ -11,6 +11,7 @@ use std::str::FromStr;
 use anyhow::{Context, Result, bail, ensure};
 use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
 use serde::{Deserialize, Deserializer};
+use toml::{Table, Value};
 
 use super::{Allowance, Language, Layer, Origin, Rule, Values, Words, language, layer};
 use crate::base::{Size, text};
@@ -394,4 +395,3 @@ impl TypedValueParser for NameParser {
         Some(Box::new(names().chain([NONE]).map(PossibleValue::new)))
     }
 }
-use toml::{Table, Value};

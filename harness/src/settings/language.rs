@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
+use toml::{Table, Value};
 
 use super::{Layer, Origin, Words, layer};
 use crate::base::{files, text};
@@ -176,4 +177,3 @@ pub fn title(language: &str) -> String {
         }
     }
 }
-use toml::{Table, Value};

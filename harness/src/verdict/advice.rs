@@ -92,7 +92,8 @@ pub fn on_failure(trial: &Trial, result: &CaseResult) -> Vec<Note> {
                 "a"
             };
             let text = format!(
-                "the {file} of case {name} holds {article} {character}, as text pasted from a page may; a judge's would not"
+                "the {file} of case {name} holds {article} {character}, as text pasted from a page may; \
+                 a judge's would not"
             );
             notes.push(Note::on(&format!("{character} in {file}"), text));
         }
@@ -134,7 +135,8 @@ pub(super) fn doubt_shrunk_cases(results: &[CaseResult], notes: &Notes) {
         if shrunk.is_some_and(|case| case.verdict.standing() == Standing::Fault) {
             let name = text::escape(name);
             notes.advise(format!(
-                "{name} may be invalid: it was shrunk from {name}-original, which passes; check its input against the statement"
+                "{name} may be invalid: it was shrunk from {name}-original, which passes; \
+                 check its input against the statement"
             ));
         }
     }

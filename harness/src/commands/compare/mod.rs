@@ -4,8 +4,6 @@ mod expectation;
 mod solutions;
 mod table;
 
-const PYTHON_2: &str = "it is in Python 2, and only Python 3 is run";
-
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -24,6 +22,8 @@ use crate::report::{
 };
 use crate::source;
 use crate::verdict::{Jury, Keep, Run, Verdict};
+
+const PYTHON_2: &str = "it is in Python 2, and only Python 3 is run";
 
 pub const EXAMPLES: &str = "\
 Examples:

@@ -156,7 +156,9 @@ impl<'a> Pasted<'a> {
         }
         let may_read_unseen = UNSEEN_READS.iter().any(|text| text::contains(&self.code, text));
         if run.cases.iter().all(|case| case.ignored_stdin) && !may_read_unseen {
-            notes.advise("it never read its stdin; if it opens a file of this machine, as with freopen, the judge will not have that");
+            notes.advise(
+                "it never read its stdin; if it opens a file of this machine instead, the judge will not have that",
+            );
         }
     }
 

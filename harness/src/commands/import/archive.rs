@@ -19,6 +19,8 @@ use crate::problem::cases::store::safe_part;
 const MOST_ENTRIES: usize = 100_000;
 const LARGEST_UNPACKED: Size = Size::gib(4);
 const MOST_FOLDERS_DEEP: usize = 32;
+/// In code page 437 the accented letters end here, and line drawing starts.
+const PAST_THE_LETTERS: u8 = 0xB0;
 
 const READABLE_METHODS: [CompressionMethod; 3] = [
     CompressionMethod::STORE,
@@ -77,8 +79,10 @@ impl Archive {
         for index in 0..zip.len() {
             let entry = zip.by_index_raw(index)?;
             // Chinese Windows writes names in GBK, where the format would have code page 437.
-            let name = match decode::utf8_or_gbk(entry.name_raw()) {
-                Some(name) if str::from_utf8(entry.name_raw()).is_err() => name,
+            let raw = entry.name_raw();
+            let is_legacy = str::from_utf8(raw).is_err() && raw.iter().any(|&byte| byte >= PAST_THE_LETTERS);
+            let name = match decode::utf8_or_gbk(raw) {
+                Some(name) if is_legacy => name,
                 _ => entry.name()?,
             };
             let title = format!("entry {}", text::escape(&*name));

@@ -105,7 +105,10 @@ pub fn correct_limits(offer: &mut Offer, language: &str) {
     let is_on = |site: &str| host == site || host.ends_with(&format!(".{site}"));
     if is_on("hdu.edu.cn") && language != "java" {
         offer.time_limit = offer.time_limit.map(|time| Time(time.0 / 2));
-        offer.warn("the extension sends HDU's limits for Java; other languages usually get half the time, which is taken here, and may get less memory: check both on the page");
+        offer.warn(
+            "the extension sends HDU's limits for Java; other languages usually get half the time, \
+            which is taken here, and may get less memory: check both on the page",
+        );
     } else if is_on("usaco.org") && offer.time_limit == Some(Time::seconds(4)) && !matches!(language, "java" | "python")
     {
         offer.time_limit = Some(Time::seconds(2));

@@ -12,6 +12,12 @@ use std::time::Duration;
 use std::{fs, mem};
 
 use anyhow::{Context, Result, ensure};
+use cargo_metadata::camino::Utf8PathBuf;
+use cargo_metadata::diagnostic::DiagnosticLevel;
+use cargo_metadata::{
+    Artifact, Dependency, DependencyKind, Message, Metadata, Node, NodeDep, Package, PackageId, Target,
+};
+use toml::{Table, Value};
 
 use crate::base::{Size, decode, files, text};
 use crate::compile::cache::Entry;
@@ -622,9 +628,3 @@ fn describe(named: &BTreeMap<String, Table>) -> String {
         names.join(", ")
     )
 }
-use cargo_metadata::camino::Utf8PathBuf;
-use cargo_metadata::diagnostic::DiagnosticLevel;
-use cargo_metadata::{
-    Artifact, Dependency, DependencyKind, Message, Metadata, Node, NodeDep, Package, PackageId, Target,
-};
-use toml::{Table, Value};

@@ -9,6 +9,7 @@
 //! | Mirrored | The path with blanks for some of its words | `in1.txt` and `ans1.txt` |
 //! | Bare | The path without its words | `1.txt` and `1.expected` |
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
@@ -481,4 +482,3 @@ fn close_blanks(part: &str) -> String {
     }
     closed
 }
-use std::collections::btree_map::Entry;

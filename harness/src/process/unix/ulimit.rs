@@ -1,6 +1,7 @@
 //! Limits inherited from the user's shell. Soft ones are lifted; hard ones can only be named.
 
 use std::io;
+use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 
 use rustix::process::{Resource, getrlimit, setrlimit};
@@ -74,4 +75,3 @@ pub fn exit_if_full(size: u64, bounds: Bounds) -> Option<Exit> {
 fn ceiling(resource: Resource) -> u64 {
     getrlimit(resource).maximum.unwrap_or(u64::MAX)
 }
-use std::os::unix::process::ExitStatusExt;

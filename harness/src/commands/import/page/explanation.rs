@@ -54,7 +54,8 @@ fn explains_empty_answer(text: &str, around: &Surroundings, input: &Wording) -> 
     }
     ensure!(
         share >= 0.5 || !(explains_in_place(around.heading) || has_telltale(text)),
-        "{} may be its answer, or an explanation of an empty one; put a line `Note` over an explanation, or use `harness add`",
+        "{} may be its answer, or an explanation of an empty one; put a line `Note` over an explanation, \
+         or use `harness add`",
         text::quoted(text)
     );
     Ok(false)
