@@ -16,8 +16,8 @@ mod verdict;
 
 use std::process::ExitCode;
 
-use base::Notes;
-use commands::{Cli, Status};
+use self::base::Notes;
+use self::commands::{Cli, Status};
 
 fn main() -> ExitCode {
     if let Some(status) = process::serve_as_helper() {

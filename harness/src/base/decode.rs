@@ -1,9 +1,7 @@
 //! Turns files as people save them into text as a judge has it.
 
 use std::borrow::Cow;
-use std::io::{
-    Read, {self},
-};
+use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result};

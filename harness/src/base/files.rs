@@ -1,11 +1,7 @@
 //! File operations whose errors name the file.
 
-use std::fs::{
-    File, {self},
-};
-use std::io::{
-    BufReader, Read, {self},
-};
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read};
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 

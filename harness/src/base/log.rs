@@ -1,8 +1,7 @@
 //! Keeps the start and the end of a stream, however long it is.
 
 use std::collections::VecDeque;
-use std::io;
-use std::io::Write;
+use std::io::{self, Write};
 
 pub struct Log {
     /// How many bytes are kept of each end.

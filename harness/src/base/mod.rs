@@ -11,8 +11,8 @@ pub mod testing;
 pub mod text;
 mod units;
 
-pub use decode::Decoding;
-pub use edited::Edited;
-pub use log::Log;
-pub use notes::{Note, Notes, Urgency};
-pub use units::{Points, Size, Time};
+pub use self::decode::Decoding;
+pub use self::edited::Edited;
+pub use self::log::Log;
+pub use self::notes::{Note, Notes, Urgency};
+pub use self::units::{Points, Size, Time};

@@ -1,8 +1,6 @@
 //! What the unit tests share.
 
-use std::io::{
-    Read, {self},
-};
+use std::io::{self, Read};
 use std::iter::Cycle;
 use std::vec;
 

@@ -1,8 +1,6 @@
 //! Times, sizes and points, read as judges print them.
 
-use std::fmt::{
-    Display, {self},
-};
+use std::fmt::{self, Display};
 use std::str::FromStr;
 use std::time::Duration;
 

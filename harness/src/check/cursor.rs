@@ -1,8 +1,6 @@
 //! A position in a stream, with a little of the text around it. CRLF reads as LF.
 
-use std::io::{
-    Read, {self},
-};
+use std::io::{self, Read};
 
 use memchr::memchr_iter;
 

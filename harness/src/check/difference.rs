@@ -1,8 +1,6 @@
 //! Where an output and an answer part: a sentence, and enough text for a diff.
 
-use std::io::{
-    Read, {self},
-};
+use std::io::{self, Read};
 
 use super::Rules;
 use super::cursor::{Cursor, REACH, Token, is_space, tokens};

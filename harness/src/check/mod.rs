@@ -7,14 +7,12 @@ mod rules;
 mod tests;
 mod tolerance;
 
-use std::io::{
-    Read, {self},
-};
+use std::io::{self, Read};
 
-use cursor::{Cursor, in_tokens, is_blank, is_space, tokens};
-pub use difference::{Difference, Excerpt};
-pub use rules::{Leniency, Match, Rules, Strict};
-pub use tolerance::Tolerance;
+use self::cursor::{Cursor, in_tokens, is_blank, is_space, tokens};
+pub use self::difference::{Difference, Excerpt};
+pub use self::rules::{Leniency, Match, Rules, Strict};
+pub use self::tolerance::Tolerance;
 
 #[derive(Debug)]
 pub enum Comparison {

@@ -1,8 +1,6 @@
 //! What counts as the same output.
 
-use std::fmt::{
-    Display, {self},
-};
+use std::fmt::{self, Display};
 
 use clap::ValueEnum;
 use serde::Deserialize;

@@ -1,8 +1,6 @@
 //! How far a number in an output may be from the answer's.
 
-use std::fmt::{
-    Display, {self},
-};
+use std::fmt::{self, Display};
 use std::str::FromStr;
 
 use anyhow::Result;

@@ -27,8 +27,7 @@ use clap_complete::Shell;
 
 use crate::base::Notes;
 use crate::problem::{Choice, Location, Problem};
-use crate::report;
-use crate::report::Flags;
+use crate::report::{self, Flags};
 use crate::settings::Values;
 use crate::verdict::{Standing, Verdict};
 

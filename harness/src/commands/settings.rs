@@ -13,9 +13,7 @@ use super::{Judging, Status, steps};
 use crate::base::{Notes, text};
 use crate::compile::{Options, Purpose};
 use crate::problem::{Choice, Problem};
-use crate::process::{
-    Invocation, Runner, {self},
-};
+use crate::process::{self, Invocation, Runner};
 use crate::report::{Align, Columns, Console};
 use crate::settings::layer::PROBLEM_FILE;
 use crate::settings::{Language, Origin, Settings, Shown, Words, language, layer};

@@ -9,8 +9,7 @@ use crate::base::{Notes, files, text};
 use crate::compile::{Build, Builder, Options, Program, Purpose};
 use crate::problem::{Cases, Problem};
 use crate::process::Runner;
-use crate::report;
-use crate::report::{Progress, Report};
+use crate::report::{self, Progress, Report};
 use crate::settings::Limits;
 use crate::verdict::{Jury, Run};
 

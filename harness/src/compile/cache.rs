@@ -6,9 +6,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::fs::{
-    File, TryLockError, {self},
-};
+use std::fs::{self, File, TryLockError};
 use std::hash::Hash;
 use std::ops::{Bound, RangeBounds};
 use std::path::{Path, PathBuf};
@@ -20,8 +18,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::base::{Notes, Size, files};
-use crate::process;
-use crate::process::{Runner, Scratch, Stamp};
+use crate::process::{self, Runner, Scratch, Stamp};
 
 const MOST_ENTRIES: usize = 256;
 const LARGEST: Size = Size::gib(2);

@@ -11,7 +11,7 @@ use super::sources::Tree;
 use super::{sources, tools};
 use crate::base::{decode, files, text};
 use crate::process::Invocation;
-use crate::source::{self};
+use crate::source;
 
 /// Every `javac` that knows `--release` can build for this one.
 const COMMON_RELEASE: u32 = 8;

@@ -15,14 +15,10 @@ use super::sources::Sources;
 use super::{Build, Builder, Options, Program, Purpose, c, cache, depfile, java, rust, tools};
 use crate::base::files::cannot;
 use crate::base::{Size, files, text};
-use crate::process::{
-    Exit, Invocation, Stamp, {self},
-};
+use crate::process::{self, Exit, Invocation, Stamp};
 use crate::settings::language::MOST_FILES;
 use crate::settings::{Code, Compiler, Judge, Language, Placeholders, Words};
-use crate::source::{
-    Syntax, {self},
-};
+use crate::source::{self, Syntax};
 
 /// The JVM takes no more, and does not start with less.
 const LARGEST_STACK: Size = Size::gib(1);

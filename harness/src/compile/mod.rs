@@ -18,14 +18,13 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
-use cache::Entry;
-use job::Job;
-use sources::Sources;
-pub use tools::Unavailable;
 
+use self::cache::Entry;
+use self::job::Job;
+use self::sources::Sources;
+pub use self::tools::Unavailable;
 use crate::base::{Notes, files, text};
-use crate::process;
-use crate::process::{Invocation, Runner, Stamp, Watchlist};
+use crate::process::{self, Invocation, Runner, Stamp, Watchlist};
 use crate::settings::{Language, Limits, Settings};
 use crate::source::Syntax;
 use crate::source::c::Headers;

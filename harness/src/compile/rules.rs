@@ -7,9 +7,7 @@ use super::cache::Compilation;
 use super::job::Job;
 use crate::base::{files, text};
 use crate::settings::{Code, Judge, Rule};
-use crate::source::{
-    Syntax, {self},
-};
+use crate::source::{self, Syntax};
 
 /// The most places that are named for one rule.
 const MOST_PLACES: usize = 3;

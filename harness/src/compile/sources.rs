@@ -8,19 +8,14 @@ use std::{fs, iter};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::cache::{
-    Compilation, Entry, {self},
-};
+use super::cache::{self, Compilation, Entry};
 use super::{Build, Builder, Program, Unavailable, c, tools};
 use crate::base::files::cannot;
 use crate::base::{Notes, Size, files, text};
-use crate::process::{
-    Exit, Invocation, Runner, {self},
-};
+use crate::process::{self, Exit, Invocation, Runner};
 use crate::settings::language::MOST_FILES;
 use crate::settings::{Constants, Language};
-use crate::source;
-use crate::source::Syntax;
+use crate::source::{self, Syntax};
 
 const MAIN_NAMES: [&str; 3] = ["__main__", "main", "solution"];
 const LARGEST: Size = Size::mib(256);

@@ -4,15 +4,9 @@ use std::env;
 use std::env::consts::EXE_SUFFIX;
 use std::error::Error;
 use std::ffi::{OsStr, OsString};
-use std::fmt::{
-    Display, {self},
-};
-use std::fs::{
-    File, {self},
-};
-use std::io::{
-    Read, {self},
-};
+use std::fmt::{self, Display};
+use std::fs::{self, File};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 

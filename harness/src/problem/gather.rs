@@ -10,8 +10,7 @@ use super::cases::{Group, Terms};
 use super::package::{Package, Test};
 use super::{CASES, Case, CaseFile, Cases, Problem, location, package};
 use crate::base::{Decoding, Notes, Points, files, text};
-use crate::process;
-use crate::process::Watchlist;
+use crate::process::{self, Watchlist};
 use crate::settings::Values;
 
 /// Where other tools and habits put cases. `oj` saves them in the first.

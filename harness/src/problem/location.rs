@@ -9,8 +9,7 @@ use anyhow::{Result, bail};
 
 use super::{CASES, SOLUTION, package};
 use crate::base::{files, text};
-use crate::process;
-use crate::process::Watchlist;
+use crate::process::{self, Watchlist};
 use crate::settings::layer::PROBLEM_FILE;
 use crate::settings::{Languages, Layer, Settings, layer};
 

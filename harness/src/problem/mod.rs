@@ -10,12 +10,12 @@ pub mod package;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use cases::Terms;
-pub use cases::{Case, CaseFile, Cases};
-pub use gather::cases_of_package;
-pub use location::{Choice, Location};
-use package::Package;
 
+use self::cases::Terms;
+pub use self::cases::{Case, CaseFile, Cases};
+pub use self::gather::cases_of_package;
+pub use self::location::{Choice, Location};
+use self::package::Package;
 use crate::base::{Notes, files, text};
 use crate::process;
 use crate::settings::layer::PROBLEM_FILE;
@@ -172,6 +172,7 @@ impl Problem {
 pub fn is_main(path: &Path) -> bool {
     path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("main"))
 }
+
 /// A package that has no checker, tolerance or named file has said so, and a file outside it cannot add one.
 fn forget_judging(values: &mut Values) {
     values.mode = None;

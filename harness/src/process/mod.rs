@@ -21,19 +21,20 @@ use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::time::Duration;
 
-pub use interrupt::{
+use serde::{Deserialize, Serialize};
+
+pub use self::interrupt::{
     Cleanup, Reprieve, exit_if_interrupted, handle_interrupts, is_interrupted, uninterrupted, while_idle,
 };
-pub use os::{
+pub use self::os::{
     END_OF_INPUT_KEYS, LONGEST_TYPED_LINE, NATIVE_LINE_END, is_executable, is_in_foreground, lock_folder, pipe,
     press_ctrl_c, quote, reserve_stack, set_clipboard, shell_limits, suspend,
 };
-pub use outcome::{Exit, Outcome, Usage};
-pub use runner::{Process, Runner, Workspace};
-pub use scratch::Scratch;
-use serde::{Deserialize, Serialize};
-pub use terminal::run_on_terminal;
-pub use watchlist::{Stamp, Watchlist};
+pub use self::outcome::{Exit, Outcome, Usage};
+pub use self::runner::{Process, Runner, Workspace};
+pub use self::scratch::Scratch;
+pub use self::terminal::run_on_terminal;
+pub use self::watchlist::{Stamp, Watchlist};
 
 /// What to start. No shell stands between these words and the program.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -61,6 +62,7 @@ impl Invocation {
             ..Self::default()
         }
     }
+
     pub fn with_args(&self, args: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
         let mut invocation = self.clone();
         invocation.args.extend(args.into_iter().map(Into::into));

@@ -1,9 +1,7 @@
 //! Lends out places to run programs in, follows each program to its end, and cancels what runs.
 
 use std::fs::File;
-use std::io::{
-    PipeReader, PipeWriter, Read, Seek, {self},
-};
+use std::io::{self, PipeReader, PipeWriter, Read, Seek};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};

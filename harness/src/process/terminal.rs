@@ -7,9 +7,7 @@ use std::{io, thread};
 
 use anyhow::{Context, Result};
 
-use super::interrupt::{
-    Cleanup, {self},
-};
+use super::interrupt::{self, Cleanup};
 use super::{Exit, Invocation, hide_locale, os};
 use crate::base::files::cannot;
 

@@ -1,11 +1,7 @@
 //! The two output streams, each with colour only where it is wanted.
 
-use std::fmt::{
-    Display, {self},
-};
-use std::io::{
-    Write, {self},
-};
+use std::fmt::{self, Display};
+use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 use clap::ColorChoice;

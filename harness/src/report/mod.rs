@@ -15,17 +15,16 @@ mod rerun;
 mod rows;
 mod sanitizer;
 
-use std::io;
-use std::io::IsTerminal;
+use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 use colored::{ColoredString, Colorize};
-pub use columns::{Align, Columns};
-pub use console::{Closed, Console};
-pub use human::{Report, did_not_build, heading};
-pub use progress::Progress;
-pub use rerun::{Flags, argument};
 
+pub use self::columns::{Align, Columns};
+pub use self::console::{Closed, Console};
+pub use self::human::{Report, did_not_build, heading};
+pub use self::progress::Progress;
+pub use self::rerun::{Flags, argument};
 use crate::base::{Notes, Urgency, text};
 use crate::problem::Case;
 use crate::process;

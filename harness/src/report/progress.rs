@@ -1,15 +1,9 @@
 //! A progress bar that appears only in a terminal, and only once the work has taken a while.
 
 use std::fmt::Write;
-use std::io::{
-    IsTerminal, {self},
-};
-use std::sync::mpsc::{
-    Receiver, RecvTimeoutError, Sender, {self},
-};
-use std::thread::{
-    JoinHandle, {self},
-};
+use std::io::{self, IsTerminal};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};

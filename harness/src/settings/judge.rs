@@ -2,9 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
-use std::fmt::{
-    Display, {self},
-};
+use std::fmt::{self, Display};
 use std::mem;
 use std::str::FromStr;
 
@@ -239,6 +237,7 @@ impl Compiler {
 pub fn names() -> impl Iterator<Item = &'static str> {
     JUDGES.iter().map(|(name, _)| *name)
 }
+
 /// None for a header that is old, or not a standard one.
 pub fn gcc_that_brought(header: &str) -> Option<Version> {
     let (major, _) = NEWER_HEADERS.iter().find(|(_, names)| names.contains(&header))?;

@@ -16,15 +16,15 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-pub use extras::{Constants, Extras};
-pub use judge::{Compiler, Judge, Version};
-pub use language::{Language, Languages};
-pub use layer::{Layer, Origin};
-pub use limits::Limits;
-pub use rule::{Allowance, Code, Rule};
-pub use values::{FileName, Protocol, Values};
-pub use words::{Placeholders, Words};
 
+pub use self::extras::{Constants, Extras};
+pub use self::judge::{Compiler, Judge, Version};
+pub use self::language::{Language, Languages};
+pub use self::layer::{Layer, Origin};
+pub use self::limits::Limits;
+pub use self::rule::{Allowance, Code, Rule};
+pub use self::values::{FileName, Protocol, Values};
+pub use self::words::{Placeholders, Words};
 use crate::base::{Decoding, Points, Size, Time, files, text};
 use crate::check::{Match, Rules, Strict, Tolerance};
 

@@ -1,8 +1,6 @@
 //! Where a judge's compiler differs from this machine's, told by patterns.
 
-use std::fmt::{
-    Debug, {self},
-};
+use std::fmt::{self, Debug};
 use std::ops::Range;
 
 use anyhow::Result;

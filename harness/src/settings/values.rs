@@ -1,9 +1,7 @@
 //! Every setting, as one source gives it. One struct serves as the flags and as the keys of a file.
 
 use std::collections::BTreeMap;
-use std::fmt::{
-    Display, {self},
-};
+use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 

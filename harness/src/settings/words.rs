@@ -3,9 +3,7 @@
 use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsString;
-use std::fmt::{
-    Display, {self},
-};
+use std::fmt::{self, Display};
 
 use anyhow::Result;
 use serde::Deserialize;

@@ -1,8 +1,6 @@
 //! The format of a problem's input, and an input taken apart by it.
 
-use std::fmt::{
-    Display, {self},
-};
+use std::fmt::{self, Display};
 use std::rc::Rc;
 
 /// A token, or one letter of a string.

@@ -18,9 +18,10 @@ mod survey;
 mod tests;
 
 use anyhow::Result;
-use candidates::Candidates;
-pub use candidates::Oracle;
-use model::Model;
+
+use self::candidates::Candidates;
+pub use self::candidates::Oracle;
+use self::model::Model;
 
 /// Who says that a smaller input is valid.
 #[derive(Clone, Copy, PartialEq)]

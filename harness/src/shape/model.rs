@@ -7,9 +7,7 @@ use anyhow::Result;
 use super::candidates::{Candidates, Oracle};
 use super::cut::{Cutter, REPAIRS};
 use super::flow::Flow;
-use super::format::{
-    Format, Repeat, Row, Test, Variable, {self},
-};
+use super::format::{self, Format, Repeat, Row, Test, Variable};
 use super::graph::Edges;
 use super::habits::Habits;
 use super::survey::Survey;

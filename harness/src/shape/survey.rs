@@ -3,9 +3,7 @@
 use std::collections::HashSet;
 use std::hash::Hash;
 
-use super::field::{
-    Field, {self},
-};
+use super::field::{self, Field};
 use super::format::{Count, Format, Test, Variable};
 use super::infer;
 

@@ -13,10 +13,10 @@ mod tests;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-pub use bundler::{Bundler, Part};
-use lexer::{Kind, Token, significant, tokenize};
 use serde::Deserialize;
 
+pub use self::bundler::{Bundler, Part};
+use self::lexer::{Kind, Token, significant, tokenize};
 use crate::base::{Size, files, text};
 
 /// For a source file, and for all that one takes in. No judge accepts as much.
@@ -117,6 +117,7 @@ fn expectation(line: &str) -> Option<String> {
     let word = rest.trim_start().split(is_punctuation).next()?;
     key.eq_ignore_ascii_case("expect").then(|| word.into())
 }
+
 /// Puts whole lines between two texts. A last line may be a comment, which would swallow what came after it.
 fn enclose(before: &str, code: &[u8], after: &str) -> Vec<u8> {
     let newline: &[u8] = if code.ends_with(b"\n") { b"" } else { b"\n" };

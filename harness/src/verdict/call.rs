@@ -2,8 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io;
-use std::io::{BufReader, Read, Seek};
+use std::io::{self, BufReader, Read, Seek};
 use std::path::Path;
 
 use anyhow::{Result, bail};
@@ -14,8 +13,7 @@ use super::{Preview, Verdict, advice, attempt};
 use crate::base::{Size, Time, files, text};
 use crate::compile::Program;
 use crate::problem::CaseFile;
-use crate::process;
-use crate::process::{Exit, Invocation, Outcome, Process, Runner, Workspace};
+use crate::process::{self, Exit, Invocation, Outcome, Process, Runner, Workspace};
 use crate::settings::{FileName, Limits, NamedFiles};
 
 /// A program, and what it is run with.

@@ -5,9 +5,7 @@
 //! end of its input until it can go no further: any ruling before that is about what was said.
 
 use std::collections::VecDeque;
-use std::io::{
-    PipeReader, PipeWriter, Read, Write, {self},
-};
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
@@ -19,8 +17,7 @@ use parking_lot::Mutex;
 use super::attempt::Attempt;
 use super::{Call, Preview};
 use crate::base::Size;
-use crate::process;
-use crate::process::{Bounds, Exit, Outcome, Process, Workspace};
+use crate::process::{self, Bounds, Exit, Outcome, Process, Workspace};
 
 /// How long to wait for one program before looking at the other.
 const STEP: Duration = Duration::from_millis(10);

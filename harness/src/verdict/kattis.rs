@@ -1,7 +1,7 @@
 //! What the exit and the feedback folder of a validator mean under Kattis's protocol.
 
 use std::fs::File;
-use std::io::{self};
+use std::io;
 use std::path::PathBuf;
 
 use anyhow::Result;

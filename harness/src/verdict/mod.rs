@@ -20,16 +20,16 @@ mod trial;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-pub use call::Call;
-pub use conversation::Speaker;
-use evidence::Quota;
-pub use evidence::{DETAILED, Evidence, Keep, Preview};
-use pool::{Next, Pool};
-pub use referee::Referee;
-pub use result::{CaseResult, Run, Standing, Verdict};
-pub use score::{GroupResult, Score};
-use trial::Trial;
 
+pub use self::call::Call;
+pub use self::conversation::Speaker;
+use self::evidence::Quota;
+pub use self::evidence::{DETAILED, Evidence, Keep, Preview};
+use self::pool::{Next, Pool};
+pub use self::referee::Referee;
+pub use self::result::{CaseResult, Run, Standing, Verdict};
+pub use self::score::{GroupResult, Score};
+use self::trial::Trial;
 use crate::base::Notes;
 use crate::compile::{Options, Program, Purpose};
 use crate::problem::Case;

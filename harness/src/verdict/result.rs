@@ -1,9 +1,7 @@
 //! What judging gives: a verdict for each case, and one for the run.
 
 use std::cmp::Reverse;
-use std::fmt::{
-    Display, {self},
-};
+use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;

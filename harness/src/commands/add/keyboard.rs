@@ -1,8 +1,6 @@
 //! Text that is typed or pasted, and so exists nowhere else.
 
-use std::io::{
-    Read, Write, {self},
-};
+use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -12,11 +10,8 @@ use parking_lot::Mutex;
 
 use crate::base::disguise::DISGUISES;
 use crate::base::{Decoding, disguise, text};
-use crate::process::{
-    Cleanup, {self},
-};
-use crate::report;
-use crate::report::Console;
+use crate::process::{self, Cleanup};
+use crate::report::{self, Console};
 
 /// Remembers all that it was given, an input and then an answer, so that neither an error nor Ctrl-C loses it.
 pub struct Keyboard {

@@ -8,17 +8,15 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use trusted::Trusted;
 
-use super::steps::{self};
+use self::trusted::Trusted;
+use super::steps;
 use super::{Judging, Status};
 use crate::base::{Notes, text};
 use crate::compile::{Builder, Purpose};
 use crate::problem::{Case, Cases, Choice, Problem};
 use crate::process::Runner;
-use crate::report::{
-    Closed, Console, Flags, Report, {self},
-};
+use crate::report::{self, Closed, Console, Flags, Report};
 use crate::verdict::Verdict;
 
 pub const EXAMPLES: &str = "\

@@ -1,21 +1,16 @@
 //! Reads one new case from files, a pipe or the keyboard, and saves it.
 
-use std::io::{
-    IsTerminal, Read, {self},
-};
+use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::Arguments;
-use super::keyboard::{
-    Keyboard, {self},
-};
+use super::keyboard::{self, Keyboard};
 use super::trusted::Trusted;
 use crate::base::{Notes, Size, decode, text};
 use crate::commands::import;
-use crate::problem::cases::store;
-use crate::problem::cases::store::{Staged, Store, Writer};
+use crate::problem::cases::store::{self, Staged, Store, Writer};
 use crate::problem::{Case, CaseFile, Problem};
 use crate::process;
 

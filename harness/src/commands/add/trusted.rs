@@ -7,12 +7,10 @@ use anyhow::{Result, anyhow, ensure};
 use crate::base::text;
 use crate::commands::{Status, steps};
 use crate::compile::{Builder, Program, Purpose};
-use crate::problem::cases::store;
-use crate::problem::cases::store::{Staged, Store};
+use crate::problem::cases::store::{self, Staged, Store};
 use crate::problem::{Case, Cases};
 use crate::process::Runner;
-use crate::report;
-use crate::report::Console;
+use crate::report::{self, Console};
 use crate::verdict::Call;
 use crate::verdict::pool::{Next, Pool};
 

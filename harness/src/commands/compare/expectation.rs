@@ -1,7 +1,6 @@
 //! What a solution is said to get, and whether it did.
 
-use std::fmt;
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::path::Path;
 
 use anyhow::{Result, bail};

@@ -8,18 +8,16 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use expectation::{Expectation, Observed};
-use solutions::Solution;
-use table::Row;
 
+use self::expectation::{Expectation, Observed};
+use self::solutions::Solution;
+use self::table::Row;
 use super::{Judging, Status, steps};
 use crate::base::{Notes, files, text};
 use crate::compile::{Build, Builder, Purpose, Unavailable};
 use crate::problem::{Case, Cases, Choice, Problem};
 use crate::process::Runner;
-use crate::report::{
-    Console, Flags, Progress, {self},
-};
+use crate::report::{self, Console, Flags, Progress};
 use crate::source;
 use crate::verdict::{Jury, Keep, Run, Verdict};
 

@@ -10,9 +10,8 @@ use super::Flags;
 use super::expectation::{Expectation, Surprise};
 use crate::base::{Notes, Size, Time, text};
 use crate::process::Usage;
-use crate::report;
 use crate::report::json::JsonRun;
-use crate::report::{Align, Columns, Console, failure, json};
+use crate::report::{self, Align, Columns, Console, failure, json};
 use crate::settings::Settings;
 use crate::verdict::{CaseResult, Run, Verdict};
 

@@ -7,17 +7,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use clap::Args;
-use pasted::Pasted;
 
-use super::steps::{self};
+use self::pasted::Pasted;
+use super::steps;
 use super::{Judging, Status};
 use crate::base::{Notes, text};
 use crate::compile::{Builder, Purpose};
 use crate::problem::{Choice, Problem};
 use crate::process::Runner;
-use crate::report::{
-    Closed, Console, Flags, Report, {self},
-};
+use crate::report::{self, Closed, Console, Flags, Report};
 use crate::verdict::{Jury, Verdict};
 
 pub const EXAMPLES: &str = "\

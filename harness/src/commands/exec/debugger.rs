@@ -7,9 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::base::{files, text};
 use crate::compile::Program;
-use crate::process::{
-    Invocation, {self},
-};
+use crate::process::{self, Invocation};
 
 /// A sanitizer would otherwise exit after its report, and leave nothing to look at.
 const SANITIZER_OPTIONS: [&str; 2] = ["ASAN_OPTIONS", "UBSAN_OPTIONS"];

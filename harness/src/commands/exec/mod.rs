@@ -3,27 +3,22 @@
 mod debugger;
 
 use std::fs::File;
-use std::io::{
-    IsTerminal, Read, {self},
-};
+use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 use clap::{Arg, Args};
 use colored::Colorize;
-use debugger::Debugger;
 
+use self::debugger::Debugger;
 use super::{Judging, Status, steps};
 use crate::base::files::cannot;
 use crate::base::{Notes, Size, files, text};
 use crate::compile::{Options, Purpose};
 use crate::problem::{Case, Choice, Problem};
-use crate::process::{
-    Exit, Invocation, Runner, Scratch, {self},
-};
-use crate::report;
-use crate::report::{Console, build_log, console};
+use crate::process::{self, Exit, Invocation, Runner, Scratch};
+use crate::report::{self, Console, build_log, console};
 use crate::settings::{Language, Limits, NamedFiles};
 
 pub const EXAMPLES: &str = "\

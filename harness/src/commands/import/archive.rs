@@ -1,12 +1,8 @@
 //! Unpacks the cases of a zip, within limits and within one folder.
 
 use std::collections::HashSet;
-use std::fs::{
-    File, {self},
-};
-use std::io::{
-    BufReader, Read, {self},
-};
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};

@@ -15,8 +15,7 @@ use super::companion::LARGEST;
 use crate::base::files::cannot;
 use crate::base::{files, text};
 use crate::commands::scaffold;
-use crate::process;
-use crate::process::Scratch;
+use crate::process::{self, Scratch};
 use crate::settings::layer::PROBLEM_FILE;
 
 /// A settings file, or the lack of one. Nothing changes on disk until it is saved.

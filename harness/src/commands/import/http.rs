@@ -1,8 +1,6 @@
 //! Just enough HTTP to take one POST.
 
-use std::io::{
-    Read, Write, {self},
-};
+use std::io::{self, Read, Write};
 
 use anyhow::Result;
 

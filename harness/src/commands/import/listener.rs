@@ -1,22 +1,16 @@
 //! Waits on loopback for the browser extension.
 
-use std::io::{
-    Read, Write, {self},
-};
+use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, Ipv6Addr, Shutdown, TcpListener, TcpStream};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::{
-    Receiver, SyncSender, {self},
-};
+use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 
 use super::companion::Post;
-use super::http::{
-    Refusal, {self},
-};
+use super::http::{self, Refusal};
 
 pub const DEFAULT_PORT: u16 = 10043;
 /// The extension tries this one too without being set up.

@@ -18,21 +18,19 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
-use destination::{Destination, Neighbourhood};
-use listener::{Arrival, DEFAULT_PORT};
-use offer::{Identity, Offer};
-use settle::{JudgeKey, settle};
 
+use self::destination::{Destination, Neighbourhood};
+use self::listener::{Arrival, DEFAULT_PORT};
+use self::offer::{Identity, Offer};
+use self::settle::{JudgeKey, settle};
 use super::scaffold::{Plan, Template};
 use super::{Status, clipboard};
 use crate::base::{Decoding, Notes, files};
 use crate::problem::cases::merge;
 use crate::problem::location::latest_source;
 use crate::problem::{Choice, Location, Problem};
-use crate::process::{self};
-use crate::report::{
-    Closed, Console, {self},
-};
+use crate::process;
+use crate::report::{self, Closed, Console};
 use crate::settings::judge::NameParser;
 use crate::settings::{Language, Values};
 

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use page::Page;
 
 use super::companion::Post;
-use super::page::{self};
+use super::page;
 use super::{archive, companion, folder};
 use crate::base::files::cannot;
 use crate::base::{Decoding, Size, Time, decode, files, text};

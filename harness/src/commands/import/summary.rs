@@ -10,8 +10,7 @@ use super::page;
 use crate::base::text;
 use crate::problem::CaseFile;
 use crate::problem::cases::merge::{Change, Merged};
-use crate::report;
-use crate::report::{Console, Flags};
+use crate::report::{self, Console, Flags};
 
 const MOST_ROWS: usize = 20;
 /// Of a longer sample, this many lines are shown at each end.

@@ -1,28 +1,18 @@
 //! The terminal while `--watch` has it: keys that act at once, and a screen for each run.
 
-use std::io::{
-    IsTerminal, {self},
-};
-use std::sync::mpsc::{
-    Receiver, Sender, {self},
-};
+use std::io::{self, IsTerminal};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 use std::{env, thread};
 
 use anyhow::{Context, Result};
 use colored::Colorize;
-use crossterm::event::{
-    Event, KeyCode, KeyEvent, KeyModifiers, {self},
-};
-use crossterm::terminal::{
-    ClearType, {self},
-};
+use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers};
+use crossterm::terminal::{self, ClearType};
 use crossterm::{cursor, execute};
 use parking_lot::Mutex;
 
-use crate::process::{
-    Cleanup, {self},
-};
+use crate::process::{self, Cleanup};
 use crate::report::Console;
 
 /// Stopping takes effect a moment after it is asked for.

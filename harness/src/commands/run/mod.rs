@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
-use watch::{Round, Task};
 
-use super::steps::{self};
+use self::watch::{Round, Task};
+use super::steps;
 use super::{Judging, Status, copy};
 use crate::base::{Notes, text};
 use crate::compile::{Builder, Purpose};

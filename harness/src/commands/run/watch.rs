@@ -10,9 +10,7 @@ use super::keys::{Key, Keys};
 use crate::base::Notes;
 use crate::commands::Status;
 use crate::process::{Runner, Watchlist};
-use crate::report::{
-    Closed, {self},
-};
+use crate::report::{self, Closed};
 
 const KEY_POLL: Duration = Duration::from_millis(25);
 const FILE_POLL: Duration = Duration::from_millis(100);

@@ -11,18 +11,15 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use clap::Args;
 use colored::Colorize;
-use programs::Stress;
-use search::{Failure, Find, Seeds};
 
+use self::programs::Stress;
+use self::search::{Failure, Find, Seeds};
 use super::{Judging, Status, from_one_to, steps};
 use crate::base::{Notes, Time, text};
-use crate::problem::cases::merge;
-use crate::problem::cases::merge::{Change, Merged};
+use crate::problem::cases::merge::{self, Change, Merged};
 use crate::problem::{Case, Choice, Problem};
 use crate::process::{Reprieve, Runner};
-use crate::report::{
-    Console, Flags, Progress, failure, {self},
-};
+use crate::report::{self, Console, Flags, Progress, failure};
 use crate::settings::Words;
 use crate::verdict::{CaseResult, Verdict};
 

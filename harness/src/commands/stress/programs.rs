@@ -12,8 +12,7 @@ use crate::commands::steps;
 use crate::compile::{Builder, Program, Purpose};
 use crate::problem::{Case, CaseFile};
 use crate::process::{Exit, NATIVE_LINE_END, Runner};
-use crate::report;
-use crate::report::{Console, build_log};
+use crate::report::{self, Console, build_log};
 use crate::settings::{Limits, Placeholders, Protocol};
 use crate::verdict::{Call, CaseResult, Jury, Standing};
 

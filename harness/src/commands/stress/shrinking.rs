@@ -8,12 +8,9 @@ use super::programs::Stress;
 use super::search::Failure;
 use crate::base::{Size, Time};
 use crate::problem::CaseFile;
-use crate::process::{
-    Runner, {self},
-};
+use crate::process::{self, Runner};
 use crate::report::{Console, Progress};
-use crate::shape;
-use crate::shape::{Oracle, Validity};
+use crate::shape::{self, Oracle, Validity};
 use crate::verdict::pool::{Next, Pool};
 use crate::verdict::{CaseResult, Verdict};
 

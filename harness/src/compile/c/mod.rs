@@ -10,12 +10,12 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use flags::Driver;
-pub use flags::complete;
-use preprocessed::Preprocessed;
-pub use preprocessed::headers;
-pub use standard::are_of_one_year;
 
+use self::flags::Driver;
+pub use self::flags::complete;
+use self::preprocessed::Preprocessed;
+pub use self::preprocessed::headers;
+pub use self::standard::are_of_one_year;
 use super::cache::{Compilation, Input};
 use super::job::Job;
 use super::rules::Listing;

@@ -17,11 +17,8 @@ use crate::compile::job::Job;
 use crate::compile::sources::Tree;
 use crate::compile::{Purpose, cache, depfile, sources, tools};
 use crate::process::{Exit, Invocation};
-use crate::source;
-use crate::source::lexer::{
-    Kind, {self},
-};
-use crate::source::{EVERY_HEADER, Syntax};
+use crate::source::lexer::{self, Kind};
+use crate::source::{self, EVERY_HEADER, Syntax};
 
 const FORWARDER: &str = "#include_next <bits/stdc++.h>\n";
 /// How the flags start that a header must be made with. The fewer they are, the more builds share it.

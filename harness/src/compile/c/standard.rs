@@ -1,9 +1,7 @@
 //! The standards of C and C++, as `-std=` spells them, and the choice of one that the compiler has.
 
 use std::ffi::OsString;
-use std::fmt::{
-    Display, {self},
-};
+use std::fmt::{self, Display};
 
 use anyhow::Result;
 

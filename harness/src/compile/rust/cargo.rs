@@ -25,9 +25,8 @@ use crate::compile::job::Job;
 use crate::compile::sources::Tree;
 use crate::compile::{Purpose, cache, sources, tools};
 use crate::process::{Bounds, Invocation, Outcome};
-use crate::source;
 use crate::source::rust::{Crate, Dependencies, Library};
-use crate::source::{Bundler, Syntax};
+use crate::source::{self, Bundler, Syntax};
 
 const BOUNDS: Bounds = Bounds {
     cpu: Duration::from_secs(3600),

@@ -8,9 +8,9 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-pub use cargo::{Linked, libraries, link_crates};
 use serde::Deserialize;
 
+pub use self::cargo::{Linked, libraries, link_crates};
 use super::cache::Compilation;
 use super::job::Job;
 use super::{Purpose, tools};

@@ -13,9 +13,7 @@ use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::words::{
-    ANSWER_WORDS, Mark, Side, {self},
-};
+use super::words::{self, ANSWER_WORDS, Mark, Side};
 use crate::base::files;
 
 const SEPARATORS: [char; 4] = ['.', '_', '-', ' '];

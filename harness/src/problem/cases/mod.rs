@@ -9,16 +9,14 @@ mod words;
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
-use std::io::{
-    BufReader, Read, Seek, {self},
-};
+use std::io::{self, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use layout::Layout;
 use walkdir::WalkDir;
 
+use self::layout::Layout;
 use super::CASES;
 use crate::base::files::cannot;
 use crate::base::{Decoding, Notes, Size, files, text};
@@ -412,6 +410,7 @@ fn both(name: &str, first: &CaseFile, second: &CaseFile) -> String {
     let second = text::path(&second.path);
     format!("case {}: {first} and {second}", text::escape(name))
 }
+
 /// Sorts 2 before 10: each number is preceded by its length, less any leading zeros.
 fn natural_key(name: &str) -> Vec<u8> {
     let mut key = Vec::with_capacity(name.len() + 4);

@@ -16,8 +16,7 @@ use super::layout::Files;
 use super::{Case, CaseFile, survey, words};
 use crate::base::files::cannot;
 use crate::base::{Decoding, files, text};
-use crate::process;
-use crate::process::{Cleanup, Scratch};
+use crate::process::{self, Cleanup, Scratch};
 
 const LONGEST_PART: usize = 200;
 const FORBIDDEN: &str = r#"/\<>:"|?*"#;

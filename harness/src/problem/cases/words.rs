@@ -238,6 +238,7 @@ fn number_after<'a>(prefix: &str, name: &'a str) -> Option<&'a str> {
 fn is_number(name: &str) -> bool {
     !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_digit())
 }
+
 /// In any letter case, and only if something is left.
 pub fn without_suffix<'a>(name: &'a str, suffix: &str) -> Option<&'a str> {
     let (stem, end) = name.split_at_checked(name.len().checked_sub(suffix.len())?)?;

@@ -1,8 +1,6 @@
 //! What a package says that each of its solutions gets.
 
-use std::fmt::{
-    Display, {self},
-};
+use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 

@@ -11,8 +11,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-pub use claim::{Claim, Demand, Glob, Submission, Verdicts};
 
+pub use self::claim::{Claim, Demand, Glob, Submission, Verdicts};
 use super::Cases;
 use super::cases::{Group, ScoreRule};
 use crate::base::files::cannot;

@@ -14,9 +14,7 @@ use anyhow::Result;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, kill_process_group, waitid};
 
 use super::spawn::Spawner;
-use super::wire::{
-    Reply, Request, {self},
-};
+use super::wire::{self, Reply, Request};
 use super::{signals, system, ulimit};
 use crate::process::watchdog::{Stderr, Watchdog};
 use crate::process::{Exit, Launch, Outcome, scratch};

@@ -3,9 +3,7 @@
 //! A child's peak memory, as the kernel reports it, is never below its parent's, so the parent
 //! has to be small. The helper also outlives a killed harness for long enough to tidy up.
 
-use std::io::{
-    PipeReader, Read, {self},
-};
+use std::io::{self, PipeReader, Read};
 use std::net::Shutdown;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
@@ -15,9 +13,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::wire::{
-    Reply, Request, {self},
-};
+use super::wire::{self, Reply, Request};
 use super::{NO_FORK, copy_of_harness, helper, system};
 use crate::base::text;
 use crate::process::watchdog::Activity;

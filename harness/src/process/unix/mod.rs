@@ -10,11 +10,8 @@ mod system;
 mod ulimit;
 mod wire;
 
-use std::fs::{
-    DirBuilder, File, Permissions, {self},
-};
-use std::io;
-use std::io::{PipeReader, PipeWriter};
+use std::fs::{self, DirBuilder, File, Permissions};
+use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::OwnedFd;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
@@ -22,13 +19,13 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::Result;
-pub use launcher::{Child, Launcher, OutputPipe};
 use parking_lot::Mutex;
 use rustix::process::Resource;
-pub use signals::{die_by, exit_of, is_in_foreground, on_interrupt, press_ctrl_c, status_for_shell, suspend};
-pub use system::{LONGEST_TYPED_LINE, PLAIN_LOCALE, set_clipboard};
-pub use ulimit::{exit_if_full, shell_limits};
 
+pub use self::launcher::{Child, Launcher, OutputPipe};
+pub use self::signals::{die_by, exit_of, is_in_foreground, on_interrupt, press_ctrl_c, status_for_shell, suspend};
+pub use self::system::{LONGEST_TYPED_LINE, PLAIN_LOCALE, set_clipboard};
+pub use self::ulimit::{exit_if_full, shell_limits};
 use super::hide_locale;
 use crate::base::files;
 

@@ -1,9 +1,7 @@
 //! Signals: those that interrupt the harness, and those that end a program.
 
 use std::os::unix::process::ExitStatusExt;
-use std::process::{
-    ExitStatus, {self},
-};
+use std::process::{self, ExitStatus};
 use std::{io, mem, ptr, thread};
 
 use libc::{SIGABRT, SIGBUS, SIGCHLD, SIGFPE, SIGHUP, SIGINT, SIGQUIT, SIGSEGV, SIGTERM, SIGXFSZ};

@@ -5,9 +5,7 @@
 //! runs through. So the child here stays inside one function.
 
 use std::ffi::{CString, OsStr, OsString, c_char};
-use std::io::{
-    PipeReader, Read, {self},
-};
+use std::io::{self, PipeReader, Read};
 use std::os::fd::{AsRawFd, BorrowedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::{env, ptr};

@@ -1,9 +1,7 @@
 //! Messages between the harness and its helper: a length, then JSON, with descriptors attached.
 
 use std::ffi::OsString;
-use std::io::{
-    IoSlice, IoSliceMut, Read, Write, {self},
-};
+use std::io::{self, IoSlice, IoSliceMut, Read, Write};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;

@@ -1,9 +1,7 @@
 //! The console: Ctrl-C, and the closing of its window.
 
 use std::io;
-use std::process::{
-    ExitStatus, {self},
-};
+use std::process::{self, ExitStatus};
 use std::sync::OnceLock;
 
 use windows_sys::Win32::Foundation::{

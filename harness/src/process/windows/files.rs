@@ -1,11 +1,7 @@
 //! Files and folders.
 
-use std::fs::{
-    File, {self},
-};
-use std::io::{
-    Seek, SeekFrom, Write, {self},
-};
+use std::fs::{self, File};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::os::windows::fs::{MetadataExt, OpenOptionsExt};
 use std::os::windows::io::AsRawHandle;
 use std::path::Path;

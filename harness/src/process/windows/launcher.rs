@@ -1,18 +1,14 @@
 //! Starts a program in a job of its own, with threads that watch it and read its stderr.
 
 use std::collections::VecDeque;
-use std::io::{
-    PipeReader, Read, {self},
-};
+use std::io::{self, PipeReader, Read};
 use std::marker::PhantomData;
 use std::os::windows::io::{AsRawHandle, OwnedHandle};
 use std::os::windows::process::CommandExt;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{
-    Receiver, RecvTimeoutError, SyncSender, {self},
-};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 use std::{process, thread};
 

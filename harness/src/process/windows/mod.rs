@@ -11,14 +11,15 @@ use std::process::Command;
 
 use anyhow::Result;
 use arboard::Clipboard;
-pub use console::{die_by, exit_of, is_in_foreground, on_interrupt, press_ctrl_c, status_for_shell, suspend};
-pub use files::{
+pub use io::pipe;
+use windows_sys::core::BOOL;
+
+pub use self::console::{die_by, exit_of, is_in_foreground, on_interrupt, press_ctrl_c, status_for_shell, suspend};
+pub use self::files::{
     allow_removal, change_mark, claim_folder, create_private_folder, if_unclaimed, is_executable, lock_folder,
     reserve_stack,
 };
-pub use io::pipe;
-pub use launcher::{Child, Launcher, OutputPipe};
-use windows_sys::core::BOOL;
+pub use self::launcher::{Child, Launcher, OutputPipe};
 
 pub type Stream = OwnedHandle;
 

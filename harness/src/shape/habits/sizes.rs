@@ -3,9 +3,7 @@
 use std::collections::HashSet;
 
 use super::Learner;
-use crate::shape::field::{
-    Field, {self},
-};
+use crate::shape::field::{self, Field};
 use crate::shape::format::{Test, Variable, Width};
 use crate::shape::survey::Survey;
 

@@ -10,10 +10,10 @@ mod trim;
 
 use std::collections::BTreeSet;
 
-pub use libraries::{Crate, Dependencies, Library, append_libraries};
-use mentions::{Mentions, mentions};
-pub(super) use modules::join_modules;
-use tokens::tokens;
+pub use self::libraries::{Crate, Dependencies, Library, append_libraries};
+use self::mentions::{Mentions, mentions};
+pub(super) use self::modules::join_modules;
+use self::tokens::tokens;
 
 /// Those of a library that are on.
 pub type Features = BTreeSet<String>;

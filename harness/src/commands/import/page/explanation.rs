@@ -4,9 +4,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::heading::{Kind, Line};
 use super::samples::Cut;
-use super::words::{
-    Wording, {self},
-};
+use super::words::{self, Wording};
 use crate::base::text;
 
 /// A sentence with one of these talks about a sample.

@@ -12,8 +12,8 @@ mod tests;
 mod words;
 
 use anyhow::{Result, bail, ensure};
-use heading::{Kind, Line};
 
+use self::heading::{Kind, Line};
 use crate::base::{Size, Time, decode, disguise};
 
 pub const LARGEST: Size = Size::mib(1);

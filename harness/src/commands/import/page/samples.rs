@@ -2,13 +2,9 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::explanation::{
-    Surroundings, {self},
-};
+use super::explanation::{self, Surroundings};
 use super::heading::{FENCE, Kind, Line};
-use super::words::{
-    Wording, {self},
-};
+use super::words::{self, Wording};
 use super::{Sample, facts, table};
 use crate::base::text;
 

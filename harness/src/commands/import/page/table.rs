@@ -4,14 +4,10 @@
 
 use anyhow::{Result, bail};
 
-use super::explanation::{
-    Surroundings, {self},
-};
+use super::explanation::{self, Surroundings};
 use super::heading::Line;
 use super::samples::{Cut, trimmed};
-use super::words::{
-    Wording, {self},
-};
+use super::words::{self, Wording};
 
 /// How the answer to a first test starts, without its blanks and in lower case.
 const FIRST_TEST_LABELS: &[&str] = &["case1:", "case#1:", "scenario#1:", "scenario1:", "dataset1:"];

@@ -12,11 +12,11 @@ use std::path::Path;
 use std::str::FromStr;
 
 use anyhow::{Context, Result, bail};
-use data::Data;
 use serde::{Deserialize, Deserializer};
-pub use submissions::claim_of_folder;
-use yaml::{AnyKeys, Key, List, Yaml};
 
+use self::data::Data;
+pub use self::submissions::claim_of_folder;
+use self::yaml::{AnyKeys, Key, List, Yaml};
 use super::{Folder, Package, Test, quantity};
 use crate::base::{Notes, Size, Time, files, text};
 use crate::settings::{Constants, Extras, Values};

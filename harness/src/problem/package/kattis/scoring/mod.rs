@@ -4,9 +4,7 @@ mod legacy;
 mod modern;
 
 use std::collections::BTreeMap;
-use std::fmt::{
-    Display, {self},
-};
+use std::fmt::{self, Display};
 
 use anyhow::Result;
 
