@@ -23,9 +23,9 @@ fn main() -> ExitCode {
     if let Some(status) = process::serve_as_helper() {
         return status;
     }
-    let (command, flags) = Cli::read();
+    let (command, rerun) = Cli::read();
     let notes = Notes::default();
-    let result = process::handle_interrupts().and_then(|()| command.perform(&flags, &notes));
+    let result = process::handle_interrupts().and_then(|()| command.perform(&rerun, &notes));
 
     process::exit_if_interrupted();
     report::remaining_notes(&notes);

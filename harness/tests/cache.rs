@@ -104,6 +104,37 @@ fn whatever_c_reads_counts() {
 }
 
 #[test]
+fn a_header_that_was_asked_for_is_seen_when_it_comes() {
+    if lacks("gcc") {
+        return;
+    }
+    for name in ["debug.h", "../debug.h", "cases/debug.txt"] {
+        let project = Project::new();
+        let source = format!(
+            "#include <stdio.h>\n#if __has_include(\"{name}\")\n#include \"{name}\"\n#else\n#define V 1\n#endif\n\
+             int main() {{ printf(\"%d\", V); }}"
+        );
+        assert_eq!(project.write("main.c", source).case("1", "", "1").verdict(""), "AC");
+        assert_eq!(project.write(name, "#define V 2").verdict(""), "WA", "{name}");
+    }
+}
+
+/// As every file is, on a drive that Windows shares.
+#[cfg(unix)]
+#[test]
+fn an_executable_header_hides_another() {
+    if lacks("gcc") {
+        return;
+    }
+    let project = Project::new();
+    project.write("main.c", "#include \"stdio.h\"\nint main() { printf(\"1\"); }");
+    assert_eq!(project.case("1", "", "1").verdict(""), "AC");
+    project.write("stdio.h", "#error hidden");
+    make_executable(&project.path("stdio.h"));
+    assert_eq!(project.verdict(""), "CE");
+}
+
+#[test]
 fn harnesses_share_it() {
     let project = Project::with_own_cache();
     project.write("main.rs", CAT).case("1", "1", "1");

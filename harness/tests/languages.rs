@@ -481,7 +481,8 @@ fn java_starts_the_class_whose_main_is_static() {
     if lacks("javac") {
         return;
     }
-    let code = "class A { public void main(String[] a) {} }\nclass B { public static void main(String[] a) { System.out.println(1); } }";
+    let code = "class A { public void main(String[] a) {} }\n\
+        class B { public static void main(String[] a) { System.out.println(1); } }";
     Project::new()
         .case("1", "", "1")
         .write("x.java", code)

@@ -516,8 +516,11 @@ fn a_header_is_inlined_as_often_as_the_compiler_reads_it() {
 #[test]
 fn a_library_means_the_same_inside_the_solution() {
     let project = package("");
-    project.write("src/lib.rs", "pub(crate) fn one() -> u8 { 7 }\nstatic mut SEEN: Vec<u8> = Vec::new();\npub fn count() -> usize { unsafe { SEEN.push(one()); SEEN.len() } }");
-    let code = "use mine::*;\nuse other::*;\nmod other { pub fn one() -> usize { 1 } }\nfn main() { println!(\"{}\", count() * one()); }";
+    let library = "pub(crate) fn one() -> u8 { 7 }\nstatic mut SEEN: Vec<u8> = Vec::new();\n\
+        pub fn count() -> usize { unsafe { SEEN.push(one()); SEEN.len() } }";
+    project.write("src/lib.rs", library);
+    let code = "use mine::*;\nuse other::*;\nmod other { pub fn one() -> usize { 1 } }\n\
+        fn main() { println!(\"{}\", count() * one()); }";
     project
         .write("main.rs", code)
         .run("copy --stdout --judge codeforces")
@@ -547,7 +550,11 @@ fn rebuild_builds_crates_too() {
         .write("src/lib.rs", "pub const N: u8 = 1;")
         .write("main.rs", PRINTS_N);
     let tally = project.path("../tally");
-    project.write("build.rs", format!("fn main() {{ let old = std::fs::read_to_string({tally:?}).unwrap_or_default(); std::fs::write({tally:?}, old + \"+\").unwrap(); }}"));
+    let script = format!(
+        "fn main() {{ let old = std::fs::read_to_string({tally:?}).unwrap_or_default();\n\
+         std::fs::write({tally:?}, old + \"+\").unwrap(); }}"
+    );
+    project.write("build.rs", script);
     project.run("").exits(0);
     let before = project.read("../tally");
     project.run("--rebuild").exits(0);

@@ -131,7 +131,8 @@ fn a_page_is_taken_from_the_clipboard() {
 fn a_saved_page_is_read_by_its_pre_blocks() {
     let project = Project::new();
     let page = "<!DOCTYPE html><title>Sample Input</title><script>if (1 < 2) {}</script><p>Time Limit: 3 sec</p>
-        <h3>Sample Input 1</h3>\n  <pre>\n   \n &lt; \n</pre>\n  <h3>Sample Output 1</h3><pre></pre><p>Nothing fits</p>";
+        <h3>Sample Input 1</h3>\n  <pre>\n   \n &lt; \n</pre>\n  \
+        <h3>Sample Output 1</h3><pre></pre><p>Nothing fits</p>";
     project.write("a.html", page).run("import a.html").exits(0);
     assert_eq!(project.read("cases/sample-1.in"), "   \n < \n");
     assert_eq!(project.read("cases/sample-1.out"), "");

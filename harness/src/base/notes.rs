@@ -37,6 +37,7 @@ pub struct Notes(Mutex<Collected>);
 #[derive(Default)]
 struct Collected {
     all: Vec<Note>,
+    /// Those that nobody has taken to show yet.
     unshown: Vec<Note>,
     topics: HashSet<String>,
 }

@@ -20,7 +20,7 @@ pub fn is_space(byte: u8) -> bool {
 }
 
 /// The token around a position, cut off at `REACH` on either side.
-pub struct Token<'a> {
+pub struct Word<'a> {
     pub text: &'a [u8],
     /// How much of it lies ahead.
     pub rest: usize,
@@ -85,14 +85,14 @@ impl<R: Read> Cursor<R> {
         Ok(skipped)
     }
 
-    fn token(&mut self, begun: bool) -> io::Result<Token<'_>> {
+    fn token(&mut self, begun: bool) -> io::Result<Word<'_>> {
         let rest = token_length(self.ahead(REACH)?.iter().take(REACH));
         let passed = if begun {
             token_length(self.behind().iter().rev())
         } else {
             0
         };
-        Ok(Token {
+        Ok(Word {
             text: &self.buffer[self.at - passed..self.at + rest],
             rest,
         })
@@ -142,7 +142,7 @@ pub fn in_tokens(a: &Cursor<impl Read>, b: &Cursor<impl Read>) -> bool {
 }
 
 /// The tokens that the two are comparing.
-pub fn tokens<'a>(a: &'a mut Cursor<impl Read>, b: &'a mut Cursor<impl Read>) -> io::Result<(Token<'a>, Token<'a>)> {
+pub fn tokens<'a>(a: &'a mut Cursor<impl Read>, b: &'a mut Cursor<impl Read>) -> io::Result<(Word<'a>, Word<'a>)> {
     let begun = in_tokens(a, b);
     Ok((a.token(begun)?, b.token(begun)?))
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 use super::Rules;
-use super::cursor::{Cursor, REACH, Token, is_space, tokens};
+use super::cursor::{Cursor, REACH, Word, is_space, tokens};
 use crate::base::text;
 
 #[derive(Debug)]
@@ -94,7 +94,7 @@ impl Difference {
 }
 
 /// A long token is cut to the part around the difference.
-fn quote(token: &Token) -> Option<String> {
+fn quote(token: &Word) -> Option<String> {
     let (same, rest) = text::split_at_character(token.text, token.text.len() - token.rest);
     let quoted = text::clip_start(&text::escape(same), 20) + &text::clip(&text::escape(rest), 20);
     (!quoted.is_empty()).then_some(quoted)

@@ -27,7 +27,7 @@ use clap_complete::Shell;
 
 use crate::base::Notes;
 use crate::problem::{Choice, Location, Problem};
-use crate::report::{self, Flags};
+use crate::report::{self, Rerun};
 use crate::settings::Values;
 use crate::verdict::{Standing, Verdict};
 
@@ -98,7 +98,7 @@ pub enum Command {
 
 impl Cli {
     /// Also gives the judging flags as they were typed. Exits on bad usage and after `--help`.
-    pub fn read() -> (Command, Flags) {
+    pub fn read() -> (Command, Rerun) {
         let matches = usage::parse(Self::command(), env::args_os().collect()).unwrap_or_else(usage::exit);
         let cli = Self::from_arg_matches(&matches).unwrap_or_else(usage::exit);
         report::console::set_colour(cli.color);
@@ -111,15 +111,15 @@ impl Cli {
 }
 
 impl Command {
-    pub fn perform(&self, flags: &Flags, notes: &Notes) -> Result<ExitCode> {
+    pub fn perform(&self, rerun: &Rerun, notes: &Notes) -> Result<ExitCode> {
         let status = match self {
-            Self::Run(args) => run::run(args, flags, notes)?,
+            Self::Run(args) => run::run(args, rerun, notes)?,
             Self::Exec(args) => return exec::run(args, notes),
-            Self::Compare(args) => compare::run(args, flags, notes)?,
-            Self::Copy(args) => copy::run(args, flags, notes)?,
-            Self::Add(args) => add::run(args, flags, notes)?,
+            Self::Compare(args) => compare::run(args, rerun, notes)?,
+            Self::Copy(args) => copy::run(args, rerun, notes)?,
+            Self::Add(args) => add::run(args, rerun, notes)?,
             Self::Import(args) => import::run(args, notes)?,
-            Self::Stress(args) => stress::run(args, flags, notes)?,
+            Self::Stress(args) => stress::run(args, rerun, notes)?,
             Self::New(args) => new::run(args)?,
             Self::Settings(args) => settings::run(args, notes)?,
             Self::Completions { shell } => {
@@ -169,9 +169,9 @@ impl From<Status> for ExitCode {
     }
 }
 
-// The flags of every command that judges.
+// The flags that say which problem is meant, and how its cases are run.
 #[derive(Args, Clone)]
-pub struct Judging {
+pub struct ProblemFlags {
     /// Where the cases are [default: cases]
     #[arg(long, value_name = "DIR")]
     cases: Option<PathBuf>,
@@ -182,7 +182,7 @@ pub struct Judging {
     values: Values,
 }
 
-impl Judging {
+impl ProblemFlags {
     /// `solution` is the one that the command line named.
     fn locate(&self, solution: Option<&Path>, choice: Choice) -> Result<Location> {
         Location::find(self.cases.as_deref(), solution, choice)

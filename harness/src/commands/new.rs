@@ -79,14 +79,14 @@ fn next_steps(plan: &Plan) -> Result<()> {
     let is_here = files::is_same(&location.root, "".as_ref());
     let mut enter = String::new();
     let mut add = "harness add".to_owned();
-    if location.shared_form().is_none() {
+    if location.side_by_side_folder().is_none() {
         if !is_here {
             enter = format!("`cd {}`, ", argument(&location.root));
         }
     } else if !is_here || problem::location::problems_in(&location.root).len() > 1 {
         add += &format!(" --cases {}", argument(&location.cases_folder));
     }
-    let judge = if location.shared_form().is_some() && !is_here {
+    let judge = if location.side_by_side_folder().is_some() && !is_here {
         format!("harness {}", argument(&plan.solution))
     } else {
         "harness".into()

@@ -100,7 +100,7 @@ impl Plan {
             write_new(&self.solution, &self.code)?;
             write_new(&self.settings_file, (judge + SETTINGS).as_bytes())
         })?;
-        let place = match self.location.shared_form() {
+        let place = match self.location.side_by_side_folder() {
             Some(_) => String::new(),
             None => format!(" in {}", text::path(&self.location.root)),
         };

@@ -9,7 +9,7 @@ use clap::Args;
 use colored::Colorize;
 
 use super::scaffold::Template;
-use super::{Judging, Status, steps};
+use super::{ProblemFlags, Status, steps};
 use crate::base::{Notes, text};
 use crate::compile::{Options, Purpose};
 use crate::problem::{Choice, Problem};
@@ -33,12 +33,12 @@ pub struct Arguments {
     #[arg(long)]
     debug: bool,
     #[command(flatten)]
-    judging: Judging,
+    flags: ProblemFlags,
 }
 
 pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
     let named = args.solution.as_deref();
-    let problem = args.judging.problem(named, Choice::Latest, notes)?;
+    let problem = args.flags.problem(named, Choice::Latest, notes)?;
     let settings = &problem.settings;
     let solution = match problem.solution(named) {
         Ok(solution) => Some(solution),

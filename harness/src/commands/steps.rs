@@ -66,7 +66,7 @@ pub fn jury<'a>(builder: &Builder<'a>, debug: bool) -> Result<Jury<'a>> {
 }
 
 /// Judges what was built, if anything was, and tells the report of each result.
-pub fn judge(
+pub fn try_on_cases(
     jury: &Jury,
     builder: &Builder,
     solution: &Path,

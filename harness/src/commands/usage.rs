@@ -8,10 +8,10 @@ use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Args};
 
-use super::Judging;
+use super::ProblemFlags;
 use crate::base::text;
 use crate::process;
-use crate::report::Flags;
+use crate::report::Rerun;
 
 /// Scripts may judge an executable of one of these names, which came before the command did.
 const YOUNGER_THAN_SCRIPTS: [&str; 2] = ["exec", "settings"];
@@ -58,9 +58,9 @@ fn takes_a_word(arg: &Arg) -> bool {
 }
 
 /// The flags that decide verdicts, for a command that judges again.
-pub fn judging_flags(matches: &ArgMatches) -> Flags {
+pub fn judging_flags(matches: &ArgMatches) -> Rerun {
     let mut typed = Vec::new();
-    for arg in Judging::augment_args(clap::Command::new("")).get_arguments() {
+    for arg in ProblemFlags::augment_args(clap::Command::new("")).get_arguments() {
         let id = arg.get_id().as_str();
         if !matches.ids().any(|own| own == id) || matches.value_source(id) != Some(ValueSource::CommandLine) {
             continue;
@@ -75,9 +75,9 @@ pub fn judging_flags(matches: &ArgMatches) -> Flags {
             typed.push((long.into(), None));
         }
     }
-    Flags {
+    Rerun {
         typed,
-        ..Flags::default()
+        ..Rerun::default()
     }
 }
 

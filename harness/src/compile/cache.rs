@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::base::{Notes, Size, files};
-use crate::process::{self, Runner, Scratch, Stamp};
+use crate::process::{self, Exit, Runner, Scratch, Stamp};
 
 const MOST_ENTRIES: usize = 256;
 const LARGEST: Size = Size::gib(2);
@@ -26,38 +26,52 @@ const LARGEST: Size = Size::gib(2);
 const LARGEST_TO_READ: Size = Size::mib(4);
 const LOCK: &str = "lock";
 const MANIFEST: &str = "manifest.json";
-/// What a compiler may find where it once found nothing. A folder or a standard header has no extension.
-const HEADERS: [&str; 9] = ["", "h", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tcc"];
+const HEADER_EXTENSIONS: [&str; 8] = ["h", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tcc"];
 
 /// What came of calling a compiler.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Compilation {
-    pub is_accepted: bool,
-    /// Whether it was the judge's rules that rejected it, which then need no further explanation.
-    pub is_refused: bool,
+    pub reception: Reception,
     pub log: String,
     pub advice: Vec<String>,
     /// What the compiler says that it read. It is empty if the compiler does not say.
     pub read: Vec<Input>,
 }
 
+/// The later of these outranks the earlier.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Reception {
+    #[default]
+    Accepted,
+    /// By the compiler.
+    Rejected,
+    /// By the judge's rules, which need no further explanation.
+    Refused,
+}
+
 impl Compilation {
-    pub fn accepted() -> Self {
+    pub fn new(reception: Reception, log: String) -> Self {
         Self {
-            is_accepted: true,
+            reception,
+            log,
             ..Self::default()
         }
     }
 
-    pub fn rejected(log: String) -> Self {
-        Self { log, ..Self::default() }
+    /// Of a compiler that ended in this way.
+    pub fn of(exit: &Exit, log: String) -> Self {
+        match exit {
+            Exit::Status(0) => Self::new(Reception::Accepted, log),
+            _ => Self::new(Reception::Rejected, log),
+        }
     }
 
-    pub fn refused(log: String) -> Self {
-        Self {
-            is_refused: true,
-            ..Self::rejected(log)
-        }
+    pub fn is_accepted(&self) -> bool {
+        self.reception == Reception::Accepted
+    }
+
+    pub fn is_refused(&self) -> bool {
+        self.reception == Reception::Refused
     }
 
     pub fn files_read(&self) -> impl Iterator<Item = &Path> {
@@ -78,6 +92,8 @@ pub enum Subject {
     Variable(String),
     /// The names of those in a folder, since a new one may hide another.
     Headers(PathBuf),
+    /// Whether there is such a file.
+    Presence(PathBuf),
 }
 
 impl Input {
@@ -90,9 +106,10 @@ impl Input {
             Subject::Variable(name) => key(env::var_os(name)),
             Subject::Headers(folder) => {
                 let mut names = files::list(folder);
-                names.retain(|path| HEADERS.contains(&files::extension(path)) && !process::is_executable(path));
+                names.retain(|path| may_be_header(path));
                 key(names)
             }
+            Subject::Presence(path) => key(path.is_file()),
         };
         Self { subject, digest }
     }
@@ -106,6 +123,14 @@ impl Input {
 
     fn is_current(&self) -> bool {
         Self::of(self.subject.clone()).digest == self.digest
+    }
+}
+
+/// A folder or a standard header has no extension, but nor has a program that the user built by hand.
+fn may_be_header(path: &Path) -> bool {
+    match files::extension(path) {
+        "" => !process::is_executable(path),
+        extension => HEADER_EXTENSIONS.contains(&extension),
     }
 }
 
@@ -172,7 +197,7 @@ impl Entry {
         lock.lock_shared()?;
         let entry = Self {
             folder,
-            compilation: Compilation::accepted(),
+            compilation: Compilation::default(),
             is_published: false,
             lock,
             scratch: None,

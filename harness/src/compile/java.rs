@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::cache::Compilation;
+use super::cache::{Compilation, Reception};
 use super::job::{Job, ONLINE_JUDGE};
 use super::sources::Tree;
 use super::{sources, tools};
@@ -29,8 +29,8 @@ pub fn complete(job: &Job, mut command: Invocation) -> Result<Invocation> {
     {
         let flag = ["--release".to_owned(), release.to_string()];
         if job
-            .answer(&job.bare_compiler().with_args(&flag).with_args(["-version"]))?
-            .is_accepted
+            .cached_output(&job.bare_compiler().with_args(&flag).with_args(["-version"]))?
+            .is_accepted()
         {
             if Some(release) != wanted {
                 job.leave_out(&format!("Java {shown} (this javac's nearest is {release})"));
@@ -62,7 +62,7 @@ pub fn compile(job: &Job, command: &Invocation) -> Result<Compilation> {
         && (classes.main != *required || classes.file != format!("{required}.java"))
     {
         let why = format!("it starts the class `{required}`, which must be in no package, and the only public one");
-        return Ok(Compilation::refused(job.refusal(name, &why)));
+        return Ok(Compilation::new(Reception::Refused, job.refusal(name, &why)));
     }
 
     let main = job.workshop.join(&classes.file);
@@ -91,7 +91,7 @@ pub fn compile(job: &Job, command: &Invocation) -> Result<Compilation> {
             .map_or(path.clone(), |it| copies.join(it))
     };
     let mut compilation = job.call(&command.with_args(sources.companions.iter().map(copy_of)))?;
-    if !compilation.is_accepted {
+    if !compilation.is_accepted() {
         job.require_working_compiler(&command, &main.clone().into())?;
     }
     let log = compilation.log.replace(&*main.to_string_lossy(), name);

@@ -36,6 +36,8 @@ const NOT_SOURCES: [&str; 4] = ["cases", "target", "node_modules", "__pycache__"
 /// What stands before a path in the messages of GCC, Clang, rustc, javac, Go, Python and Node.js.
 const LEAD_INS: [&str; 6] = ["In file included from ", "from ", "--> ", "::: ", "File \"", ""];
 pub const ONLINE_JUDGE: &str = "ONLINE_JUDGE";
+/// Stands for the folder of the products in a command that is only shown, or made into a key, which must not vary.
+pub const NO_FOLDER_YET: &str = "BUILD";
 
 pub struct Job<'a> {
     pub builder: &'a Builder<'a>,
@@ -56,7 +58,7 @@ pub struct Job<'a> {
     pub identity: u128,
     /// The files of its language that it may import, where no compiler lists them.
     pub neighbours: Vec<PathBuf>,
-    /// The two folders of its entry in the cache, once it has one.
+    /// The two folders of its entry in the cache. Until it has one they are `NO_FOLDER_YET`.
     pub products: PathBuf,
     pub workshop: PathBuf,
     pub crates: Option<Linked>,
@@ -96,8 +98,8 @@ impl<'a> Job<'a> {
             runtime: None,
             identity: 0,
             neighbours: Vec::new(),
-            products: "BUILD".into(),
-            workshop: "BUILD".into(),
+            products: NO_FOLDER_YET.into(),
+            workshop: NO_FOLDER_YET.into(),
             crates: None,
         };
         job.find_tools().with_context(cannot("build", &job.sources.named))?;
@@ -207,9 +209,11 @@ impl<'a> Job<'a> {
             && let (Some(asked), Some(theirs)) = (self.own_standard(), &self.theirs.standard)
             && !c::are_of_one_year(asked, theirs)
         {
+            let (asked, theirs) = (text::escape(asked), text::escape(theirs));
+            let table = format!("[judges.{}.languages.{name}]", text::escape(&judge.name));
             notes.advise(format!(
-                "your flags ask for {}, but {}'s {} wins; to change that, set `standard` in [judges.{}.languages.{name}]",
-                text::escape(asked), judge.title, text::escape(theirs), text::escape(&judge.name),
+                "your flags ask for {asked}, but {}'s {theirs} wins; to change that, set `standard` in {table}",
+                judge.title
             ));
         }
     }
@@ -242,7 +246,6 @@ impl<'a> Job<'a> {
             self.sources.main.clone().into(),
         );
         command.output_to_file = self.language.output_to_file;
-        command.marks = [&self.language.crash[..], &self.language.out_of_memory].concat();
         if self.language.syntax == Syntax::Java {
             java::define(self, &mut command);
         }
@@ -380,7 +383,7 @@ impl<'a> Job<'a> {
             _ => self.call_and_check(&command)?,
         };
         self.check_messages(&mut compilation);
-        if compilation.is_accepted && self.program().is_file() {
+        if compilation.is_accepted() && self.program().is_file() {
             process::reserve_stack(&self.program())?;
         }
         let _ = fs::remove_dir_all(&self.workshop);
@@ -390,7 +393,7 @@ impl<'a> Job<'a> {
     /// Calls the compiler, and holds the source and what it took in against the judge's rules.
     pub fn call_and_check(&self, command: &Invocation) -> Result<Compilation> {
         let compilation = self.call(command)?;
-        if !compilation.is_accepted {
+        if !compilation.is_accepted() {
             self.require_working_compiler(command, &self.sources.argument())?;
         }
         Ok(self.check_code(&self.users_files(&compilation)).over(compilation))
@@ -421,9 +424,8 @@ impl<'a> Job<'a> {
         let mut read = depfile::read(&self.depfile(), folder);
         read.retain(|input| input.file().is_none_or(|path| !path.starts_with(&self.workshop)));
         Ok(Compilation {
-            is_accepted: exit == Exit::Status(0),
             read,
-            ..Compilation::rejected(log)
+            ..Compilation::of(&exit, log)
         })
     }
 
@@ -433,7 +435,7 @@ impl<'a> Job<'a> {
             return Ok(());
         };
         let compilation = self.call(&self.on_other_text(command, source, probe)?)?;
-        if !compilation.is_accepted {
+        if !compilation.is_accepted() {
             let cause = "the compiler fails even on an empty program; check its flags and installation";
             return Err(self.cannot_build(cause, &compilation.log));
         }
@@ -481,19 +483,20 @@ impl<'a> Job<'a> {
         paths
     }
 
-    /// Asks the compiler about itself. `question` is asked once, and its answer kept in the cache under `topic`.
-    pub fn ask(&self, topic: impl Hash, question: impl FnOnce(&Path) -> Result<(Exit, String)>) -> Result<Compilation> {
+    /// Tries something on the compiler once, and keeps what came of it under `topic`.
+    pub fn cached_probe(
+        &self,
+        topic: impl Hash,
+        probe: impl FnOnce(&Path) -> Result<(Exit, String)>,
+    ) -> Result<Compilation> {
         let key = cache::key((self.identity, topic));
         if let Some(entry) = self.builder.find(key) {
             return Ok(entry.compilation.clone());
         }
         let mut entry = cache::create(key, self.builder.notes)?;
-        let (exit, log) = question(&entry.workshop())?;
+        let (exit, log) = probe(&entry.workshop())?;
         let is_lasting = matches!(exit, Exit::Status(_)) && machine_fault(&log).is_none();
-        entry.compilation = Compilation {
-            is_accepted: exit == Exit::Status(0),
-            ..Compilation::rejected(log)
-        };
+        entry.compilation = Compilation::of(&exit, log);
         if is_lasting {
             entry.publish(Vec::new());
         }
@@ -501,8 +504,8 @@ impl<'a> Job<'a> {
     }
 
     /// What a command says, where version managers pick the compiler for this source.
-    pub fn answer(&self, command: &Invocation) -> Result<Compilation> {
-        self.ask((&command.program, &command.args, &command.env), |_| {
+    pub fn cached_output(&self, command: &Invocation) -> Result<Compilation> {
+        self.cached_probe((&command.program, &command.args, &command.env), |_| {
             tools::call(command, self.sources.folder(), self.builder.runner)
         })
     }
@@ -518,11 +521,11 @@ impl<'a> Job<'a> {
         let read: Vec<PathBuf> = self.users_files(compilation).split_off(1);
         read.iter().for_each(|path| watchlist.add(path));
         // A new file may be the one that it imports, or lacks.
-        if !compilation.is_accepted || !self.has_own_list() {
+        if !compilation.is_accepted() || !self.has_own_list() {
             watchlist.add(self.sources.folder());
         }
         let log = self.with_shown_paths(&compilation.log);
-        if !compilation.is_accepted {
+        if !compilation.is_accepted() {
             return Build {
                 log,
                 ..Build::default()

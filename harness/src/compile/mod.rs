@@ -154,9 +154,9 @@ impl Builder<'_> {
                 ..Build::default()
             });
         }
-        let command = job.command()?;
-        let known = job.known_inputs(&command);
-        let key = job.key(&command, &known);
+        let command_for_key = job.command()?;
+        let known = job.known_inputs(&command_for_key);
+        let key = job.key(&command_for_key, &known);
         if let Some(entry) = self.find(key) {
             return Ok(Build {
                 is_cached: true,
@@ -167,7 +167,7 @@ impl Builder<'_> {
         let started = Instant::now();
         let mut entry = cache::create(key, self.notes)?;
         entry.compilation = job.compile(&entry)?;
-        let is_accepted = entry.compilation.is_accepted;
+        let is_accepted = entry.compilation.is_accepted();
         if is_accepted && job.knows_all_inputs(&entry.compilation) {
             entry.publish(known);
         }
@@ -177,10 +177,10 @@ impl Builder<'_> {
         })
     }
 
-    /// The commands that would build and run it. The folder of the products is called `BUILD`.
+    /// The commands that would build and run it.
     pub fn commands(&self, path: &Path, options: Options) -> Result<(Option<Invocation>, Invocation)> {
         if sources::is_scripted(path) {
-            let script = |name: &str| Invocation::of(Path::new("BUILD").join(name));
+            let script = |name: &str| Invocation::of(Path::new(job::NO_FOLDER_YET).join(name));
             return Ok((path.join("build").is_file().then(|| script("build")), script("run")));
         }
         let Some(language) = self.language_of(path)? else {
@@ -247,7 +247,8 @@ impl Builder<'_> {
     fn executable(&self, path: &Path) -> Result<Invocation> {
         ensure!(
             process::is_executable(path),
-            "{} is neither executable nor in a known language ({})\nadd its language to problem.toml as [languages.NAME]",
+            "{} is neither executable nor in a known language ({})\n\
+             add its language to problem.toml as [languages.NAME]",
             text::path(path),
             self.settings.languages.names()
         );

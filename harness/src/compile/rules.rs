@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::cache::Compilation;
+use super::cache::{Compilation, Reception};
 use super::job::Job;
 use crate::base::{files, text};
 use crate::settings::{Code, Judge, Rule};
@@ -53,12 +53,11 @@ impl Listing {
 impl Compilation {
     /// `self` is what the judge's rules say of the code. A refusal takes the place of what the compiler said.
     pub fn over(self, mut compiled: Self) -> Self {
-        compiled.advice.extend(self.advice);
-        if self.is_refused {
-            compiled.is_accepted = false;
-            compiled.is_refused = true;
+        if self.is_refused() {
+            compiled.reception = Reception::Refused;
             compiled.log = self.log;
         }
+        compiled.advice.extend(self.advice);
         compiled
     }
 }
@@ -106,7 +105,7 @@ impl Job<'_> {
     /// What the rules say of these files.
     pub fn check_code(&self, paths: &[PathBuf]) -> Compilation {
         if self.strict_judge().is_none() {
-            return Compilation::accepted();
+            return Compilation::default();
         }
         let listing = self.listing(paths);
         self.check(|rule| listing.find(rule))
@@ -121,11 +120,9 @@ impl Job<'_> {
                 .collect()
         });
         compilation.advice.extend(checked.advice);
-        compilation.is_accepted &= checked.is_accepted;
+        compilation.reception = compilation.reception.max(checked.reception);
         compilation.log.insert_str(0, &checked.log);
-        compilation.is_refused |= checked.is_refused;
-        if !compilation.is_accepted
-            && !compilation.is_refused
+        if compilation.reception == Reception::Rejected
             && let (Some(judge), Some(standard)) = (self.strict_judge(), &self.theirs.standard)
         {
             let standard = match self.language.syntax {
@@ -143,7 +140,7 @@ impl Job<'_> {
 
     /// `find` gives the places where a rule applies.
     pub fn check(&self, find: impl Fn(&Rule) -> Vec<String>) -> Compilation {
-        let mut checked = Compilation::accepted();
+        let mut checked = Compilation::default();
         for pitfall in self.pitfalls() {
             if let Some(place) = find(&pitfall).first() {
                 checked
@@ -153,11 +150,10 @@ impl Job<'_> {
         }
         for refusal in self.refusals() {
             for place in find(&refusal) {
+                checked.reception = Reception::Refused;
                 checked.log += &self.refusal(&place, &refusal.why);
             }
         }
-        checked.is_refused = !checked.log.is_empty();
-        checked.is_accepted = !checked.is_refused;
         checked
     }
 

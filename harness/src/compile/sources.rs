@@ -8,7 +8,7 @@ use std::{fs, iter};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::cache::{self, Compilation, Entry};
+use super::cache::{self, Compilation, Entry, Reception};
 use super::{Build, Builder, Program, Unavailable, c, tools};
 use crate::base::files::cannot;
 use crate::base::{Notes, Size, files, text};
@@ -273,7 +273,7 @@ pub fn build_by_script(builder: &Builder, folder: &Path) -> Result<Build> {
         let mut entry = cache::create(key, builder.notes)?;
         write_tree(&tree, &entry.products())?;
         entry.compilation = run_build_script(folder, &entry.products(), builder.runner)?;
-        if !entry.compilation.is_accepted {
+        if !entry.compilation.is_accepted() {
             build.log = entry.compilation.log.clone();
             return Ok(build);
         }
@@ -302,14 +302,14 @@ fn run_build_script(original: &Path, copy: &Path, runner: &Runner) -> Result<Com
         (exit, log) = tools::call(&launch(&copy.join("build"))?, copy, runner)?;
     }
     Ok(if exit != Exit::Status(0) {
-        Compilation::rejected(format!("{log}its `build` script failed: {exit}\n"))
+        Compilation::new(Reception::Rejected, format!("{log}its `build` script failed: {exit}\n"))
     } else if !copy.join("run").is_file() {
-        Compilation::rejected(format!("{log}its `build` script made no file called `run`\n"))
+        Compilation::new(
+            Reception::Rejected,
+            format!("{log}its `build` script made no file called `run`\n"),
+        )
     } else {
-        Compilation {
-            log,
-            ..Compilation::accepted()
-        }
+        Compilation::new(Reception::Accepted, log)
     })
 }
 

@@ -101,7 +101,7 @@ impl Problem {
 
     /// The folders in which cases outside the cases folder are this problem's.
     fn other_homes(&self, solution: Option<&Path>) -> Vec<PathBuf> {
-        if self.location.is_named || self.location.shared_form().is_some() {
+        if self.location.is_named || self.location.side_by_side_folder().is_some() {
             return Vec::new();
         }
         let mut homes = vec![self.location.root.clone()];

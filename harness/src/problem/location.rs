@@ -93,7 +93,7 @@ impl Location {
     }
 
     /// The `NAME.cases` folder that its cases are in, if it stands beside other problems.
-    pub fn shared_form(&self) -> Option<PathBuf> {
+    pub fn side_by_side_folder(&self) -> Option<PathBuf> {
         self.top_of_cases().filter(|folder| is_cases_folder(folder))
     }
 
@@ -114,7 +114,7 @@ impl Location {
             .package
             .as_ref()
             .is_some_and(|package| files::is_same(package, &self.root));
-        if self.shared_form().is_none() && !is_in_package && !folders.contains(&own) {
+        if self.side_by_side_folder().is_none() && !is_in_package && !folders.contains(&own) {
             folders.push(own);
         }
         folders

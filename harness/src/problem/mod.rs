@@ -1,6 +1,7 @@
 //! A problem: where it is, the settings in force there, its solution and its cases.
 //!
 //! `Location::find` says which problem is meant, and `Problem::open` reads its settings and its package.
+//! `Problem::cases`, in `gather`, then picks the folders to look in, and `cases` pairs the files there.
 
 pub mod cases;
 mod gather;
@@ -49,35 +50,26 @@ impl Problem {
         let first_in = |folders: Vec<PathBuf>| folders.iter().find_map(|folder| layer::problem_file_in(folder));
         let own_file = first_in(location.settings_folders());
         let file_in_package = first_in(location.package_settings_folders());
-
-        let mut weaker = Layer::under_every_problem()?;
-        weaker.extend(own_file.as_deref().map(Layer::of_problem).transpose()?);
-        if package.is_some() {
-            weaker.iter_mut().for_each(|layer| forget_judging(&mut layer.values));
-        }
         let has_matching_flag = flags.sets_matching();
-        let mut stronger = Vec::from_iter(file_in_package.as_deref().map(Layer::of_problem).transpose()?);
-        stronger.push(Layer::of_flags(flags)?);
-        let fold_around = |of_package: Option<&Values>| {
-            let middle = of_package.map(|values| Layer::new(Origin::Package, values.clone()));
-            Settings::fold(
-                weaker
-                    .iter()
-                    .cloned()
-                    .chain(middle)
-                    .chain(stronger.iter().cloned())
-                    .collect(),
-            )
+
+        let mut layers = Layers {
+            weaker: Layer::under_every_problem()?,
+            stronger: Vec::new(),
         };
-        let settings = fold_around(package.as_ref().map(|package| &package.values))?;
+        if let Some(file) = &own_file {
+            layers.weaker.push(Layer::of_problem(file)?);
+        }
+        if let Some(file) = &file_in_package {
+            layers.stronger.push(Layer::of_problem(file)?);
+        }
+        layers.stronger.push(Layer::of_flags(flags)?);
+        let settings = layers.fold_around(package.as_ref().map(|package| &package.values))?;
         let mut variants = Vec::new();
         for values in package.iter().flat_map(|package| &package.variants) {
-            let Settings {
-                rules, referee_args, ..
-            } = fold_around(Some(values))?;
+            let variant = layers.fold_around(Some(values))?;
             variants.push(Terms {
-                rules: Some(rules),
-                referee_args: Some(referee_args.0),
+                rules: Some(variant.rules),
+                referee_args: Some(variant.referee_args.0),
                 ..Terms::default()
             });
         }
@@ -95,7 +87,7 @@ impl Problem {
                 text::path(misplaced)
             ));
         }
-        let has_time_limit = stronger.iter().any(|layer| layer.values.time_limit.is_some());
+        let has_time_limit = layers.stronger.iter().any(|layer| layer.values.time_limit.is_some());
         Ok(Self {
             settings_file: found.unwrap_or_else(|| location.cases_folder.join(PROBLEM_FILE)),
             lacks_time_limit: !has_time_limit && package.as_ref().is_some_and(|it| it.values.time_limit.is_none()),
@@ -111,7 +103,7 @@ impl Problem {
         if let Some(path) = named.or(self.settings.solution.as_deref()) {
             return Ok(path.into());
         }
-        let shared = self.location.shared_form();
+        let shared = self.location.side_by_side_folder();
         let mut candidates = match &shared {
             Some(folder) => location::sources_of(folder, &self.settings.languages),
             None => Vec::new(),
@@ -171,6 +163,26 @@ impl Problem {
 
 pub fn is_main(path: &Path) -> bool {
     path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("main"))
+}
+
+/// The settings on either side of a package's own.
+struct Layers {
+    /// The built-in ones, the user's, and a `problem.toml` outside any package.
+    weaker: Vec<Layer>,
+    /// A `problem.toml` inside the package, and the flags.
+    stronger: Vec<Layer>,
+}
+
+impl Layers {
+    fn fold_around(&self, of_package: Option<&Values>) -> Result<Settings> {
+        let mut layers = self.weaker.clone();
+        if let Some(values) = of_package {
+            layers.iter_mut().for_each(|layer| forget_judging(&mut layer.values));
+            layers.push(Layer::new(Origin::Package, values.clone()));
+        }
+        layers.extend_from_slice(&self.stronger);
+        Settings::fold(layers)
+    }
 }
 
 /// A package that has no checker, tolerance or named file has said so, and a file outside it cannot add one.

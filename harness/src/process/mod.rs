@@ -1,7 +1,8 @@
 //! Runs programs under limits and measures them. All code for one operating system is here.
 //!
 //! A `Runner` lends a `Workspace`, in which an `Invocation` starts as a `Process` within `Bounds`. Its output is read
-//! as a stream, and it ends in an `Outcome`.
+//! as a stream, and it ends in an `Outcome`. `Bounds` only stop a program: the problem's `Limits`, which are tighter,
+//! decide its verdict.
 
 mod interrupt;
 #[cfg_attr(unix, path = "unix/mod.rs")]

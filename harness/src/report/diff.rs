@@ -14,13 +14,13 @@ const MOST_ROWS: usize = 9;
 /// The columns that a row's sign and rule take, as in `- 12 │ `.
 const GUTTER: usize = 5;
 
-struct Line {
+struct DiffLine {
     number: u64,
     text: String,
 }
 
 #[derive(Clone, Copy)]
-enum Side {
+enum Whose {
     Expected,
     Got,
 }
@@ -64,8 +64,8 @@ pub fn render(difference: &Difference, is_layout: bool, width: usize) -> Vec<Str
                 break;
             }
         } else {
-            rows.extend(style.changed_rows(Side::Expected, expected, got));
-            rows.extend(style.changed_rows(Side::Got, got, expected));
+            rows.extend(style.changed_rows(Whose::Expected, expected, got));
+            rows.extend(style.changed_rows(Whose::Got, got, expected));
             if expected.len() > CHANGED || got.len() > CHANGED {
                 rows.push("  …".dimmed().to_string());
                 break;
@@ -91,13 +91,13 @@ fn goes_on(excerpt: &Excerpt) -> bool {
     !excerpt.ends_stream || later_lines.any(|line| !line.trim_ascii().is_empty())
 }
 
-fn texts(lines: &[Line]) -> Vec<&str> {
+fn texts(lines: &[DiffLine]) -> Vec<&str> {
     lines.iter().map(|line| line.text.as_str()).collect()
 }
 
 impl Style {
     /// One side's lines before the difference, and those from there on.
-    fn split(&self, excerpt: &Excerpt, difference: &Difference, stops_early: bool) -> (Vec<Line>, Vec<Line>) {
+    fn split(&self, excerpt: &Excerpt, difference: &Difference, stops_early: bool) -> (Vec<DiffLine>, Vec<DiffLine>) {
         let Difference { got, expected, .. } = difference;
         let mut lines = self.lines(excerpt);
         if stops_early {
@@ -113,7 +113,7 @@ impl Style {
     }
 
     /// An excerpt's whole lines, and the one with the difference, as they are shown.
-    fn lines(&self, excerpt: &Excerpt) -> Vec<Line> {
+    fn lines(&self, excerpt: &Excerpt) -> Vec<DiffLine> {
         let lines_before = memchr::memchr_iter(b'\n', &excerpt.text[..excerpt.at]).count();
         let first_number = excerpt.line - lines_before as u64;
         let mut lines = Vec::new();
@@ -146,7 +146,7 @@ impl Style {
         }
     }
 
-    fn line(&self, number: u64, mut text: String, has_newline: bool) -> Line {
+    fn line(&self, number: u64, mut text: String, has_newline: bool) -> DiffLine {
         if self.hides_trailing_spaces {
             text.truncate(text.trim_end_matches(' ').len());
         }
@@ -157,10 +157,10 @@ impl Style {
             }
         }
         let text = text::clip(&text, self.width);
-        Line { number, text }
+        DiffLine { number, text }
     }
 
-    fn equal_rows(&self, lines: &[Line]) -> Vec<String> {
+    fn equal_rows(&self, lines: &[DiffLine]) -> Vec<String> {
         let digits = self.digits;
         let rows = lines.iter().take(CONTEXT);
         rows.map(|line| {
@@ -172,11 +172,11 @@ impl Style {
     }
 
     /// `partners` are the other side's lines of the same change.
-    fn changed_rows(&self, side: Side, lines: &[Line], partners: &[Line]) -> Vec<String> {
+    fn changed_rows(&self, side: Whose, lines: &[DiffLine], partners: &[DiffLine]) -> Vec<String> {
         let digits = self.digits;
         let (sign, colour) = match side {
-            Side::Expected => ('-', Color::Green),
-            Side::Got => ('+', Color::Red),
+            Whose::Expected => ('-', Color::Green),
+            Whose::Got => ('+', Color::Red),
         };
         let mut rows = Vec::new();
         for (index, line) in lines.iter().take(CHANGED).enumerate() {

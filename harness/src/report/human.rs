@@ -7,7 +7,7 @@ use anyhow::Result;
 use colored::Colorize;
 
 use super::rows::Rows;
-use super::{Console, Flags, advice, badge, build_log, failure, rows};
+use super::{Console, Rerun, advice, badge, build_log, failure, rows};
 use crate::base::{Decoding, Notes, Size, Time, files, text};
 use crate::compile::Build;
 use crate::problem::{CASES, Cases};
@@ -18,7 +18,7 @@ pub struct Report<'a> {
     console: Console,
     cases: &'a Cases,
     /// For the commands that it suggests.
-    flags: Flags,
+    rerun: Rerun,
     rows: Rows,
     /// It shows each case in full as it arrives, in place of its row, and all that the compiler said.
     is_verbose: bool,
@@ -28,7 +28,7 @@ pub struct Report<'a> {
 
 impl<'a> Report<'a> {
     /// Prints the heading.
-    pub fn start(console: Console, solution: &Path, jury: &Jury, cases: &'a Cases, flags: Flags) -> Result<Self> {
+    pub fn start(console: Console, solution: &Path, jury: &Jury, cases: &'a Cases, rerun: Rerun) -> Result<Self> {
         // A runtime that has marks of a crash prints its own trace.
         let debug_helps = jury
             .settings
@@ -45,7 +45,7 @@ impl<'a> Report<'a> {
         Ok(Self {
             console,
             cases,
-            flags,
+            rerun,
             rows: Rows::new(&cases.list),
             is_verbose: jury.keep == Keep::Everything,
             suggests_debug: debug_helps && !jury.debug,
@@ -105,14 +105,14 @@ impl<'a> Report<'a> {
     fn next_steps(&self, case: &CaseResult) -> Vec<String> {
         let mut lines = Vec::new();
         if case.verdict == Verdict::NoAnswer {
-            let command = self.flags.add_missing(&self.cases.folder);
+            let command = self.rerun.add_missing(&self.cases.folder);
             lines.push(failure::labelled(
                 "answer",
                 &format!("write its .out file, or run: {command}"),
             ));
         }
         if case.verdict.standing() >= Standing::Fault || self.cases.list.len() > 1 {
-            lines.push(failure::labelled("rerun", &self.flags.rerun(&case.name)));
+            lines.push(failure::labelled("rerun", &self.rerun.of_case(&case.name)));
         }
         if case.verdict == Verdict::RuntimeError && self.suggests_debug {
             lines.push(failure::labelled("hint", "add --debug to find the line at fault"));

@@ -1,6 +1,7 @@
 //! How a judged run looks, and the `Console` that everyone prints through.
 //!
-//! `Report` is for people; `json` and `junit` are for programs. Here are the errors and notes that any command ends with.
+//! `Report` is for people; `json` and `junit` are for programs.
+//! This file has the errors and notes that any command ends with.
 
 pub mod build_log;
 mod columns;
@@ -24,7 +25,7 @@ pub use self::columns::{Align, Columns};
 pub use self::console::{Closed, Console};
 pub use self::human::{Report, did_not_build, heading};
 pub use self::progress::Progress;
-pub use self::rerun::{Flags, argument};
+pub use self::rerun::{Rerun, argument};
 use crate::base::{Notes, Urgency, text};
 use crate::problem::Case;
 use crate::process;

@@ -10,7 +10,7 @@ use crate::process;
 
 /// What a command must repeat to judge in the same way.
 #[derive(Clone, Default)]
-pub struct Flags {
+pub struct Rerun {
     /// None for the default one.
     pub solution: Option<PathBuf>,
     /// The flags that decide verdicts, as they were typed: long names and their values.
@@ -18,7 +18,7 @@ pub struct Flags {
     pub debug: bool,
 }
 
-impl Flags {
+impl Rerun {
     pub fn with(&self, solution: Option<&Path>, debug: bool) -> Self {
         Self {
             solution: solution.map(Into::into),
@@ -28,7 +28,7 @@ impl Flags {
     }
 
     /// The command that judges one case again.
-    pub fn rerun(&self, case: &str) -> String {
+    pub fn of_case(&self, case: &str) -> String {
         let mut words = vec![own_command()];
         words.extend(self.solution.as_deref().map(argument));
         words.extend(self.words());

@@ -10,12 +10,12 @@ use crate::base::{Size, files, text};
 const LARGEST_SOURCE: Size = Size::mib(16);
 
 /// A line of a source file.
-pub struct Place {
+pub struct CrashSite {
     file: PathBuf,
     line: usize,
 }
 
-impl Place {
+impl CrashSite {
     /// As in `a.cpp:7: v[n] = 1;`.
     pub fn describe(&self, width: usize) -> String {
         let here = env::current_dir().unwrap_or_default();
@@ -35,7 +35,7 @@ impl Place {
 }
 
 /// The innermost call in the user's own code.
-pub fn place_of_crash(stderr: &[String]) -> Option<Place> {
+pub fn place_of_crash(stderr: &[String]) -> Option<CrashSite> {
     stderr.iter().find_map(|line| own_place(frame(line)?))
 }
 
@@ -66,7 +66,7 @@ fn frame(line: &str) -> Option<&str> {
     number.parse::<u32>().is_ok().then_some(frame)
 }
 
-fn own_place(frame: &str) -> Option<Place> {
+fn own_place(frame: &str) -> Option<CrashSite> {
     let (rest, last) = without_number(frame)?;
     // Clang adds a column.
     let (rest, line) = without_number(rest).unwrap_or((rest, last));
@@ -77,7 +77,7 @@ fn own_place(frame: &str) -> Option<Place> {
         return None;
     }
     let file = files::tidy(Path::new(file));
-    Some(Place { file, line })
+    Some(CrashSite { file, line })
 }
 
 /// Splits `a.cpp:7` at its last colon.

@@ -152,12 +152,12 @@ impl Judge {
     }
 
     pub(super) fn is_at(&self, url: &str) -> bool {
-        let address = Address::parse(url);
+        let address = HostAndPath::parse(url);
         if VJUDGE.iter().any(|host| address.is_on(host)) {
             let is_home = |name: &String| address.path.starts_with(&format!("problem/{}-", name.to_lowercase()));
             return self.vjudge.iter().any(is_home);
         }
-        let mut sites = self.addresses.iter().map(|site| Address::parse(site));
+        let mut sites = self.addresses.iter().map(|site| HostAndPath::parse(site));
         sites.any(|site| address.is_on(&site.host) && address.path.starts_with(&site.path))
     }
 
@@ -307,13 +307,13 @@ fn unknown(name: &str, layers: &[Layer]) -> String {
 }
 
 /// A web address without its scheme and port.
-struct Address {
+struct HostAndPath {
     host: String,
     /// All that follows the slash after the host.
     path: String,
 }
 
-impl Address {
+impl HostAndPath {
     fn parse(url: &str) -> Self {
         let url = url.trim();
         let rest = url.split_once("://").map_or(url, |(_, rest)| rest);

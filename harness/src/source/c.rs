@@ -59,6 +59,16 @@ pub fn is_standard(name: &str) -> bool {
         .any(|standard| name.strip_suffix(".h") == Some(standard))
 }
 
+/// The names in each `__has_include`.
+pub fn asked_for(code: &[u8]) -> Vec<String> {
+    let tokens = significant(code, Syntax::C);
+    let questions = tokens.iter().enumerate().filter(|(_, token)| token.is("__has_include"));
+    questions
+        .filter_map(|(index, _)| header_name(code, tokens.get(index + 2..)?))
+        .map(|header| header.name.into())
+        .collect()
+}
+
 #[derive(Default)]
 pub struct Inlined {
     pub code: Vec<u8>,

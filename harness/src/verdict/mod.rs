@@ -1,7 +1,12 @@
 //! Gives each case one result. A verdict is a value; an error is the harness's own trouble.
 //!
-//! A `Jury` holds what a problem judges by. It makes a `Trial` of each case, in which the solution is a `Call` and
-//! ends as `Finished`. Its output meets the answer or a `Referee`. Out comes a `CaseResult`, and all of them are a `Run`.
+//! A `Jury` holds what a problem judges by, and makes a `Trial` of each case, several at once in a `Pool`.
+//!
+//! 1. The solution runs as a `Call`. `Call::fault` ranks its broken limits and its crash.
+//! 2. Only if there is no fault does its output count: against the answer, or before a `Referee`.
+//! 3. Where the machine's load may have decided that, `attempt::fairly` does both once more, alone.
+//!
+//! Out comes a `CaseResult`, and all of them are a `Run`.
 
 mod advice;
 mod attempt;
@@ -17,6 +22,7 @@ mod score;
 mod testlib;
 mod trial;
 
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -25,7 +31,7 @@ pub use self::call::Call;
 pub use self::conversation::Speaker;
 use self::evidence::Quota;
 pub use self::evidence::{DETAILED, Evidence, Keep, Preview};
-use self::pool::{Next, Pool};
+use self::pool::Pool;
 pub use self::referee::Referee;
 pub use self::result::{CaseResult, Run, Standing, Verdict};
 pub use self::score::{GroupResult, Score};
@@ -108,7 +114,7 @@ impl<'a> Jury<'a> {
         let judge_one = |runner: &Runner, index: usize| {
             // Asked now, so that results which wait for a slow case before them stay small.
             let wants_evidence = |standing| quota.admits(index, standing) || self.keep == Keep::Everything;
-            Trial::new(self, program, &cases[index], self.limits).result(runner, wants_evidence)
+            Trial::new(self, program, &cases[index], self.limits).run(runner, wants_evidence)
         };
         let mut results = Vec::with_capacity(cases.len());
         let deliver = |mut result: CaseResult| {
@@ -120,9 +126,9 @@ impl<'a> Jury<'a> {
             }
             results.push(result);
             Ok(if self.fail_fast && standing >= Standing::Fault {
-                Next::Stop
+                ControlFlow::Break(())
             } else {
-                Next::Continue
+                ControlFlow::Continue(())
             })
         };
         let pool = Pool {
@@ -137,6 +143,6 @@ impl<'a> Jury<'a> {
 
     /// A reference may be given higher `limits` than the solution.
     pub fn one_case(&self, runner: &Runner, program: &Program, limits: Limits, case: &Case) -> Result<CaseResult> {
-        Trial::new(self, program, case, limits).result(runner, |_| true)
+        Trial::new(self, program, case, limits).run(runner, |_| true)
     }
 }

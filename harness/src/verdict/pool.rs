@@ -1,6 +1,7 @@
 //! Does numbered work in parallel, and hands over the results in order.
 
 use std::collections::BTreeMap;
+use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
@@ -8,13 +9,6 @@ use anyhow::Result;
 use parking_lot::{Condvar, Mutex};
 
 use crate::process::Runner;
-
-/// What the one who takes the results wants after each.
-#[derive(PartialEq, Eq)]
-pub enum Next {
-    Continue,
-    Stop,
-}
 
 pub struct Pool {
     pub jobs: usize,
@@ -30,13 +24,13 @@ impl Pool {
         }
     }
 
-    /// The first error or `Stop`, in order, cancels the rest; so the outcome is the same for any `jobs`.
+    /// The first error or `Break`, in order, cancels the rest; so the outcome is the same for any `jobs`.
     pub fn in_order<T: Send>(
         &self,
         runner: &Runner,
         count: usize,
         work: impl Fn(&Runner, usize) -> Result<T> + Sync,
-        deliver: impl FnMut(T) -> Result<Next> + Send,
+        deliver: impl FnMut(T) -> Result<ControlFlow<()>> + Send,
     ) -> Result<()> {
         let runner = runner.child();
         let next_to_start = AtomicUsize::new(0);
@@ -82,11 +76,11 @@ struct Queue<T, F> {
     next_to_deliver: usize,
     /// Results that are ahead of their turn.
     early: BTreeMap<usize, Result<T>>,
-    /// Set by the first error or `Stop`.
+    /// Set by the first error or `Break`.
     ending: Option<Result<()>>,
 }
 
-impl<T, F: FnMut(T) -> Result<Next>> Queue<T, F> {
+impl<T, F: FnMut(T) -> Result<ControlFlow<()>>> Queue<T, F> {
     fn new(deliver: F) -> Self {
         Self {
             deliver,
@@ -104,8 +98,8 @@ impl<T, F: FnMut(T) -> Result<Next>> Queue<T, F> {
         {
             self.next_to_deliver += 1;
             self.ending = match result.and_then(&mut self.deliver) {
-                Ok(Next::Continue) => None,
-                Ok(Next::Stop) => Some(Ok(())),
+                Ok(ControlFlow::Continue(())) => None,
+                Ok(ControlFlow::Break(())) => Some(Ok(())),
                 Err(error) => Some(Err(error)),
             };
         }

@@ -138,7 +138,7 @@ pub struct CaseResult {
 }
 
 impl CaseResult {
-    /// Of a case on which nothing was run.
+    /// With no measurements and no evidence yet.
     pub(super) fn new(case: &Case, ruling: Ruling) -> Self {
         Self {
             name: case.name.clone(),
@@ -173,9 +173,9 @@ impl Run {
                 .iter()
                 .map(|case| CaseResult::new(case, Verdict::Skipped.because(""))),
         );
-        let is_refused = build.is_some_and(|build| build.program.is_none());
+        let did_not_build = build.is_some_and(|build| build.program.is_none());
         let verdict_of = |result: &CaseResult| {
-            if is_refused {
+            if did_not_build {
                 Verdict::CompileError
             } else {
                 result.verdict

@@ -40,7 +40,7 @@ pub struct GroupResult {
 }
 
 /// What one case of a group came to.
-struct Part<'a> {
+struct Share<'a> {
     case: &'a Case,
     verdict: Verdict,
     /// Whether it failed, and not just by missing some of its points.
@@ -51,10 +51,10 @@ struct Part<'a> {
 
 impl Score {
     pub(super) fn of(cases: &Cases, results: &[CaseResult], verdict_of: impl Fn(&CaseResult) -> Verdict) -> Self {
-        let mut parts: Vec<Vec<Part>> = cases.groups.iter().map(|_| Vec::new()).collect();
+        let mut parts: Vec<Vec<Share>> = cases.groups.iter().map(|_| Vec::new()).collect();
         for (case, result) in cases.list.iter().zip(results) {
             if let Some(group) = case.terms.group {
-                parts[group].push(Part::new(case, verdict_of(result), result.points));
+                parts[group].push(Share::new(case, verdict_of(result), result.points));
             }
         }
         let mut groups: Vec<GroupResult> = cases
@@ -70,7 +70,7 @@ impl Score {
     }
 }
 
-impl<'a> Part<'a> {
+impl<'a> Share<'a> {
     fn new(case: &'a Case, verdict: Verdict, points: Option<f64>) -> Self {
         let fraction = match (verdict.standing(), points, case.terms.points) {
             (Standing::Passed, _, _) => Some(1.0),
@@ -87,7 +87,7 @@ impl<'a> Part<'a> {
     }
 }
 
-fn tally(group: &Group, parts: &mut [Part]) -> GroupResult {
+fn tally(group: &Group, parts: &mut [Share]) -> GroupResult {
     let verdict = Verdict::gravest(parts.iter().map(|part| part.verdict)).unwrap_or(Verdict::Skipped);
     if group.aggregation == Aggregation::SumUntilRejected {
         // The judge goes by the letters of their names.
@@ -111,7 +111,7 @@ fn tally(group: &Group, parts: &mut [Part]) -> GroupResult {
 }
 
 /// How much of its points a group earns, if its judged cases tell.
-fn fraction(group: &Group, parts: &[Part]) -> Option<f64> {
+fn fraction(group: &Group, parts: &[Share]) -> Option<f64> {
     // One case without points settles it, whatever the others would have got.
     if group.aggregation == Aggregation::Worst && parts.iter().any(|part| part.fraction == Some(0.0)) {
         return Some(0.0);
@@ -135,8 +135,8 @@ fn fraction(group: &Group, parts: &[Part]) -> Option<f64> {
 }
 
 /// Takes their points from the groups that the judge would not have run.
-fn hold_back(groups: &[Group], parts: &[Vec<Part>], results: &mut [GroupResult]) {
-    let has_rejection = |(_, parts): &(&Group, &Vec<Part>)| parts.iter().any(|part| part.is_rejected);
+fn hold_back(groups: &[Group], parts: &[Vec<Share>], results: &mut [GroupResult]) {
+    let has_rejection = |(_, parts): &(&Group, &Vec<Share>)| parts.iter().any(|part| part.is_rejected);
     let rejected: HashSet<&String> = groups
         .iter()
         .zip(parts)

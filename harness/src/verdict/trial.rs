@@ -43,7 +43,7 @@ impl<'a> Trial<'a> {
     }
 
     /// `wants_evidence` is asked once the verdict is known.
-    pub fn result(&self, runner: &Runner, wants_evidence: impl FnOnce(Standing) -> bool) -> Result<CaseResult> {
+    pub fn run(&self, runner: &Runner, wants_evidence: impl FnOnce(Standing) -> bool) -> Result<CaseResult> {
         let mut result = attempt::fairly(runner, |attempt| self.attempt(attempt))?;
         let standing = result.verdict.standing();
         if standing >= Standing::Fault {

@@ -11,12 +11,12 @@ use clap::Args;
 
 use self::trusted::Trusted;
 use super::steps;
-use super::{Judging, Status};
+use super::{ProblemFlags, Status};
 use crate::base::{Notes, text};
 use crate::compile::{Builder, Purpose};
 use crate::problem::{Case, Cases, Choice, Problem};
 use crate::process::Runner;
-use crate::report::{self, Closed, Console, Flags, Report};
+use crate::report::{self, Closed, Console, Report, Rerun};
 use crate::verdict::Verdict;
 
 pub const EXAMPLES: &str = "\
@@ -48,12 +48,12 @@ pub struct Arguments {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    judging: Judging,
+    flags: ProblemFlags,
 }
 
-pub fn run(args: &Arguments, flags: &Flags, notes: &Notes) -> Result<Status> {
+pub fn run(args: &Arguments, rerun: &Rerun, notes: &Notes) -> Result<Status> {
     let runner = Runner::new()?;
-    let problem = args.judging.problem(None, Choice::Refuse, notes)?;
+    let problem = args.flags.problem(None, Choice::Refuse, notes)?;
     let builder = steps::builder(&problem, &runner, notes);
     let trusted = match &args.answer_with {
         Some(source) => Some(Trusted::build(&builder, source)?),
@@ -66,21 +66,21 @@ pub fn run(args: &Arguments, flags: &Flags, notes: &Notes) -> Result<Status> {
         let found = Notes::default();
         let cases = problem.cases(problem.solution(None).ok().as_deref(), &found)?;
         report::warnings(&found);
-        return trusted.fill_in(&cases, args.judging.jobs_for(cases.list.len()));
+        return trusted.fill_in(&cases, args.flags.jobs_for(cases.list.len()));
     }
 
     if let Some(case) = one::add(args, &problem, trusted, notes)? {
         // The case is saved, so nothing from here on changes the exit status.
-        let _ = show(&problem, &builder, flags, &case);
+        let _ = show(&problem, &builder, rerun, &case);
     }
     Ok(Status::Passed)
 }
 
-fn show(problem: &Problem, builder: &Builder, flags: &Flags, case: &Case) -> Result<()> {
+fn show(problem: &Problem, builder: &Builder, rerun: &Rerun, case: &Case) -> Result<()> {
     report::done("Saved", &report::files_of(case))?;
     // This warns if the cases that it had were elsewhere, and are now left out.
     let _ = problem.cases(problem.solution(None).ok().as_deref(), builder.notes);
-    match judge(problem, builder, flags, case) {
+    match judge(problem, builder, rerun, case) {
         // Its report has said how to give it an answer.
         Ok(Verdict::NoAnswer) => return Ok(()),
         Ok(_) => {}
@@ -91,19 +91,19 @@ fn show(problem: &Problem, builder: &Builder, flags: &Flags, case: &Case) -> Res
     }
     if case.answer.is_none() && !problem.settings.has_referee() {
         let answer = text::path(case.input.path.with_extension("out"));
-        let command = flags.add_missing(&problem.location.cases_folder);
+        let command = rerun.add_missing(&problem.location.cases_folder);
         Console::Stdout.print(format!("It has no answer yet. Write {answer}, or run: {command}"))?;
     }
     Ok(())
 }
 
-fn judge(problem: &Problem, builder: &Builder, flags: &Flags, case: &Case) -> Result<Verdict> {
+fn judge(problem: &Problem, builder: &Builder, rerun: &Rerun, case: &Case) -> Result<Verdict> {
     let solution = problem.solution(None)?;
     let cases = Cases::from(case.clone());
     let jury = steps::jury(builder, false)?;
-    let mut report = Report::start(Console::Stdout, &solution, &jury, &cases, flags.clone())?;
+    let mut report = Report::start(Console::Stdout, &solution, &jury, &cases, rerun.clone())?;
     let build = steps::build(builder, &solution, jury.options(Purpose::Solution))?;
-    let run = steps::judge(&jury, builder, &solution, &build, &cases, &mut report)?;
+    let run = steps::try_on_cases(&jury, builder, &solution, &build, &cases, &mut report)?;
     report.finish(&run, builder.notes)?;
     Ok(run.verdict)
 }

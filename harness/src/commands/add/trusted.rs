@@ -1,5 +1,6 @@
 //! Answers from a solution that the user trusts.
 
+use std::ops::ControlFlow;
 use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
@@ -12,7 +13,7 @@ use crate::problem::{Case, Cases};
 use crate::process::Runner;
 use crate::report::{self, Console};
 use crate::verdict::Call;
-use crate::verdict::pool::{Next, Pool};
+use crate::verdict::pool::Pool;
 
 /// What the solution printed, or else why that is no answer.
 type Answer = Result<Staged, String>;
@@ -85,7 +86,7 @@ impl<'a> Trusted<'a> {
             |runner, index| self.answer_case(runner, &store, unanswered[index]),
             |answered| {
                 status = status.max(save(&store, cases, answered)?);
-                Ok(Next::Continue)
+                Ok(ControlFlow::Continue(()))
             },
         )?;
         Ok(status)

@@ -12,12 +12,12 @@ use clap::{Args, ValueEnum};
 use self::expectation::{Expectation, Observed};
 use self::solutions::Solution;
 use self::table::Row;
-use super::{Judging, Status, steps};
+use super::{ProblemFlags, Status, steps};
 use crate::base::{Notes, files, text};
 use crate::compile::{Build, Builder, Purpose, Unavailable};
 use crate::problem::{Case, Cases, Choice, Problem};
 use crate::process::Runner;
-use crate::report::{self, Console, Flags, Progress};
+use crate::report::{self, Console, Progress, Rerun};
 use crate::source;
 use crate::verdict::{Jury, Keep, Run, Verdict};
 
@@ -41,7 +41,7 @@ pub struct Arguments {
     #[arg(long, default_value = "human")]
     format: Format,
     #[command(flatten)]
-    judging: Judging,
+    flags: ProblemFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -51,12 +51,12 @@ enum Format {
     Markdown,
 }
 
-pub fn run(args: &Arguments, flags: &Flags, notes: &Notes) -> Result<Status> {
+pub fn run(args: &Arguments, rerun: &Rerun, notes: &Notes) -> Result<Status> {
     let runner = Runner::new()?;
     let first = args.paths.first().map(PathBuf::as_path);
-    let problem = args.judging.problem(first, Choice::Refuse, notes)?;
+    let problem = args.flags.problem(first, Choice::Refuse, notes)?;
     // Cases that run side by side slow each other down.
-    let jobs = args.judging.jobs.unwrap_or(1);
+    let jobs = args.flags.jobs.unwrap_or(1);
     if jobs > 1 {
         notes.warn("with more than one job the times are less fair to compare");
     }
@@ -86,7 +86,7 @@ pub fn run(args: &Arguments, flags: &Flags, notes: &Notes) -> Result<Status> {
         builder: &builder,
     };
     // Everything is built first, so that no compiler runs beside a solution.
-    let entries: Vec<Entry> = solutions
+    let entries: Vec<Contender> = solutions
         .into_iter()
         .map(|solution| bench.prepare(solution))
         .collect::<Result<_>>()?;
@@ -108,7 +108,7 @@ pub fn run(args: &Arguments, flags: &Flags, notes: &Notes) -> Result<Status> {
     }
     report::warnings(notes);
     match args.format {
-        Format::Human => table::print(&rows, cases.unjudged, flags, notes)?,
+        Format::Human => table::print(&rows, cases.unjudged, rerun, notes)?,
         Format::Json => table::print_json(&rows, &problem.settings, notes)?,
         Format::Markdown => table::print_markdown(&rows)?,
     }
@@ -124,7 +124,7 @@ struct Bench<'a> {
 }
 
 /// A solution, before it is judged.
-struct Entry<'a> {
+struct Contender<'a> {
     solution: Solution<'a>,
     expected: Expectation,
     /// Or the reason why it cannot be built here.
@@ -132,7 +132,7 @@ struct Entry<'a> {
 }
 
 impl Bench<'_> {
-    fn prepare<'a>(&self, solution: Solution<'a>) -> Result<Entry<'a>> {
+    fn prepare<'a>(&self, solution: Solution<'a>) -> Result<Contender<'a>> {
         let path = &solution.path;
         let language = self.problem.settings.languages.of(path);
         let expected = Expectation::of(&solution, language)?;
@@ -146,7 +146,7 @@ impl Bench<'_> {
                 build => Ok(build?),
             }
         };
-        Ok(Entry {
+        Ok(Contender {
             solution,
             expected,
             build,
@@ -155,11 +155,11 @@ impl Bench<'_> {
 
     fn row(
         &self,
-        Entry {
+        Contender {
             solution,
             expected,
             build,
-        }: Entry,
+        }: Contender,
         progress: &Progress,
     ) -> Result<Row> {
         let reason = match build {

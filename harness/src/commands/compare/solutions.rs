@@ -156,9 +156,9 @@ impl<'a> Search<'a> {
                 text::path(folder)
             );
         }
-        let sources: Vec<Source> = known
+        let sources: Vec<Candidate> = known
             .into_iter()
-            .map(|(path, language)| Source::read(path, language))
+            .map(|(path, language)| Candidate::read(path, language))
             .collect::<Result<_>>()?;
 
         let mut has_any = false;
@@ -188,7 +188,7 @@ impl<'a> Search<'a> {
     }
 }
 
-struct Source<'a> {
+struct Candidate<'a> {
     path: PathBuf,
     language: &'a Language,
     /// With its headers, since one of them may hold its `main`.
@@ -196,7 +196,7 @@ struct Source<'a> {
     included: Vec<PathBuf>,
 }
 
-impl<'a> Source<'a> {
+impl<'a> Candidate<'a> {
     fn read(path: PathBuf, language: &'a Language) -> Result<Self> {
         let mut bundler = Bundler::default();
         // One that lacks a module is still a solution, and gets its CE.

@@ -6,7 +6,7 @@ use anyhow::Result;
 use colored::Colorize;
 use serde::Serialize;
 
-use super::Flags;
+use super::Rerun;
 use super::expectation::{Expectation, Surprise};
 use crate::base::{Notes, Size, Time, text};
 use crate::process::Usage;
@@ -75,7 +75,7 @@ impl Row {
     }
 
     /// The lines under the table for one that did not do as expected.
-    fn explain(&self, flags: &Flags) -> String {
+    fn explain(&self, rerun: &Rerun) -> String {
         let solution = text::path(&self.run.solution).bold();
         match (&self.reason, &self.surprise) {
             (Some(reason), _) => format!("{solution} was not judged: {reason}"),
@@ -85,7 +85,7 @@ impl Row {
                     name, verdict, message, ..
                 } = &self.run.cases[*index];
                 let colon = if message.is_empty() { "" } else { ": " };
-                let rerun = failure::labelled("rerun", &flags.with(Some(&self.run.solution), false).rerun(name));
+                let rerun = failure::labelled("rerun", &rerun.with(Some(&self.run.solution), false).of_case(name));
                 format!(
                     "{solution} gets {verdict} on {}{colon}{message}\n{rerun}",
                     text::escape(name)
@@ -131,7 +131,7 @@ fn cells(rows: &[Row], escape: fn(&str) -> String) -> (Vec<Align>, Vec<Vec<Strin
 }
 
 /// `unjudged` counts what looks like a case and is none.
-pub fn print(rows: &[Row], unjudged: usize, flags: &Flags, notes: &Notes) -> Result<()> {
+pub fn print(rows: &[Row], unjudged: usize, rerun: &Rerun, notes: &Notes) -> Result<()> {
     let (aligns, mut cells) = cells(rows, str::to_owned);
     for (row, line) in rows.iter().zip(&mut cells[1..]) {
         let colour_of = match row.reason {
@@ -146,7 +146,7 @@ pub fn print(rows: &[Row], unjudged: usize, flags: &Flags, notes: &Notes) -> Res
     let odd_rows = Vec::from_iter(
         rows.iter()
             .filter(|row| !row.is_as_expected())
-            .map(|row| row.explain(flags)),
+            .map(|row| row.explain(rerun)),
     );
     if !odd_rows.is_empty() {
         lines.push(format!("\n{}\n", odd_rows.join("\n\n")));

@@ -10,12 +10,12 @@ use clap::Args;
 
 use self::pasted::Pasted;
 use super::steps;
-use super::{Judging, Status};
+use super::{ProblemFlags, Status};
 use crate::base::{Notes, text};
 use crate::compile::{Builder, Purpose};
 use crate::problem::{Choice, Problem};
 use crate::process::Runner;
-use crate::report::{self, Closed, Console, Flags, Report};
+use crate::report::{self, Closed, Console, Report, Rerun};
 use crate::verdict::{Jury, Verdict};
 
 pub const EXAMPLES: &str = "\
@@ -38,22 +38,22 @@ pub struct Arguments {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    judging: Judging,
+    flags: ProblemFlags,
 }
 
-pub fn run(args: &Arguments, flags: &Flags, notes: &Notes) -> Result<Status> {
+pub fn run(args: &Arguments, rerun: &Rerun, notes: &Notes) -> Result<Status> {
     let runner = Runner::new()?;
-    let problem = args.judging.problem(args.solution.as_deref(), Choice::Refuse, notes)?;
+    let problem = args.flags.problem(args.solution.as_deref(), Choice::Refuse, notes)?;
     let solution = problem.solution(args.solution.as_deref())?;
-    copy(args, &problem, &solution, flags, &runner, notes)
+    copy(args, &problem, &solution, rerun, &runner, notes)
 }
 
 /// As `harness copy SOLUTION` would.
 pub fn to_clipboard(
     problem: &Problem,
     solution: &Path,
-    judging: &Judging,
-    flags: &Flags,
+    flags: &ProblemFlags,
+    rerun: &Rerun,
     runner: &Runner,
     notes: &Notes,
 ) -> Result<Status> {
@@ -61,16 +61,16 @@ pub fn to_clipboard(
         solution: Some(solution.into()),
         stdout: false,
         force: false,
-        judging: judging.clone(),
+        flags: flags.clone(),
     };
-    copy(&args, problem, solution, flags, runner, notes)
+    copy(&args, problem, solution, rerun, runner, notes)
 }
 
 fn copy(
     args: &Arguments,
     problem: &Problem,
     solution: &Path,
-    flags: &Flags,
+    rerun: &Rerun,
     runner: &Runner,
     notes: &Notes,
 ) -> Result<Status> {
@@ -88,7 +88,7 @@ fn copy(
         notes.warn(refusal);
     }
 
-    let status = match judge(args, problem, solution, &builder, &pasted, flags) {
+    let status = match judge(args, problem, solution, &builder, &pasted, rerun) {
         Ok(verdict) => verdict.into(),
         Err(error) if error.is::<Closed>() || runner.is_cancelled() => return Err(error),
         Err(error) => {
@@ -124,11 +124,11 @@ fn judge(
     solution: &Path,
     builder: &Builder,
     pasted: &Pasted,
-    flags: &Flags,
+    rerun: &Rerun,
 ) -> Result<Verdict> {
     let cases = problem.cases(Some(solution), builder.notes)?;
     let jury = Jury {
-        jobs: args.judging.jobs_for(cases.list.len()),
+        jobs: args.flags.jobs_for(cases.list.len()),
         ..steps::jury(builder, false)?
     };
     let console = if args.stdout { Console::Stderr } else { Console::Stdout };
@@ -137,11 +137,11 @@ fn judge(
         solution,
         &jury,
         &cases,
-        flags.with(args.solution.as_deref(), false),
+        rerun.with(args.solution.as_deref(), false),
     )?;
 
     let build = pasted.build(jury.options(Purpose::Submission))?;
-    let run = steps::judge(&jury, builder, solution, &build, &cases, &mut report)?;
+    let run = steps::try_on_cases(&jury, builder, solution, &build, &cases, &mut report)?;
     pasted.comment_on(&run);
     report.finish(&run, builder.notes)?;
     Ok(run.verdict)

@@ -12,7 +12,7 @@ use clap::{Arg, Args};
 use colored::Colorize;
 
 use self::debugger::Debugger;
-use super::{Judging, Status, steps};
+use super::{ProblemFlags, Status, steps};
 use crate::base::files::cannot;
 use crate::base::{Notes, Size, files, text};
 use crate::compile::{Options, Purpose};
@@ -52,19 +52,19 @@ pub struct Arguments {
     #[arg(long)]
     debugger: bool,
     #[command(flatten)]
-    judging: Judging,
+    flags: ProblemFlags,
 }
 
 /// Keeps the flags of judging that mean nothing here out of `--help`.
 pub fn hide_if_idle(arg: Arg) -> Arg {
-    let judging = Judging::augment_args(clap::Command::new(""));
-    let is_of_judging = judging.get_arguments().any(|other| other.get_id() == arg.get_id());
+    let flags = ProblemFlags::augment_args(clap::Command::new(""));
+    let is_of_problem = flags.get_arguments().any(|other| other.get_id() == arg.get_id());
     let applies = FLAGS_THAT_APPLY.contains(&arg.get_id().as_str());
-    arg.hide(is_of_judging && !applies)
+    arg.hide(is_of_problem && !applies)
 }
 
 pub fn run(args: &Arguments, notes: &Notes) -> Result<ExitCode> {
-    let problem = args.judging.problem(args.solution.as_deref(), Choice::Latest, notes)?;
+    let problem = args.flags.problem(args.solution.as_deref(), Choice::Latest, notes)?;
     let solution = problem.solution(args.solution.as_deref())?;
     let case = match &args.case {
         Some(name) => Some(find_case(&problem, &solution, name, notes)?),

@@ -52,11 +52,11 @@ pub fn is_zip(path: &Path) -> Result<bool> {
 
 pub struct Archive {
     zip: ZipArchive<BufReader<File>>,
-    entries: Vec<Entry>,
+    entries: Vec<Member>,
 }
 
 /// A file in the archive.
-struct Entry {
+struct Member {
     index: usize,
     /// Where it goes, below the folder.
     place: PathBuf,
@@ -83,7 +83,7 @@ impl Archive {
             };
             let title = format!("entry {}", text::escape(&*name));
             if let Some(place) = place(&name).context(title.clone())? {
-                entries.push(Entry {
+                entries.push(Member {
                     index,
                     place,
                     title,

@@ -23,14 +23,14 @@ pub struct Post {
     time_limit: Option<f64>,
     /// In MiB.
     memory_limit: Option<f64>,
-    tests: Vec<Test>,
+    tests: Vec<PostedTest>,
     input: Option<Channel>,
     output: Option<Channel>,
     pub batch: Option<Batch>,
 }
 
 #[derive(Deserialize)]
-struct Test {
+struct PostedTest {
     input: String,
     output: Option<String>,
 }

@@ -30,7 +30,7 @@ pub struct Neighbourhood {
 
 impl Neighbourhood {
     pub fn of(here: &Location) -> Self {
-        let (folder, form) = if let Some(own) = here.shared_form() {
+        let (folder, form) = if let Some(own) = here.side_by_side_folder() {
             (files::folder_of(&own).into(), Form::SideBySide)
         } else if has_own_folder(here) {
             (here.root.join(".."), Form::Folder)

@@ -10,7 +10,7 @@ use super::page;
 use crate::base::text;
 use crate::problem::CaseFile;
 use crate::problem::cases::merge::{Change, Merged};
-use crate::report::{self, Console, Flags};
+use crate::report::{self, Console, Rerun};
 
 const MOST_ROWS: usize = 20;
 /// Of a longer sample, this many lines are shown at each end.
@@ -60,7 +60,7 @@ fn lack_of_answers(new: &[&Merged], folder: &Path) -> Option<String> {
         some => format!("{some} of {} inputs", new.len()),
     };
     let label = "No answer".yellow().bold();
-    let command = Flags::default().add_missing(folder);
+    let command = Rerun::default().add_missing(folder);
     Some(format!("{label} came with {which}; to make some, run: {command}"))
 }
 

@@ -11,13 +11,13 @@ use clap::{Args, ValueEnum};
 
 use self::watch::{Round, Task};
 use super::steps;
-use super::{Judging, Status, copy};
+use super::{ProblemFlags, Status, copy};
 use crate::base::{Notes, text};
 use crate::compile::{Builder, Purpose};
 use crate::problem::{Choice, Location, Problem};
 use crate::process::Runner;
 use crate::report::json::JsonRun;
-use crate::report::{Console, Flags, Report, json, junit};
+use crate::report::{Console, Report, Rerun, json, junit};
 use crate::verdict::{Jury, Keep, Verdict};
 
 #[derive(Args)]
@@ -46,7 +46,7 @@ pub struct Arguments {
     #[arg(long, default_value = "human")]
     format: Format,
     #[command(flatten)]
-    judging: Judging,
+    flags: ProblemFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -56,9 +56,9 @@ enum Format {
     Junit,
 }
 
-pub fn run(args: &Arguments, flags: &Flags, notes: &Notes) -> Result<Status> {
+pub fn run(args: &Arguments, rerun: &Rerun, notes: &Notes) -> Result<Status> {
     let runner = Runner::new()?;
-    let location = args.judging.locate(args.solution.as_deref(), Choice::Latest)?;
+    let location = args.flags.locate(args.solution.as_deref(), Choice::Latest)?;
     let first = Round {
         task: Task::Judge,
         debug: args.debug,
@@ -66,7 +66,7 @@ pub fn run(args: &Arguments, flags: &Flags, notes: &Notes) -> Result<Status> {
         watchlist: Arc::default(),
         notes,
     };
-    let perform = |round: &Round| perform(args, flags, &location, round);
+    let perform = |round: &Round| perform(args, rerun, &location, round);
     if args.watch {
         watch::repeat(&first, args.format == Format::Human, perform)
     } else {
@@ -74,22 +74,28 @@ pub fn run(args: &Arguments, flags: &Flags, notes: &Notes) -> Result<Status> {
     }
 }
 
-fn perform(args: &Arguments, flags: &Flags, location: &Location, round: &Round) -> Result<Status> {
+fn perform(args: &Arguments, rerun: &Rerun, location: &Location, round: &Round) -> Result<Status> {
     if args.watch {
         location.watch(&round.watchlist);
     }
-    let problem = args.judging.open(location.clone(), round.notes)?;
+    let problem = args.flags.open(location.clone(), round.notes)?;
     let solution = problem.solution(args.solution.as_deref());
     if args.watch {
         problem.watch(solution.as_deref().ok(), &round.watchlist);
     }
     match round.task {
-        Task::Judge => judge(args, flags, &problem, &solution?, round),
-        Task::Copy => copy::to_clipboard(&problem, &solution?, &args.judging, flags, round.runner, round.notes),
+        Task::Judge => run_and_report(args, rerun, &problem, &solution?, round),
+        Task::Copy => copy::to_clipboard(&problem, &solution?, &args.flags, rerun, round.runner, round.notes),
     }
 }
 
-fn judge(args: &Arguments, flags: &Flags, problem: &Problem, solution: &Path, round: &Round) -> Result<Status> {
+fn run_and_report(
+    args: &Arguments,
+    rerun: &Rerun,
+    problem: &Problem,
+    solution: &Path,
+    round: &Round,
+) -> Result<Status> {
     let notes = round.notes;
     let mut cases = problem.cases(Some(solution), notes)?;
     cases.keep_only(&args.only)?;
@@ -105,23 +111,23 @@ fn judge(args: &Arguments, flags: &Flags, problem: &Problem, solution: &Path, ro
             Format::Junit => Keep::EveryFailure,
             _ => Keep::FirstFailures,
         },
-        jobs: args.judging.jobs_for(cases.list.len()),
+        jobs: args.flags.jobs_for(cases.list.len()),
         fail_fast: args.fail_fast,
         ..steps::jury(&builder, round.debug)?
     };
 
     // The next run may take another of the problems that stand side by side.
-    let must_name = args.solution.is_some() || problem.location.shared_form().is_some();
-    let flags = flags.with(must_name.then_some(solution), round.debug);
+    let must_name = args.solution.is_some() || problem.location.side_by_side_folder().is_some();
+    let rerun = rerun.with(must_name.then_some(solution), round.debug);
     let console = if args.format == Format::Human {
         Console::Stdout
     } else {
         Console::Nowhere
     };
-    let mut report = Report::start(console, solution, &jury, &cases, flags)?;
+    let mut report = Report::start(console, solution, &jury, &cases, rerun)?;
 
     let build = steps::build(&builder, solution, jury.options(Purpose::Solution))?;
-    let run = steps::judge(&jury, &builder, solution, &build, &cases, &mut report)?;
+    let run = steps::try_on_cases(&jury, &builder, solution, &build, &cases, &mut report)?;
     if run.verdict != Verdict::Accepted
         && let Some(lack) = problem.settings.lack_of_included_files(solution)
     {

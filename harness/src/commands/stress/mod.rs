@@ -14,12 +14,12 @@ use colored::Colorize;
 
 use self::programs::Stress;
 use self::search::{Failure, Find, Seeds};
-use super::{Judging, Status, from_one_to, steps};
+use super::{ProblemFlags, Status, from_one_to, steps};
 use crate::base::{Notes, Time, text};
 use crate::problem::cases::merge::{self, Change, Merged};
 use crate::problem::{Case, Choice, Problem};
 use crate::process::{Reprieve, Runner};
-use crate::report::{self, Console, Flags, Progress, failure};
+use crate::report::{self, Console, Progress, Rerun, failure};
 use crate::settings::Words;
 use crate::verdict::{CaseResult, Verdict};
 
@@ -60,21 +60,21 @@ pub struct Arguments {
     #[arg(long)]
     debug: bool,
     #[command(flatten)]
-    judging: Judging,
+    flags: ProblemFlags,
 }
 
 impl Arguments {
     fn problem(&self, notes: &Notes) -> Result<Problem> {
-        let mut judging = self.judging.clone();
-        judging.values.generator = self.generator.clone();
-        judging.values.generator_args = self.generator_args.clone();
-        judging.values.reference = self.reference.clone();
-        judging.values.validator = self.validator.clone();
-        judging.problem(self.solution.as_deref(), Choice::Refuse, notes)
+        let mut flags = self.flags.clone();
+        flags.values.generator = self.generator.clone();
+        flags.values.generator_args = self.generator_args.clone();
+        flags.values.reference = self.reference.clone();
+        flags.values.validator = self.validator.clone();
+        flags.problem(self.solution.as_deref(), Choice::Refuse, notes)
     }
 }
 
-pub fn run(args: &Arguments, flags: &Flags, notes: &Notes) -> Result<Status> {
+pub fn run(args: &Arguments, rerun: &Rerun, notes: &Notes) -> Result<Status> {
     let seeds = Seeds {
         first: args.seed,
         count: args.runs,
@@ -95,7 +95,7 @@ pub fn run(args: &Arguments, flags: &Flags, notes: &Notes) -> Result<Status> {
     Console::Stdout.print(report::heading(&text::path(&source), &stress.jury))?;
     Console::Stdout.print(stress.helpers().dimmed())?;
     let started = Instant::now();
-    let jobs = args.judging.jobs_for(args.runs);
+    let jobs = args.flags.jobs_for(args.runs);
     let progress = Progress::bar("searching", args.runs);
     let find = stress.search(&runner, seeds, jobs, notes, || progress.advance())?;
     drop(progress);
@@ -141,7 +141,7 @@ pub fn run(args: &Arguments, flags: &Flags, notes: &Notes) -> Result<Status> {
     Console::Stdout.print_lines(&report::advice(notes))?;
     Console::Stdout.print(format!(
         "Rerun it with: {}",
-        flags.with(args.solution.as_deref(), args.debug).rerun(&result.name)
+        rerun.with(args.solution.as_deref(), args.debug).of_case(&result.name)
     ))?;
     Ok(Status::Failed)
 }

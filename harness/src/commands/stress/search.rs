@@ -1,12 +1,14 @@
 //! Tries one seed after another.
 
+use std::ops::ControlFlow;
+
 use anyhow::{Error, Result, bail};
 
 use super::programs::Stress;
 use super::temporary::TemporaryCase;
 use crate::base::Notes;
 use crate::process::Runner;
-use crate::verdict::pool::{Next, Pool};
+use crate::verdict::pool::Pool;
 use crate::verdict::{CaseResult, Verdict};
 
 /// How many inputs are compared to tell whether the generator heeds its seed.
@@ -66,14 +68,14 @@ impl Stress<'_> {
             digests.extend(tried.digest);
             tried.result.advice.drain(..).for_each(|note| notes.add(note));
             let Some(case) = tried.case else {
-                return Ok(Next::Continue);
+                return Ok(ControlFlow::Continue(()));
             };
             let result = tried.result;
             find = Some(Find {
                 seed: tried.seed,
                 failure: Failure { case, result },
             });
-            Ok(Next::Stop)
+            Ok(ControlFlow::Break(()))
         })?;
         self.solution.require_unchanged()?;
 

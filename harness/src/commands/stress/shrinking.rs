@@ -1,5 +1,6 @@
 //! Runs the problem's programs on the inputs that `shape` proposes.
 
+use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -11,7 +12,7 @@ use crate::problem::CaseFile;
 use crate::process::{self, Runner};
 use crate::report::{Console, Progress};
 use crate::shape::{self, Oracle, Validity};
-use crate::verdict::pool::{Next, Pool};
+use crate::verdict::pool::Pool;
 use crate::verdict::{CaseResult, Verdict};
 
 const SHRINKING_TIME: Duration = Duration::from_secs(20);
@@ -106,9 +107,9 @@ impl Shrinker<'_> {
             examples.extend(example);
             let size = Size(examples.iter().map(String::len).sum::<usize>() as u64);
             if size > SIZE_OF_EXAMPLES || started.elapsed() > TIME_FOR_EXAMPLES {
-                return Ok(Next::Stop);
+                return Ok(ControlFlow::Break(()));
             }
-            Ok(Next::Continue)
+            Ok(ControlFlow::Continue(()))
         })?;
         Ok(examples)
     }

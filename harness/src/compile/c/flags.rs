@@ -51,14 +51,16 @@ impl<'a> Driver<'a> {
 
     /// Clang only warns about a flag that it does not know, so it must say nothing.
     pub fn takes(&self, flags: &[OsString]) -> Result<bool> {
-        let answer = self.job.ask((&self.start.args, self.is_cpp, flags), |folder| {
-            self.compile_sample(
-                "int main(void) { return 0; }\n",
-                &self.start.with_args(flags).with_args(["-fsyntax-only"]),
-                folder,
-            )
-        })?;
-        Ok(answer.is_accepted && !answer.log.contains("unknown warning option"))
+        let answer = self
+            .job
+            .cached_probe((&self.start.args, self.is_cpp, flags), |folder| {
+                self.compile_sample(
+                    "int main(void) { return 0; }\n",
+                    &self.start.with_args(flags).with_args(["-fsyntax-only"]),
+                    folder,
+                )
+            })?;
+        Ok(answer.is_accepted() && !answer.log.contains("unknown warning option"))
     }
 
     /// Whether a program that uses the standard library links for 32 bits, and runs.
@@ -76,32 +78,34 @@ impl<'a> Driver<'a> {
         } else {
             "#include <errno.h>\n#include <stdio.h>\nint main(void) { return 0; }\n"
         };
-        let answer = self.job.ask((&self.start.args, code, flags, libraries), |folder| {
-            let program = folder.join(format!("program{EXE_SUFFIX}"));
-            let command = self
-                .start
-                .with_args(flags)
-                .with_args(["-m32", "-o"])
-                .with_args([&program]);
-            let (exit, log) = self.compile_sample(code, &command, folder)?;
-            if exit != Exit::Status(0) {
-                return Ok((exit, log));
-            }
-            let runner = self.job.builder.runner;
-            match tools::call(
-                &Invocation {
-                    program: program.into(),
-                    args: Vec::new(),
-                    ..command
-                },
-                folder,
-                runner,
-            ) {
-                Err(error) if !runner.is_cancelled() => Ok((Exit::Status(1), error.to_string())),
-                result => result,
-            }
-        })?;
-        Ok(answer.is_accepted)
+        let answer = self
+            .job
+            .cached_probe((&self.start.args, code, flags, libraries), |folder| {
+                let program = folder.join(format!("program{EXE_SUFFIX}"));
+                let command = self
+                    .start
+                    .with_args(flags)
+                    .with_args(["-m32", "-o"])
+                    .with_args([&program]);
+                let (exit, log) = self.compile_sample(code, &command, folder)?;
+                if exit != Exit::Status(0) {
+                    return Ok((exit, log));
+                }
+                let runner = self.job.builder.runner;
+                match tools::call(
+                    &Invocation {
+                        program: program.into(),
+                        args: Vec::new(),
+                        ..command
+                    },
+                    folder,
+                    runner,
+                ) {
+                    Err(error) if !runner.is_cancelled() => Ok((Exit::Status(1), error.to_string())),
+                    result => result,
+                }
+            })?;
+        Ok(answer.is_accepted())
     }
 
     fn compile_sample(&self, code: &str, command: &Invocation, folder: &Path) -> Result<(Exit, String)> {
@@ -116,7 +120,7 @@ impl<'a> Driver<'a> {
 
     /// None for Clang.
     pub fn gcc_version(&self) -> Result<Option<Version>> {
-        let ask = |flags: &[&str]| self.job.answer(&self.start.with_args(flags));
+        let ask = |flags: &[&str]| self.job.cached_output(&self.start.with_args(flags));
         if ask(&["--version"])?.log.contains("clang") {
             return Ok(None);
         }

@@ -16,7 +16,7 @@ pub use self::flags::complete;
 use self::preprocessed::Preprocessed;
 pub use self::preprocessed::headers;
 pub use self::standard::are_of_one_year;
-use super::cache::{Compilation, Input};
+use super::cache::{Compilation, Input, Reception, Subject};
 use super::job::Job;
 use super::rules::Listing;
 use super::{cache, depfile, sources, tools};
@@ -54,7 +54,7 @@ pub fn compile(job: &Job, command: &Invocation) -> Result<Compilation> {
         Some(driver) => compile_as_judge(driver, &with_stand_ins(job, command)?)?,
         None => job.call(command)?,
     };
-    if !compilation.is_accepted && !compilation.is_refused {
+    if compilation.reception == Reception::Rejected {
         job.require_working_compiler(command, &job.sources.argument())?;
         searched_folders(job, command)
             .iter()
@@ -65,7 +65,23 @@ pub fn compile(job: &Job, command: &Invocation) -> Result<Compilation> {
     if !compilation.read.is_empty() && job.files_named(command).iter().filter(|path| is_source(path)).count() > 1 {
         compilation.read = read_by_all_sources(job, command)?;
     }
+    if !compilation.read.is_empty() {
+        let sought = sought_headers(&job.users_files(&compilation), &searched_folders(job, command));
+        compilation.read.extend(sought);
+    }
     Ok(compilation)
+}
+
+/// Wherever a `__has_include` may have looked. The compiler's list has only what it found.
+fn sought_headers(users_files: &[PathBuf], searched: &BTreeSet<PathBuf>) -> Vec<Input> {
+    let mut sought = Vec::new();
+    for path in users_files {
+        for name in source::c::asked_for(&source::read(path).unwrap_or_default()) {
+            let folders = searched.iter().map(PathBuf::as_path).chain([files::folder_of(path)]);
+            sought.extend(folders.map(|folder| Input::of(Subject::Presence(folder.join(&name)))));
+        }
+    }
+    sought
 }
 
 /// Nothing if the compiler will not say.
@@ -93,7 +109,7 @@ fn compile_as_judge(driver: &Driver, command: &Invocation) -> Result<Compilation
     let mut checked = check_reached(driver, command, &written)?;
     let mut waiting: Vec<&Allowance> = judge.allowances.values().filter(|it| it.is_for(job.language)).collect();
     let mut granted: Vec<&Allowance> = waiting.extract_if(.., |it| it.is_needed_by(&written.code)).collect();
-    while !checked.is_refused {
+    while !checked.is_refused() {
         let compilation = compile_with(&granted, driver, command)?;
         if job.users_files(&compilation) != files {
             files = job.users_files(&compilation);
@@ -101,10 +117,10 @@ fn compile_as_judge(driver: &Driver, command: &Invocation) -> Result<Compilation
             checked = check_reached(driver, command, &written)?;
         }
         let is_needed = |it: &mut &Allowance| {
-            it.is_needed_by(&written.code) || (!compilation.is_accepted && it.is_needed_after(&compilation.log))
+            it.is_needed_by(&written.code) || (!compilation.is_accepted() && it.is_needed_after(&compilation.log))
         };
         let further: Vec<&Allowance> = waiting.extract_if(.., is_needed).collect();
-        if further.is_empty() || checked.is_refused {
+        if further.is_empty() || checked.is_refused() {
             return Ok(checked.over(compilation));
         }
         granted.extend(further);
@@ -127,7 +143,7 @@ fn check_reached(driver: &Driver, command: &Invocation, written: &Listing) -> Re
             }
         }));
     }
-    Ok(Compilation::accepted())
+    Ok(Compilation::default())
 }
 
 /// A trusted program gets only those of the judge's headers that this machine lacks.

@@ -16,7 +16,7 @@ use crate::compile::cache::{Compilation, Entry};
 use crate::compile::job::Job;
 use crate::compile::sources::Tree;
 use crate::compile::{Purpose, cache, depfile, sources, tools};
-use crate::process::{Exit, Invocation};
+use crate::process::Invocation;
 use crate::source::lexer::{self, Kind};
 use crate::source::{self, EVERY_HEADER, Syntax};
 
@@ -92,7 +92,7 @@ fn find_or_make(driver: &Driver, command: &Invocation) -> Result<Option<Entry>> 
     let is_hidden = searched_folders(job, command)
         .iter()
         .any(|folder| hides_a_part(folder, &header));
-    Ok((header.compilation.is_accepted && !is_hidden).then_some(header))
+    Ok((header.compilation.is_accepted() && !is_hidden).then_some(header))
 }
 
 fn make(job: &Job, mut compiler: Invocation, key: u128) -> Result<Entry> {
@@ -118,11 +118,11 @@ fn make(job: &Job, mut compiler: Invocation, key: u128) -> Result<Entry> {
         .with_args(["-o"])
         .with_args([entry.products().join(EVERY_HEADER).with_added_extension("gch")]);
     // In the source's folder, since a version manager may choose the compiler by it.
-    let (exit, _) = tools::call(&compiler, job.sources.folder(), job.builder.runner)?;
-    entry.compilation.is_accepted = exit == Exit::Status(0);
+    let (exit, log) = tools::call(&compiler, job.sources.folder(), job.builder.runner)?;
+    entry.compilation = Compilation::of(&exit, log);
     entry.compilation.read = depfile::read(&list, job.sources.folder());
     entry.compilation.read.retain(|input| input.file() != Some(&original));
-    if entry.compilation.is_accepted {
+    if entry.compilation.is_accepted() {
         entry.publish(Vec::new());
     }
     Ok(entry)

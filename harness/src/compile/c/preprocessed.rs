@@ -138,7 +138,7 @@ impl Preprocessed {
     /// The inner error is the preprocessor's failure.
     pub fn new(driver: &Driver, command: &Invocation) -> Result<Result<Self, Compilation>> {
         let compilation = driver.job.call(&preprocessing(driver, command)?)?;
-        if !compilation.is_accepted {
+        if !compilation.is_accepted() {
             return Ok(Err(compilation));
         }
         let path = driver.job.workshop.join("preprocessed");

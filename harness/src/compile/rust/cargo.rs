@@ -125,7 +125,7 @@ struct Crates<'a> {
     /// Its `[dependencies]`, by the names that code has for them.
     named: BTreeMap<String, Table>,
     manifest: PathBuf,
-    graph: Graph,
+    graph: Resolved,
     /// Holds the package, and Cargo's `target`, which all sources share that have this compiler and these checks.
     entry: Entry,
     turn: Option<File>,
@@ -272,9 +272,9 @@ impl<'a> Crates<'a> {
 }
 
 /// What `cargo metadata` says of our package.
-struct Graph(Metadata);
+struct Resolved(Metadata);
 
-impl Graph {
+impl Resolved {
     fn root(&self) -> Option<&PackageId> {
         self.0.resolve.as_ref()?.root.as_ref()
     }
@@ -463,7 +463,7 @@ pub fn offered(crates: &Table, name: &str) -> Option<Table> {
     Some(entry)
 }
 
-/// A registry's manifest is not at hand, so this goes by custom: `ac-library-rs` has `ac_library`, and `md-5` has `md5`.
+/// A registry's manifest is not at hand, so this goes by custom: `ac-library-rs` has `ac_library`, `md-5` has `md5`.
 fn is_customary_name(name: &str, package: &str) -> bool {
     let bare = package.trim_start_matches("rust-").trim_end_matches("-rs");
     identifier(bare) == name || bare.replace('-', "") == name
@@ -508,7 +508,9 @@ fn write_package(workshop: &Path, named: &BTreeMap<String, Table>, own: Option<&
     let folder = workshop.join(&name);
     if !folder.join(MANIFEST).exists() {
         let head = format!(
-            "package = {{ name = '{name}', version = '0.0.0', edition = '2018' }}\nlib.path = 'lib.rs'\nworkspace = {{}}\n"
+            "package = {{ name = '{name}', version = '0.0.0', edition = '2018' }}\n\
+             lib.path = 'lib.rs'\n\
+             workspace = {{}}\n"
         );
         let mut package = Tree::from([
             ("lib.rs".into(), Vec::new()),
@@ -521,13 +523,13 @@ fn write_package(workshop: &Path, named: &BTreeMap<String, Table>, own: Option<&
 }
 
 /// Goes to the network only for what this machine lacks.
-fn resolve(job: &Job, cargo: &Invocation, manifest: &Path) -> Result<Graph> {
-    let about = job.answer(&job.bare_compiler().with_args(["-vV"]))?.log;
+fn resolve(job: &Job, cargo: &Invocation, manifest: &Path) -> Result<Resolved> {
+    let about = job.cached_output(&job.bare_compiler().with_args(["-vV"]))?.log;
     let host = about
         .lines()
         .find_map(|line| line.strip_prefix("host: "))
         .context("the compiler does not answer `-vV` as rustc does")?;
-    let online = ["metadata", "--format-version=1", "--filter-platform", &host];
+    let online = ["metadata", "--format-version=1", "--filter-platform", host];
     let (mut outcome, mut stdout) = call(job, cargo, &[&online[..], &["--offline"]].concat(), manifest)?;
     if !outcome.succeeded() {
         (outcome, stdout) = call(job, cargo, &online, manifest)?;
@@ -537,7 +539,7 @@ fn resolve(job: &Job, cargo: &Invocation, manifest: &Path) -> Result<Graph> {
         "cargo failed; a crate's first use takes the network\n{}",
         complaint(&outcome)
     );
-    parse(&stdout).map(Graph)
+    parse(&stdout).map(Resolved)
 }
 
 /// The flags of the program's command that hold for its libraries too: its conditions and its checks.

@@ -11,7 +11,7 @@ use anyhow::Result;
 use serde::Deserialize;
 
 pub use self::cargo::{Linked, libraries, link_crates};
-use super::cache::Compilation;
+use super::cache::{Compilation, Reception};
 use super::job::Job;
 use super::{Purpose, tools};
 use crate::base::{files, text};
@@ -49,7 +49,7 @@ fn own_version(job: &Job) -> Result<Option<Version>> {
         return Ok(None);
     }
     // As in `rustc 1.48.0 (7eac88abb 2020-11-16)`.
-    let answer = job.answer(&job.bare_compiler().with_args(["--version"]))?.log;
+    let answer = job.cached_output(&job.bare_compiler().with_args(["--version"]))?.log;
     Ok(answer
         .split_once("rustc ")
         .and_then(|(_, rest)| rest.split_whitespace().next()?.parse().ok()))
@@ -108,7 +108,7 @@ fn edition<'a>(job: &'a Job, version: Version) -> Option<&'a str> {
 
 pub fn compile(job: &Job, command: &Invocation) -> Result<Compilation> {
     let mut compilation = job.call_and_check(command)?;
-    if !compilation.is_accepted {
+    if !compilation.is_accepted() {
         explain_outside_crates(job, &mut compilation);
     }
     let (Some(ours), Some(theirs)) = (own_version(job)?, job.theirs.version) else {
@@ -116,7 +116,7 @@ pub fn compile(job: &Job, command: &Invocation) -> Result<Compilation> {
     };
     let title = job.judges_title();
     let is_far_behind = ours.minor.saturating_sub(theirs.minor) >= FAR_BEHIND;
-    if !compilation.is_accepted {
+    if !compilation.is_accepted() {
         if ours <= theirs || is_far_behind {
             compilation
                 .advice
@@ -136,7 +136,7 @@ pub fn compile(job: &Job, command: &Invocation) -> Result<Compilation> {
     Ok(if log.is_empty() {
         compilation
     } else {
-        Compilation::refused(log).over(compilation)
+        Compilation::new(Reception::Refused, log).over(compilation)
     })
 }
 

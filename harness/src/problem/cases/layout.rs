@@ -3,7 +3,7 @@
 //! A path can be read in several ways, each of which gives it a side and a key. An input and an answer with one key
 //! are a case, and the surest readings go first:
 //!
-//! | Reading | Key | Pairs |
+//! | Interpretation | Key | Pairs |
 //! |---|---|---|
 //! | Plain | The name that the path tells by itself | `1.in` and `out/1.txt` |
 //! | Mirrored | The path with blanks for some of its words | `in1.txt` and `ans1.txt` |
@@ -109,7 +109,7 @@ impl Layout {
 
 /// One way to read a path.
 #[derive(Clone, Default)]
-struct Reading {
+struct Interpretation {
     /// Lower is surer: `a_in.inp` goes with `a_in.out` rather than with `a_out.inp` or `a_out.out`.
     doubt: (usize, usize),
     key: String,
@@ -149,12 +149,13 @@ impl Pairing<'_> {
     }
 
     /// Makes cases of the free files that share a key. Answers that are then left over are spares.
-    fn pair(&mut self, mut readings: Vec<Reading>, partners: Partners) {
+    fn pair(&mut self, mut readings: Vec<Interpretation>, partners: Partners) {
         readings.sort_by(|a, b| (a.doubt, &a.key, a.rank).cmp(&(b.doubt, &b.key, b.rank)));
         let groups = || readings.chunk_by(|a, b| a.key == b.key);
         for group in groups() {
             let free = group.iter().filter(|reading| self.case_of[reading.file].is_none());
-            let (answers, inputs): (Vec<&Reading>, Vec<&Reading>) = free.partition(|reading| reading.is_answer);
+            let (answers, inputs): (Vec<&Interpretation>, Vec<&Interpretation>) =
+                free.partition(|reading| reading.is_answer);
             let size = if partners == Partners::All { group.len() } else { 1 };
             for (inputs, answers) in inputs.chunks(size).zip(answers.chunks(size)) {
                 let files = Files {
@@ -184,7 +185,7 @@ impl Pairing<'_> {
     }
 
     /// Gives files to the case that is made next.
-    fn take(&mut self, readings: &[&Reading]) -> Vec<PathBuf> {
+    fn take(&mut self, readings: &[&Interpretation]) -> Vec<PathBuf> {
         for reading in readings {
             self.case_of[reading.file] = Some(self.cases.len());
         }
@@ -237,7 +238,7 @@ impl Pairing<'_> {
 
     /// An input that does not say so needs a number in its name, and a name that no other input has. Without a number
     /// it could be anything: `a` beside `a.out`, or `notes.txt` beside `notes.out`.
-    fn bare_readings(&self, marked: &[Marked]) -> Vec<Reading> {
+    fn bare_readings(&self, marked: &[Marked]) -> Vec<Interpretation> {
         let mut readings = Vec::new();
         let mut names = HashSet::new();
         for (file, path) in self.paths.iter().enumerate() {
@@ -247,10 +248,10 @@ impl Pairing<'_> {
                 None => plain_name(path).unwrap_or_default(),
             };
             if self.case_of[file].is_some() {
-                readings.push(Reading {
+                readings.push(Interpretation {
                     key: name.clone(),
                     file,
-                    ..Reading::default()
+                    ..Interpretation::default()
                 });
             }
             names.insert(name);
@@ -261,14 +262,14 @@ impl Pairing<'_> {
                 .filter(|&index| !path.marks[index].is_letter())
                 .collect();
             let plain = words::plain_role(&self.paths[file]);
-            let reading = Reading {
+            let reading = Interpretation {
                 key: path.name_without(&words),
                 file,
-                ..Reading::default()
+                ..Interpretation::default()
             };
             let rank = words.iter().map(|&index| path.marks[index].doubt()).min().unwrap_or(0);
             if let Some((key, Side::Answer)) = plain.clone() {
-                readings.push(Reading {
+                readings.push(Interpretation {
                     key,
                     rank,
                     is_answer: true,
@@ -277,7 +278,7 @@ impl Pairing<'_> {
             }
             let is_numbered = files::name(&self.paths[file]).contains(|c: char| c.is_ascii_digit());
             if !words.is_empty() && words.iter().all(|&index| path.marks[index].side == Side::Answer) {
-                readings.push(Reading {
+                readings.push(Interpretation {
                     rank,
                     is_answer: true,
                     ..reading
@@ -344,21 +345,21 @@ fn plain_name(path: &Path) -> Option<String> {
     (side == Side::Input).then_some(name)
 }
 
-fn plain_readings(paths: &[PathBuf]) -> Vec<Reading> {
+fn plain_readings(paths: &[PathBuf]) -> Vec<Interpretation> {
     let reading = |(file, path): (usize, &PathBuf)| {
         let (key, side) = words::plain_role(path)?;
-        Some(Reading {
+        Some(Interpretation {
             key,
             is_answer: side == Side::Answer,
             file,
-            ..Reading::default()
+            ..Interpretation::default()
         })
     };
     paths.iter().enumerate().filter_map(reading).collect()
 }
 
 /// One for each choice among a path's marks of one side.
-fn mirrored_readings(marked: &[Marked]) -> Vec<Reading> {
+fn mirrored_readings(marked: &[Marked]) -> Vec<Interpretation> {
     let texts: HashSet<&str> = marked.iter().map(|path| path.text.as_str()).collect();
     let mut readings = Vec::new();
     for (file, path) in marked.iter().enumerate().filter(|(_, path)| path.is_data) {
@@ -371,7 +372,7 @@ fn mirrored_readings(marked: &[Marked]) -> Vec<Reading> {
             }
             for blanks in choices {
                 let Some(&last) = blanks.last() else { continue };
-                readings.push(Reading {
+                readings.push(Interpretation {
                     doubt: (path.marks.len() - 1 - last, blanks.len()),
                     key: path.frame(&blanks),
                     rank: path.marks[last].doubt(),

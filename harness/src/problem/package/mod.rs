@@ -101,7 +101,7 @@ pub struct Test {
     pub score_rule: ScoreRule,
 }
 
-struct Format {
+struct PackageFormat {
     /// The names of the files that may describe one.
     metadata: &'static [&'static str],
     is_in: fn(&Path) -> bool,
@@ -109,18 +109,18 @@ struct Format {
     read: fn(&Folder, &Notes) -> Result<Option<Package>>,
 }
 
-const FORMATS: [Format; 3] = [
-    Format {
+const FORMATS: [PackageFormat; 3] = [
+    PackageFormat {
         metadata: &[kattis::METADATA, kattis::DOMJUDGE_METADATA],
         is_in: kattis::is_in,
         read: kattis::read,
     },
-    Format {
+    PackageFormat {
         metadata: &[polygon::METADATA],
         is_in: polygon::is_in,
         read: polygon::read,
     },
-    Format {
+    PackageFormat {
         metadata: &[library_checker::METADATA],
         is_in: library_checker::is_in,
         read: library_checker::read,

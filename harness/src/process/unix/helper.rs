@@ -113,7 +113,7 @@ impl Helper {
 
         let exit = reason_to_stop?.unwrap_or_else(|| signals::exit_of(reaped.status));
         let mut outcome = watched.watchdog.finish(exit, reaped.cpu, reaped.memory, watched.log);
-        if ulimit::has_ended(reaped.status, outcome.usage, launch.bounds) {
+        if ulimit::was_met(reaped.status, outcome.usage, launch.bounds) {
             outcome.exit = Exit::ShellLimit;
         }
         Ok(outcome)

@@ -42,7 +42,11 @@ impl Launcher {
 
     pub fn start(&mut self, launch: Launch, [stdin, stdout]: [OwnedFd; 2]) -> io::Result<Child<'_>> {
         let program = PathBuf::from(&launch.what.program);
-        wire::send(&self.socket, &Request::Start(launch), &[stdin.as_fd(), stdout.as_fd()])?;
+        wire::send(
+            &self.socket,
+            &Request::Start(Box::new(launch)),
+            &[stdin.as_fd(), stdout.as_fd()],
+        )?;
         Ok(Child {
             socket: &self.socket,
             program,

@@ -17,10 +17,10 @@ use crate::process::Launch;
 
 pub struct Spawner {
     /// The helper's environment, put into the form that `exec` takes once for all programs.
-    inherited: Vec<Variable>,
+    inherited: Vec<EnvVariable>,
 }
 
-struct Variable {
+struct EnvVariable {
     name: OsString,
     /// `NAME=value`
     entry: CString,
@@ -33,7 +33,7 @@ pub struct Spawned {
     failure: PipeReader,
 }
 
-impl Variable {
+impl EnvVariable {
     fn new(name: &OsStr, value: &OsStr) -> io::Result<Self> {
         Ok(Self {
             name: name.into(),
@@ -46,7 +46,7 @@ impl Spawner {
     pub fn new() -> io::Result<Self> {
         let mut inherited = Vec::new();
         for (name, value) in env::vars_os() {
-            inherited.push(Variable::new(&name, &value)?);
+            inherited.push(EnvVariable::new(&name, &value)?);
         }
         Ok(Self { inherited })
     }
@@ -64,9 +64,9 @@ impl Spawner {
         }
         let mut own = Vec::new();
         for (name, value) in &launch.what.env {
-            own.push(Variable::new(name.as_ref(), value)?);
+            own.push(EnvVariable::new(name.as_ref(), value)?);
         }
-        let is_kept = |inherited: &&Variable| {
+        let is_kept = |inherited: &&EnvVariable| {
             let mut replaced = launch.what.env.keys().chain(&launch.what.unset);
             !replaced.any(|name| inherited.name == **name)
         };

@@ -51,7 +51,7 @@ pub fn shell_limits() -> Option<String> {
 }
 
 /// Whether it was the shell's limit on files or on CPU time that ended a program, and none of its own.
-pub fn has_ended(status: ExitStatus, usage: Usage, bounds: Bounds) -> bool {
+pub fn was_met(status: ExitStatus, usage: Usage, bounds: Bounds) -> bool {
     match status.signal() {
         Some(libc::SIGXFSZ) => ceiling(Resource::Fsize) < bounds.file,
         // The kernel counts coarsely, and on a busy machine nearly by the clock.

@@ -25,7 +25,7 @@ pub enum Request {
     /// The scratch folder that the harness made for this helper, and cannot remove if it is killed.
     RemoveAtEnd(OsString),
     /// Comes with the program's stdin and stdout, and gets one `Reply::Ended`.
-    Start(Launch),
+    Start(Box<Launch>),
     /// Gets a `Reply::Running`, unless the program has ended.
     Look,
     Stop,

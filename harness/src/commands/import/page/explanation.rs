@@ -10,8 +10,9 @@ use crate::base::text;
 /// A sentence with one of these talks about a sample.
 #[rustfmt::skip]
 const TELLTALES: &[&str] = &[
-    "this example", "this sample", "this test", "this input", "the example", "the sample", "for example", "for instance",
-    "first example", "first sample", "first test", "first case", "first query", "the figure", "note that", "explanation",
+    "this example", "this sample", "this test", "this input", "the example", "the sample", "for example",
+    "for instance", "first example", "first sample", "first test", "first case", "first query", "the figure",
+    "note that", "explanation",
 ];
 /// The most lines that the two copies of a formula may take, and the most bytes in each.
 const LONGEST_FORMULA: usize = 80;

@@ -27,7 +27,9 @@ const UNITS: &[(&[&str], &str)] = &[
 #[rustfmt::skip]
 const INPUT_LABELS: &[&str] = &["input format (file", "input file", "имя входного файла", "输入文件", "input", "ввод"];
 #[rustfmt::skip]
-const OUTPUT_LABELS: &[&str] = &["output format (file", "output file", "имя выходного файла", "输出文件", "output", "вывод"];
+const OUTPUT_LABELS: &[&str] = &[
+    "output format (file", "output file", "имя выходного файла", "输出文件", "output", "вывод",
+];
 #[rustfmt::skip]
 const INTERACTIVE: &[&str] = &[
     "is an interactive problem", "is an interactive task", "this problem is interactive", "sample interaction",

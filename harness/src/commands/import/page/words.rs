@@ -7,10 +7,10 @@ use super::heading::Line;
 /// Hardly a sentence does without one of these.
 #[rustfmt::skip]
 const COMMON: &[&str] = &[
-    "the", "an", "is", "are", "was", "be", "has", "have", "can", "cannot", "will", "may", "should", "must", "does", "do",
-    "in", "of", "to", "for", "on", "at", "by", "with", "from", "as", "and", "or", "if", "when", "so", "not", "no",
-    "we", "you", "he", "she", "it", "they", "this", "that", "there", "here", "these", "all", "each", "one", "only", "let",
-    "after", "since", "because", "note", "print", "consider", "initially",
+    "the", "an", "is", "are", "was", "be", "has", "have", "can", "cannot", "will", "may", "should", "must", "does",
+    "do", "in", "of", "to", "for", "on", "at", "by", "with", "from", "as", "and", "or", "if", "when", "so", "not",
+    "no", "we", "you", "he", "she", "it", "they", "this", "that", "there", "here", "these", "all", "each", "one",
+    "only", "let", "after", "since", "because", "note", "print", "consider", "initially",
 ];
 
 /// The runs of letters in a text, in lower case. Those of one letter are variables, and are left out.

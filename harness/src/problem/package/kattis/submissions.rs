@@ -44,7 +44,7 @@ pub fn claim_of_folder(name: &str, is_legacy: bool) -> Option<Claim> {
 }
 
 /// One key of `submissions.yaml`, with all under it.
-struct Rule {
+struct Clause {
     glob: Glob,
     keys: BTreeMap<String, List>,
     /// The first is about all tests.
@@ -91,7 +91,7 @@ pub fn read(folder: &Folder, is_legacy: bool, hides_points: bool) -> Result<Vec<
     Ok(submissions)
 }
 
-fn rules(file: &Path, text: &str) -> Result<Vec<Rule>> {
+fn rules(file: &Path, text: &str) -> Result<Vec<Clause>> {
     let yaml = Yaml::<BTreeMap<String, Spanned<Option<BTreeMap<String, Spanned<List>>>>>>::parse(file, text)?;
     let mut in_order = Vec::from_iter(&yaml.keys);
     in_order.sort_by_key(|(_, body)| body.referenced.line());
@@ -127,7 +127,7 @@ fn rules(file: &Path, text: &str) -> Result<Vec<Rule>> {
             "{}: over the limit of {MOST_PATTERNS} patterns",
             place()
         );
-        rules.push(Rule {
+        rules.push(Clause {
             glob: Glob::new(pattern).with_context(place)?,
             keys,
             demands,
@@ -136,7 +136,7 @@ fn rules(file: &Path, text: &str) -> Result<Vec<Rule>> {
     Ok(rules)
 }
 
-impl Rule {
+impl Clause {
     /// Takes from the folder's claim each key that the rule has too.
     fn replace_in(&self, claim: &mut Claim) {
         for demand in &mut claim.0 {

@@ -16,13 +16,13 @@ const USUAL_POINTS: f64 = 100.0;
 
 /// The keys of one folder, which those under it do not inherit.
 #[derive(Default)]
-struct Keys<'a> {
+struct ScoringKeys<'a> {
     max_score: Option<Stated<'a, String>>,
     aggregation: Option<Stated<'a, String>>,
     require_pass: Option<Stated<'a>>,
 }
 
-impl<'a> Keys<'a> {
+impl<'a> ScoringKeys<'a> {
     fn of(name: &str, data: &'a Data) -> Self {
         let Some(file) = data.folders.get(name).and_then(|configs| configs.own.as_ref()) else {
             return Self::default();
@@ -69,13 +69,13 @@ impl<'a> Keys<'a> {
 }
 
 pub fn groups(data: &Data, sizes: &Sizes) -> Result<Vec<Scored>> {
-    let secret = Keys::of(SECRET, data);
+    let secret = ScoringKeys::of(SECRET, data);
     let mut has_groups = false;
     for (name, config) in &data.folders {
         let depth = name.matches('/').count();
         has_groups |= depth == 1 && name.starts_with(SECRET) && config.own.is_some();
         if depth > 1
-            && let Some(score) = Keys::of(name, data).max_score
+            && let Some(score) = ScoringKeys::of(name, data).max_score
         {
             return Err(not_followed(&score, "a group inside a group"));
         }
@@ -110,7 +110,7 @@ pub fn groups(data: &Data, sizes: &Sizes) -> Result<Vec<Scored>> {
 }
 
 fn group(name: &str, size: usize, data: &Data) -> Result<Scored> {
-    let keys = Keys::of(name, data);
+    let keys = ScoringKeys::of(name, data);
     let total = match &keys.max_score {
         Some(score) if score.value == "unbounded" => return Err(not_followed(score, "a score without a bound")),
         Some(score) => score.read(points)?,
@@ -124,7 +124,7 @@ fn group(name: &str, size: usize, data: &Data) -> Result<Scored> {
         _ => (Aggregation::Worst, None),
     };
     let mut requires = keys.requires(data)?;
-    requires.extend(Keys::of(SECRET, data).requires(data)?);
+    requires.extend(ScoringKeys::of(SECRET, data).requires(data)?);
     Ok(Scored {
         group: Group {
             name: name.into(),
