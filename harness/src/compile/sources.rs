@@ -35,7 +35,7 @@ pub struct Sources {
 }
 
 impl Sources {
-    /// A file or a folder, with what its package extras.
+    /// A file or a folder, with its package's constants and headers.
     pub fn find(builder: &Builder, path: &Path, language: &Language) -> Result<Self> {
         let extras = &builder.settings.extras;
         let mut sources = if path.is_dir() {

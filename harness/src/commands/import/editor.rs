@@ -11,12 +11,11 @@ use anyhow::{Context, Result, ensure};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use toml::de::DeTable;
 
-use super::companion::LARGEST;
 use crate::base::files::cannot;
 use crate::base::{files, text};
 use crate::commands::scaffold;
 use crate::process::{self, Scratch};
-use crate::settings::layer::PROBLEM_FILE;
+use crate::settings::layer::{LARGEST, PROBLEM_FILE};
 
 /// A settings file, or the lack of one. Nothing changes on disk until it is saved.
 pub struct Editor {
