@@ -3,7 +3,7 @@
 //! A path can be read in several ways, each of which gives it a side and a key. An input and an answer with one key
 //! are a case, and the surest readings go first:
 //!
-//! | Interpretation | Key | Pairs |
+//! | Reading | Key | Pairs |
 //! |---|---|---|
 //! | Plain | The name that the path tells by itself | `1.in` and `out/1.txt` |
 //! | Mirrored | The path with blanks for some of its words | `in1.txt` and `ans1.txt` |
@@ -109,7 +109,7 @@ impl Layout {
 
 /// One way to read a path.
 #[derive(Clone, Default)]
-struct Interpretation {
+struct Reading {
     /// Lower is surer: `a_in.inp` goes with `a_in.out` rather than with `a_out.inp` or `a_out.out`.
     doubt: (usize, usize),
     key: String,
@@ -149,13 +149,12 @@ impl Pairing<'_> {
     }
 
     /// Makes cases of the free files that share a key. Answers that are then left over are spares.
-    fn pair(&mut self, mut readings: Vec<Interpretation>, partners: Partners) {
+    fn pair(&mut self, mut readings: Vec<Reading>, partners: Partners) {
         readings.sort_by(|a, b| (a.doubt, &a.key, a.rank).cmp(&(b.doubt, &b.key, b.rank)));
         let groups = || readings.chunk_by(|a, b| a.key == b.key);
         for group in groups() {
             let free = group.iter().filter(|reading| self.case_of[reading.file].is_none());
-            let (answers, inputs): (Vec<&Interpretation>, Vec<&Interpretation>) =
-                free.partition(|reading| reading.is_answer);
+            let (answers, inputs): (Vec<&Reading>, Vec<&Reading>) = free.partition(|reading| reading.is_answer);
             let size = if partners == Partners::All { group.len() } else { 1 };
             for (inputs, answers) in inputs.chunks(size).zip(answers.chunks(size)) {
                 let files = Files {
@@ -185,7 +184,7 @@ impl Pairing<'_> {
     }
 
     /// Gives files to the case that is made next.
-    fn take(&mut self, readings: &[&Interpretation]) -> Vec<PathBuf> {
+    fn take(&mut self, readings: &[&Reading]) -> Vec<PathBuf> {
         for reading in readings {
             self.case_of[reading.file] = Some(self.cases.len());
         }
@@ -236,25 +235,22 @@ impl Pairing<'_> {
         }
     }
 
-    /// An input that does not say so needs a number in its name, and a name that no other input has. Without a number
+    /// An input that does not say so needs a number in its name, and a name that no plain input has. Without a number
     /// it could be anything: `a` beside `a.out`, or `notes.txt` beside `notes.out`.
-    fn bare_readings(&self, marked: &[Marked]) -> Vec<Interpretation> {
+    fn bare_readings(&self, marked: &[Marked]) -> Vec<Reading> {
         let mut readings = Vec::new();
-        let mut names = HashSet::new();
+        let mut plain_names = HashSet::new();
         for (file, path) in self.paths.iter().enumerate() {
-            let name = match self.case_of[file].map(|case| &self.cases[case]) {
-                Some(case) if case.files.inputs.contains(path) => case.wished_name(),
-                Some(_) => continue,
-                None => plain_name(path).unwrap_or_default(),
-            };
+            let Some(key) = plain_name(path) else { continue };
+            plain_names.insert(key.clone());
+            // It can gain a spare answer.
             if self.case_of[file].is_some() {
-                readings.push(Interpretation {
-                    key: name.clone(),
+                readings.push(Reading {
+                    key,
                     file,
-                    ..Interpretation::default()
+                    ..Reading::default()
                 });
             }
-            names.insert(name);
         }
         for file in self.free().filter(|&file| marked[file].is_data) {
             let path = &marked[file];
@@ -262,14 +258,14 @@ impl Pairing<'_> {
                 .filter(|&index| !path.marks[index].is_letter())
                 .collect();
             let plain = words::plain_role(&self.paths[file]);
-            let reading = Interpretation {
+            let reading = Reading {
                 key: path.name_without(&words),
                 file,
-                ..Interpretation::default()
+                ..Reading::default()
             };
             let rank = words.iter().map(|&index| path.marks[index].doubt()).min().unwrap_or(0);
             if let Some((key, Side::Answer)) = plain.clone() {
-                readings.push(Interpretation {
+                readings.push(Reading {
                     key,
                     rank,
                     is_answer: true,
@@ -278,23 +274,23 @@ impl Pairing<'_> {
             }
             let is_numbered = files::name(&self.paths[file]).contains(|c: char| c.is_ascii_digit());
             if !words.is_empty() && words.iter().all(|&index| path.marks[index].side == Side::Answer) {
-                readings.push(Interpretation {
+                readings.push(Reading {
                     rank,
                     is_answer: true,
                     ..reading
                 });
-            } else if words.is_empty() && is_numbered && plain.is_none() && !names.contains(&reading.key) {
+            } else if words.is_empty() && is_numbered && plain.is_none() && !plain_names.contains(&reading.key) {
                 readings.push(reading);
             }
         }
         readings
     }
 
-    /// Plain names are given out first, and need no partner.
+    /// Plain names are given out first, and need no partner; then those that leave out no word.
     fn finish(self) -> Layout {
         let mut layout = Layout::default();
         let free = self.free();
-        let (plain, others): (Vec<_>, Vec<_>) = self
+        let (plain, mut others): (Vec<_>, Vec<_>) = self
             .cases
             .into_iter()
             .partition(|case| plain_name(&case.files.inputs[0]).is_some());
@@ -318,6 +314,7 @@ impl Pairing<'_> {
                 None => {}
             }
         }
+        others.sort_by_key(|case| !case.blanks.is_empty());
         for case in others {
             let mut name = case.wished_name();
             if name.is_empty() || layout.named.contains_key(&name) {
@@ -345,21 +342,21 @@ fn plain_name(path: &Path) -> Option<String> {
     (side == Side::Input).then_some(name)
 }
 
-fn plain_readings(paths: &[PathBuf]) -> Vec<Interpretation> {
+fn plain_readings(paths: &[PathBuf]) -> Vec<Reading> {
     let reading = |(file, path): (usize, &PathBuf)| {
         let (key, side) = words::plain_role(path)?;
-        Some(Interpretation {
+        Some(Reading {
             key,
             is_answer: side == Side::Answer,
             file,
-            ..Interpretation::default()
+            ..Reading::default()
         })
     };
     paths.iter().enumerate().filter_map(reading).collect()
 }
 
 /// One for each choice among a path's marks of one side.
-fn mirrored_readings(marked: &[Marked]) -> Vec<Interpretation> {
+fn mirrored_readings(marked: &[Marked]) -> Vec<Reading> {
     let texts: HashSet<&str> = marked.iter().map(|path| path.text.as_str()).collect();
     let mut readings = Vec::new();
     for (file, path) in marked.iter().enumerate().filter(|(_, path)| path.is_data) {
@@ -372,7 +369,7 @@ fn mirrored_readings(marked: &[Marked]) -> Vec<Interpretation> {
             }
             for blanks in choices {
                 let Some(&last) = blanks.last() else { continue };
-                readings.push(Interpretation {
+                readings.push(Reading {
                     doubt: (path.marks.len() - 1 - last, blanks.len()),
                     key: path.frame(&blanks),
                     rank: path.marks[last].doubt(),

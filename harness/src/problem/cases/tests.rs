@@ -135,7 +135,12 @@ fn crowded_folders_are_sorted_out() {
 
 #[test]
 fn a_numbered_input_need_not_say_what_it_is() {
-    let table: [(&str, &[&str]); 10] = [
+    let table: [(&str, &[&str]); 12] = [
+        (
+            "2.txt 2.ans stdin2 stdout2",
+            &["2: 2.txt > 2.ans", "stdin2: stdin2 > stdout2"],
+        ),
+        ("1.input 1.output ans1.txt", &["1: 1.input > 1.output", "? ans1.txt"]),
         ("1.txt 1.ans", &["1: 1.txt > 1.ans"]),
         ("g/1.txt g/1.a", &["g/1: g/1.txt > g/1.a"]),
         ("test3 test3.out", &["test3: test3 > test3.out"]),
