@@ -191,4 +191,9 @@ fn only_a_real_import_makes_a_script_a_module() {
     let rows = project.run("compare --format json").exits(1).json();
     let verdicts = Vec::from_iter(rows.as_array().unwrap().iter().map(|row| &row["verdict"]));
     assert_eq!(verdicts, ["AC", "WA"]);
+
+    project
+        .write("solution/slow.py", "N = 1\nif __name__ == '__main__':\n    print(2)")
+        .write("solution/fast.py", "from slow import N\nfrom one import N\nprint(N)");
+    project.run("compare").exits(1).says("slow.py gets WA");
 }

@@ -373,6 +373,20 @@ fn a_script_is_judged_without_the_users_libraries() {
 }
 
 #[test]
+fn a_library_that_a_script_reaches_by_its_path_is_pointed_out() {
+    if lacks("python3") {
+        return;
+    }
+    let project = Project::new();
+    project.case("1", "", "1").write("lib/mine.py", "print(1)");
+    let code = format!("import sys\nsys.path.append({:?})\nimport mine", project.path("lib"));
+    project
+        .write("main.py", code)
+        .run("copy --stdout")
+        .says("not on the judge");
+}
+
+#[test]
 fn a_forgotten_freopen_is_pointed_out() {
     if lacks("gcc") {
         return;
@@ -400,4 +414,9 @@ fn a_forgotten_freopen_is_pointed_out() {
         .exits(1)
         .says("does not define ONLINE_JUDGE")
         .omits("--input-file");
+    project
+        .write("io.h", guarded)
+        .write("a.cpp", echo("#include \"io.h\""))
+        .run("a.cpp --judge cses")
+        .says("does not define ONLINE_JUDGE");
 }

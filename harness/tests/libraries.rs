@@ -449,7 +449,12 @@ fn only_the_judges_own_headers_are_left_to_it() {
     if lacks("g++") {
         return;
     }
-    for header in ["atcoder/mine.h", "contests/atcoder/dsu"] {
+    for header in [
+        "atcoder/mine.h",
+        "atcoder/math.hpp",
+        "boost/mine.hpp",
+        "contests/atcoder/dsu",
+    ] {
         let project = including(header);
         project.write("cases/problem.toml", "[languages.cpp]\nlocal-flags = '-I../lib'");
         project.run("copy --stdout --judge atcoder").exits(0).says("INLINED");
@@ -486,7 +491,7 @@ fn a_header_is_inlined_as_often_as_the_compiler_reads_it() {
             .collect();
         project.write(
             format!("{number}.h"),
-            format!("#ifndef H{number}\n#define H{number}\n{earlier}int v{number}_;\n#endif\n"),
+            format!("#include <stdio.h>\n#ifndef H{number}\n#define H{number}\n{earlier}int v{number}_;\n#endif\n"),
         );
     }
     project.write(
@@ -511,15 +516,21 @@ fn a_header_is_inlined_as_often_as_the_compiler_reads_it() {
         .write("main.c", code)
         .write("cases/problem.toml", "[languages.c]\nlocal-flags = '-DLOCAL'");
     assert_eq!(project.run("copy --stdout").exits(0).stdout, code);
+
+    let code = code.replace("ifdef LOCAL", "ifndef ONLINE_JUDGE");
+    project.write("main.c", &code);
+    assert_eq!(project.run("copy --stdout --judge atcoder").exits(0).stdout, code);
+    project.run("copy --stdout").exits(0).says("int v0_");
 }
 
 #[test]
 fn a_library_means_the_same_inside_the_solution() {
     let project = package("");
     let library = "pub(crate) fn one() -> u8 { 7 }\nstatic mut SEEN: Vec<u8> = Vec::new();\n\
-        pub fn count() -> usize { unsafe { SEEN.push(one()); SEEN.len() } }";
+        pub fn count() -> usize { unsafe { SEEN.push(one()); SEEN.len() } }\n\
+        #[macro_export] macro_rules! define { () => { pub(crate) fn two() {} } }";
     project.write("src/lib.rs", library);
-    let code = "use mine::*;\nuse other::*;\nmod other { pub fn one() -> usize { 1 } }\n\
+    let code = "use mine::*;\nuse other::*;\nmod other { pub fn one() -> usize { 1 } }\ndefine!();\n\
         fn main() { println!(\"{}\", count() * one()); }";
     project
         .write("main.rs", code)

@@ -295,6 +295,8 @@ fn nothing_that_a_program_does_with_its_stdin_changes_a_case() {
         .case("1", script, "1\n")
         .case("large", &format!("{script}{}", "padding\n".repeat(1 << 20)), "1\n");
     let before = ["cases/1.in", "cases/large.in"].map(|name| project.read(name));
+    let redirected = std::fs::File::open(project.path("cases/1.in")).unwrap();
+    Output::of(project.command("exec").stdin(redirected)).exits(0);
     for line in [
         "",
         "--raw",

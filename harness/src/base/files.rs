@@ -1,7 +1,7 @@
 //! File operations whose errors name the file.
 
 use std::fs::{self, File};
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader, Read, Seek};
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
@@ -52,6 +52,14 @@ pub fn read(path: &Path, limit: Size) -> Result<Vec<u8>> {
 
 pub fn create(path: &Path) -> Result<File> {
     File::create(path).with_context(cannot("write", path))
+}
+
+/// A file without a name that holds `content`, ready to be read.
+pub fn temporary_copy(content: impl Read) -> io::Result<File> {
+    let mut file = tempfile::tempfile()?;
+    io::copy(&mut BufReader::with_capacity(CHUNK, content), &mut file)?;
+    file.rewind()?;
+    Ok(file)
 }
 
 pub fn create_folder(path: &Path) -> Result<()> {

@@ -1,6 +1,6 @@
 //! The desktop's clipboard: through the system where that works, or else through a program for it.
 
-use std::io::{Read, Seek, Write};
+use std::io::{Read, Seek};
 use std::process::{Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use arboard::Clipboard;
 
-use crate::base::Size;
+use crate::base::{Size, files};
 use crate::process;
 
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -114,9 +114,7 @@ fn is_installed(command: &[&str]) -> bool {
 /// Gives what the command printed. Its streams are files, since `wl-copy` leaves a child that would hold a pipe open.
 fn call(command: &[&str], input: &[u8]) -> Result<Vec<u8>> {
     let name = command[0];
-    let mut stdin = tempfile::tempfile()?;
-    stdin.write_all(input)?;
-    stdin.rewind()?;
+    let stdin = files::temporary_copy(input)?;
     let mut stdout = tempfile::tempfile()?;
     let mut child = Command::new(name)
         .args(&command[1..])

@@ -17,7 +17,7 @@ use crate::base::files::cannot;
 use crate::base::{Size, files, text};
 use crate::process::{self, Exit, Invocation, Stamp};
 use crate::settings::language::MOST_FILES;
-use crate::settings::{Code, Compiler, Judge, Language, Placeholders, Words};
+use crate::settings::{Compiler, Judge, Language, Placeholders, Words};
 use crate::source::{self, Syntax};
 
 /// The JVM takes no more, and does not start with less.
@@ -537,7 +537,7 @@ impl<'a> Job<'a> {
             invocation: self.run_command(),
             crash_marks: self.language.crash.clone(),
             out_of_memory_marks: self.language.out_of_memory.clone(),
-            caveat: self.caveat(),
+            caveat: self.caveat(compilation),
             script: self
                 .language
                 .run
@@ -553,9 +553,9 @@ impl<'a> Job<'a> {
         }
     }
 
-    fn caveat(&self) -> Option<String> {
+    fn caveat(&self, compilation: &Compilation) -> Option<String> {
         let judge = self.judge.filter(|_| self.theirs.lacks_macro(ONLINE_JUDGE))?;
-        let asks_for_it = Code::new(&self.code, self.language.syntax).contains(ONLINE_JUDGE);
+        let asks_for_it = self.listing(&self.users_files(compilation)).code.contains(ONLINE_JUDGE);
         asks_for_it.then(|| {
             format!(
                 "{} does not define {ONLINE_JUDGE}, so the code that is meant for your machine runs there too",

@@ -15,6 +15,8 @@ use crate::settings::Values;
 
 /// Where other tools and habits put cases. `oj` saves them in the first.
 const OTHER_FOLDERS: [&str; 3] = ["test", "tests", "data"];
+/// The extensions of what a Kattis statement shows in place of a sample.
+const SHOWN_ONLY: [&str; 3] = ["statement", "download", "interaction"];
 
 impl Problem {
     /// At least one case. Without any in its cases folder, they may be found near `solution`.
@@ -138,31 +140,8 @@ impl Problem {
                 None => self.warn_of_unknown_group(name, notes),
             }
         }
-        // A run of the whole package passes over what was saved with `--cases` naming another of its folders.
         if !is_picked || files::is_same(folder, &package.root) {
-            let mut known: HashSet<PathBuf> = cases
-                .list
-                .iter()
-                .flat_map(|case| files::absolute(&case.input.path))
-                .collect();
-            for home in BTreeSet::from([&package.root, &package.tests_folder]) {
-                let others =
-                    Selection::new(package, home, decoding).and_then(|it| it.added_cases(&Notes::default()).ok());
-                for case in others
-                    .unwrap_or_default()
-                    .list
-                    .iter()
-                    .filter(|case| case.answer.is_some())
-                {
-                    if known.insert(files::absolute(&case.input.path)?) {
-                        let (input, home) = (text::path(&case.input.path), process::quote(&text::path(home)));
-                        notes.warn(format!(
-                            "{input} is none of the package's tests, and is judged only with --cases {home}"
-                        ));
-                        cases.unjudged += 1;
-                    }
-                }
-            }
+            cases.unjudged += warn_of_cases_passed_over(package, &cases, decoding, notes)?;
         }
         if self.lacks_time_limit {
             let limit = self.settings.limits.time;
@@ -202,6 +181,35 @@ impl Problem {
                 .for_each(|file| watchlist.add(&file.path));
         }
     }
+}
+
+/// A run of a whole package judges only its tests and its `cases`. Gives the number of others that it holds.
+fn warn_of_cases_passed_over(package: &Package, judged: &Cases, decoding: Decoding, notes: &Notes) -> Result<usize> {
+    let inputs = judged.list.iter().flat_map(|case| files::absolute(&case.input.path));
+    let mut known: HashSet<PathBuf> = inputs.collect();
+    let mut count = 0;
+    for home in BTreeSet::from([&package.root, &package.tests_folder]) {
+        let its_notes = Notes::default();
+        let selection = Selection::new(package, home, decoding);
+        let Some(others) = selection.and_then(|it| it.added_cases(&its_notes).ok()) else {
+            continue;
+        };
+        if *home == package.tests_folder && judged.unjudged == 0 {
+            notes.take_over(its_notes);
+            count += others.unjudged;
+        }
+        for case in others.list.iter().filter(|case| case.answer.is_some()) {
+            if known.insert(files::absolute(&case.input.path)?) {
+                let input = text::path(&case.input.path);
+                let home = process::quote(&text::path(home));
+                notes.warn(format!(
+                    "{input} is none of the package's tests, and is judged only with --cases {home}"
+                ));
+                count += 1;
+            }
+        }
+    }
+    Ok(count)
 }
 
 /// Each case belongs to the nearest folder above it that has points, else to the one that it is in.
@@ -293,21 +301,27 @@ impl<'a> Selection<'a> {
         })
     }
 
-    /// The user's own: those right in the folder, in its `cases`, or in any folder that is not the package's.
+    /// The user's own: those right in the folder or in its `cases`, and any other pair that is not the package's.
     fn added_cases(&self, notes: &Notes) -> Result<Cases> {
         let tests: HashSet<PathBuf> = self.tests.iter().map(|test| test.input.with_extension("")).collect();
-        let test_folders: HashSet<&Path> = self.tests.iter().map(|test| files::folder_of(&test.input)).collect();
         let is_added = |path: &Path| {
             let from_root = self.below_root.join(path);
-            let whole = self.package.root.join(&from_root);
-            if path.components().count() == 1 {
-                return matches!(files::extension(path), "in" | "out" | "ans")
-                    && !tests.contains(&whole.with_extension(""));
+            let stem = self.package.root.join(&from_root).with_extension("");
+            if tests.contains(&stem) || SHOWN_ONLY.contains(&files::extension(path)) {
+                return false;
             }
-            path.starts_with(CASES)
-                || !(test_folders.contains(files::folder_of(&whole)) || self.package.owns(&from_root))
+            if path.components().count() == 1 && self.folder != self.package.tests_folder {
+                return matches!(files::extension(path), "in" | "out" | "ans");
+            }
+            path.starts_with(CASES) || !self.package.owns(&from_root)
         };
-        Cases::find_where(self.folder, self.decoding, notes, is_added)
+        let mut cases = Cases::find_where(self.folder, self.decoding, notes, is_added)?;
+        // Elsewhere, an input without an answer is what the authors made tests from.
+        cases.list.retain(|case| {
+            let path = case.input.path.strip_prefix(self.folder).unwrap_or(&case.input.path);
+            case.answer.is_some() || path.components().count() == 1 || path.starts_with(CASES)
+        });
+        Ok(cases)
     }
 
     /// Adds its tests to the user's own cases. `variants` has the terms for each of the package's variants.

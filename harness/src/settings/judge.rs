@@ -217,9 +217,14 @@ impl Compiler {
         (!lacking.is_empty()).then(|| Rule::against_headers(&lacking))
     }
 
+    pub fn has_macro(&self, name: &str) -> bool {
+        let mut defines = self.defines.iter().flatten();
+        defines.any(|define| define.split('=').next() == Some(name))
+    }
+
+    /// Not so where its macros are unknown.
     pub fn lacks_macro(&self, name: &str) -> bool {
-        let is_it = |define: &String| define.split('=').next() == Some(name);
-        self.defines.as_ref().is_some_and(|defines| !defines.iter().any(is_it))
+        self.defines.is_some() && !self.has_macro(name)
     }
 
     /// What it offers, without what it insists on. Its standard still counts where it is the newer one.

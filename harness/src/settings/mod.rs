@@ -27,6 +27,7 @@ pub use self::values::{FileName, Protocol, Values};
 pub use self::words::{Placeholders, Words};
 use crate::base::{Decoding, Points, Size, Time, files, text};
 use crate::check::{Match, Rules, Strict, Tolerance};
+use crate::source;
 
 /// What is in force. `harness/docs/settings.md` explains each.
 pub struct Settings {
@@ -141,14 +142,23 @@ impl Settings {
         })
     }
 
-    /// Says so if the judge adds files of its package to such a solution, which is not done here.
-    pub fn lack_of_included_files(&self, solution: &Path) -> Option<String> {
+    /// Says so if a solution that has failed may need the files that the judge adds to it, which is not done here.
+    pub fn lack_of_included_files(&self, solution: &Path, is_built: bool) -> Option<String> {
         let language = self.languages.of_program(solution)?;
         let is_for_it = |folder: &&PathBuf| {
             let name = files::name(folder);
             name == "default" || language::canonical_name(name.trim_end_matches(['2', '3'])) == language.name
         };
-        let folder = self.extras.included.iter().find(is_for_it)?;
+        let code: Vec<u8> = files::walk(solution, &[])
+            .flat_map(|path| source::read(&path))
+            .flatten()
+            .collect();
+        // A source may be the driver that calls the solution. Any other file is opened by its name.
+        let is_needed = |file: PathBuf| {
+            language.claims(&file) || text::contains(&code, &file.file_stem().unwrap_or_default().to_string_lossy())
+        };
+        let mut folders = self.extras.included.iter().filter(is_for_it);
+        let folder = folders.find(|folder| !is_built || files::walk(folder, &[]).any(is_needed))?;
         Some(format!(
             "the judge adds the files of {} to it, which is not done here",
             text::path(folder)

@@ -34,7 +34,7 @@ pub struct Headers {
     pub built_in: Vec<PathBuf>,
     /// How the names of the judge's own headers start; or, with a `$` after it, a whole name.
     pub of_judge: Vec<String>,
-    /// The file and line of each `#include` that only a macro of `local-flags` leads to.
+    /// The file and line of each `#include` that is reached only with this machine's macros, and not with the judge's.
     pub local_includes: HashSet<(PathBuf, usize)>,
 }
 
@@ -117,7 +117,9 @@ impl Inliner<'_> {
         let mut lines: Vec<&[Token]> = tokens.split(|token| token.kind == Kind::Newline).collect();
         lines.retain(|line| !line.is_empty());
         let is_header = bundler.is_nested();
-        let guard = guard(&lines).filter(|_| is_header);
+        // Reading the system's headers once more changes nothing, so they may stand above a guard.
+        let start = lines.iter().take_while(|line| is_angled_include(line)).count();
+        let guard = guard(&lines[start..]).filter(|_| is_header);
         let has_pragma = is_header && lines.iter().any(|line| is_pragma_once(line));
         let stand_in = if has_pragma {
             self.stand_in_for_pragma(path)?
@@ -133,12 +135,11 @@ impl Inliner<'_> {
         }
 
         let mut edited = Edited::new(code);
-        let inside_guard = if guard.is_some() {
-            &lines[2..lines.len() - 1]
-        } else {
-            &lines[..]
-        };
-        for line in inside_guard {
+        if guard.is_some() {
+            lines.pop();
+            lines.drain(start..start + 2);
+        }
+        for line in lines {
             let range = line[0].start..line[line.len() - 1].end();
             self.follow_conditions(line);
             match directive(line) {
@@ -251,7 +252,9 @@ impl Inliner<'_> {
             .chain(&self.headers.angled)
             .find(|folder| folder.join(name).is_file())?;
         let path = folder.join(name);
-        if is_listed(name, &self.headers.of_judge) {
+        // People include their own files in quotes and with an extension. Inlining the judge's does no harm.
+        let looks_own = header.is_quoted && path.extension().is_some();
+        if is_listed(name, &self.headers.of_judge) && !looks_own {
             self.result.judge_folders.insert(folder.clone());
             return None;
         }
@@ -274,6 +277,10 @@ fn directive<'t, 'a>(line: &'t [Token<'a>]) -> Option<(&'a str, &'t [Token<'a>])
         [hash, name, operands @ ..] if hash.is("#") => Some((name.word()?, operands)),
         _ => None,
     }
+}
+
+fn is_angled_include(line: &[Token]) -> bool {
+    matches!(directive(line), Some(("include", [first, ..])) if first.is("<"))
 }
 
 fn is_pragma_once(line: &[Token]) -> bool {

@@ -62,6 +62,25 @@ pub fn has_main(code: &[u8], syntax: Syntax) -> bool {
     tokenize(code, syntax).iter().any(|token| token.is("main"))
 }
 
+/// Whether a script asks if it was started or imported, and so is meant to be both.
+pub fn runs_as_script(code: &[u8], syntax: Syntax) -> bool {
+    let tokens = significant(code, syntax);
+    let is_python_guard = |token: &Token| matches!(token.text, b"\"__main__\"" | b"'__main__'");
+    let is_node_guard = |words: &[Token]| words[0].is("require") && words[2].is("main");
+    tokens.iter().any(is_python_guard) || tokens.windows(3).any(is_node_guard)
+}
+
+/// The strings in it that start at the root, or at the home folder.
+pub fn absolute_paths(code: &[u8], syntax: Syntax) -> Vec<String> {
+    let strings = significant(code, syntax)
+        .into_iter()
+        .filter(|token| token.kind == Kind::Literal);
+    let contents = strings.map(|token| text::lossless(token.text).trim_matches(['"', '\'']).to_owned());
+    contents
+        .filter(|it| it.starts_with("~/") || (Path::new(it).is_absolute() && it.len() > 1))
+        .collect()
+}
+
 /// Whether a script has a statement such as `import module`, `from module import x` or `require("./module")`.
 pub fn imports(code: &[u8], syntax: Syntax, module: &Path) -> bool {
     let stem = module.file_stem().unwrap_or_default().to_string_lossy();

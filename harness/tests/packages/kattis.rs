@@ -403,12 +403,37 @@ fn a_referee_that_hangs_is_the_judges_error() {
 }
 
 #[test]
+fn no_case_among_the_tests_is_passed_over_in_silence() {
+    for (files, status) in [
+        (&["input2.txt", "output2.txt"][..], 1),
+        (&["2.in.gz", "2.ans.gz"], 0),
+        (&["2.ans"], 0),
+    ] {
+        let project = kattis("");
+        project
+            .kattis_test("secret/1", "1", "1")
+            .write("p/data/manual/raw.in", "");
+        for name in files {
+            project.write(format!("p/data/secret/{name}"), name);
+        }
+        project.run_in("p", "../main.echo").exits(0).says("not judged");
+        project
+            .run("--cases p")
+            .exits(status)
+            .says(if status == 0 { "not judged" } else { "WA" });
+    }
+}
+
+#[test]
 fn a_failure_without_the_files_that_the_judge_adds_is_no_verdict() {
     let project = kattis("");
     project
         .kattis_test("secret/1", "1", "2")
         .write("p/include/default/grader.txt", "");
-    project.write("p/submissions/wrong_answer/a.echo", "");
+    project.run("--cases p").exits(1);
+    project
+        .write("main.echo", "open grader.txt")
+        .write("p/submissions/wrong_answer/a.echo", "open grader.txt");
     project.run("--cases p").exits(2);
     assert_eq!(
         project.run("compare --cases p --format json").exits(2).json()[0]["as_expected"],

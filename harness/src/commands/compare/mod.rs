@@ -153,52 +153,38 @@ impl Bench<'_> {
         })
     }
 
-    fn row(
-        &self,
-        Contender {
-            solution,
-            expected,
-            build,
-        }: Contender,
-        progress: &Progress,
-    ) -> Result<Row> {
-        let reason = match build {
+    fn row(&self, contender: Contender, progress: &Progress) -> Result<Row> {
+        let solution = &contender.solution;
+        let mut row = Row {
+            run: Run::new(&solution.path, None, self.cases, Vec::new()),
+            expected: contender.expected,
+            surprise: None,
+            reason: None,
+        };
+        match contender.build {
+            Err(reason) => row.reason = Some(reason),
             Ok(build) => {
-                let (run, observed) = self.judge(&solution, &build, progress)?;
-                // One that passes has had all that it needs.
-                let excuse = if run.verdict == Verdict::Accepted {
-                    None
-                } else {
-                    self.excuse(&solution)
-                };
-                match excuse {
-                    Some(reason) => reason,
-                    None => {
-                        return Ok(Row {
-                            surprise: expected.surprise(&run, &observed),
-                            run,
-                            expected,
-                            reason: None,
-                        });
-                    }
+                let (run, observed) = self.judge(solution, &build, progress)?;
+                row.reason = self.excuse(solution, &run);
+                if row.reason.is_none() {
+                    row.surprise = row.expected.surprise(&run, &observed);
+                    row.run = run;
                 }
             }
-            Err(reason) => reason,
-        };
-        Ok(Row {
-            run: Run::new(&solution.path, None, self.cases, Vec::new()),
-            expected,
-            surprise: None,
-            reason: Some(reason),
-        })
+        }
+        Ok(row)
     }
 
     /// Why its failure here says nothing about it.
-    fn excuse(&self, solution: &Solution) -> Option<String> {
+    fn excuse(&self, solution: &Solution, run: &Run) -> Option<String> {
+        if run.verdict == Verdict::Accepted {
+            return None;
+        }
         if is_python_2(solution) {
             return Some(PYTHON_2.into());
         }
-        self.problem.settings.lack_of_included_files(&solution.path)
+        let settings = &self.problem.settings;
+        settings.lack_of_included_files(&solution.path, run.is_built())
     }
 
     fn judge(&self, solution: &Solution, build: &Build, progress: &Progress) -> Result<(Run, Vec<Observed>)> {

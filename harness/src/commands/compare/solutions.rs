@@ -170,7 +170,7 @@ impl<'a> Search<'a> {
             let is_solution = if syntax.needs_main() {
                 source::has_main(&source.code, syntax)
             } else {
-                !is_taken_in()
+                !is_taken_in() || source::runs_as_script(&source.code, syntax)
             };
             if is_solution {
                 has_any = true;

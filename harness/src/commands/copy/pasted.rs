@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -13,7 +14,7 @@ use crate::compile::{Build, Builder, Options};
 use crate::process;
 use crate::settings::{Judge, Language, language};
 use crate::source::c::Headers;
-use crate::source::{Bundler, Part, Syntax, c, rust};
+use crate::source::{self, Bundler, Part, Syntax, c, rust};
 use crate::verdict::{Run, Verdict};
 
 /// Many judges take no more source than this.
@@ -154,11 +155,23 @@ impl<'a> Pasted<'a> {
         if run.verdict != Verdict::Accepted && !self.language.local_flags.is_empty() {
             notes.advise("it was built without `local-flags`, as a judge would build it");
         }
+        if !run.is_built() && self.parts.iter().any(|part| part.library.is_some()) {
+            notes.advise("once inlined, a library has the solution's edition; `cargo fix --edition` brings it there");
+        }
         let may_read_unseen = UNSEEN_READS.iter().any(|text| text::contains(&self.code, text));
-        if run.cases.iter().all(|case| case.ignored_stdin) && !may_read_unseen {
+        let has_crashed = run.verdict == Verdict::RuntimeError;
+        if run.cases.iter().all(|case| case.ignored_stdin) && !may_read_unseen && !has_crashed {
             notes.advise(
                 "it never read its stdin; if it opens a file of this machine instead, the judge will not have that",
             );
+        }
+        // A script can reach a library by its path, wherever it is run.
+        let mut paths = source::absolute_paths(&self.code, self.language.syntax).into_iter();
+        if !is_inlined && let Some(path) = paths.find(|path| is_on_this_machine(path)) {
+            notes.warn(format!(
+                "it names {}, which is on this machine and not on the judge",
+                text::escape(path)
+            ));
         }
     }
 
@@ -227,6 +240,14 @@ impl<'a> Pasted<'a> {
             )
         })
     }
+}
+
+fn is_on_this_machine(path: &str) -> bool {
+    if let Some(below_home) = path.strip_prefix("~/") {
+        return env::home_dir().is_some_and(|home| home.join(below_home).exists());
+    }
+    let path = Path::new(path);
+    path.file_name().is_some() && !path.starts_with("/dev") && !path.starts_with("/proc") && path.exists()
 }
 
 /// Lines to go under a message: the libraries and the largest files. Nothing for a source of one file.

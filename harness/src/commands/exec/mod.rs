@@ -102,7 +102,11 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<ExitCode> {
         if case.is_none() {
             say_what_it_reads(&problem);
         }
-        process::run_on_terminal(&invocation, stage.stdin.as_ref().map(File::open).transpose()?, stack)?
+        let stdin = match &stage.stdin {
+            Some(path) => Some(File::open(path)?),
+            None => copy_of_redirected_file()?,
+        };
+        process::run_on_terminal(&invocation, stdin, stack)?
     };
     if let (Some(folder), Some(name)) = (&stage.folder, &problem.settings.named_files.output) {
         print_output_file(&folder.join(name.as_str()), notes)?;
@@ -124,6 +128,15 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<ExitCode> {
     }
     // Only Windows has statuses that do not fit, and they must not wrap round to success.
     Ok(u8::try_from(status).unwrap_or(u8::MAX).into())
+}
+
+/// After `harness exec < 1.in`, a program could open that file anew as `/dev/stdin`, and write to it.
+fn copy_of_redirected_file() -> Result<Option<File>> {
+    if !Path::new("/dev/stdin").is_file() {
+        return Ok(None);
+    }
+    let copy = files::temporary_copy(io::stdin()).context("cannot copy stdin into the temporary folder")?;
+    Ok(Some(copy))
 }
 
 fn find_case(problem: &Problem, solution: &Path, name: &str, notes: &Notes) -> Result<Case> {

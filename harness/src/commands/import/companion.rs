@@ -103,16 +103,21 @@ pub fn correct_limits(offer: &mut Offer, language: &str) {
     };
     let host = url.split('/').nth(2).unwrap_or_default();
     let is_on = |site: &str| host == site || host.ends_with(&format!(".{site}"));
-    if is_on("hdu.edu.cn") && language != "java" {
-        offer.time_limit = offer.time_limit.map(|time| Time(time.0 / 2));
-        offer.warn(
-            "the extension sends HDU's limits for Java; other languages usually get half the time, \
-            which is taken here, and may get less memory: check both on the page",
-        );
-    } else if is_on("usaco.org") && offer.time_limit == Some(Time::seconds(4)) && !matches!(language, "java" | "python")
-    {
-        offer.time_limit = Some(Time::seconds(2));
-        offer.warn("the extension sends USACO's 4 s for Java and Python; C and C++ get 2 s, which is taken here");
+    if is_on("hdu.edu.cn") {
+        if language != "java" {
+            offer.time_limit = offer.time_limit.map(|time| Time(time.0 / 2));
+        }
+        offer.warn(format!(
+            "the extension sends HDU's limits for Java, and other languages usually get half the time and may get \
+             less memory; the time is set for {language}, but check both on the page"
+        ));
+    } else if is_on("usaco.org") && offer.time_limit == Some(Time::seconds(4)) {
+        if !matches!(language, "java" | "python") {
+            offer.time_limit = Some(Time::seconds(2));
+        }
+        offer.warn(format!(
+            "USACO gives Java and Python 4 s, and C and C++ 2 s; the time is set for {language}"
+        ));
     } else if is_on("onlinejudge.org") && offer.memory_limit == Some(Size::mib(32)) {
         offer.memory_limit = None;
         offer.warn("the extension sends a memory limit of 32 MB for every problem of UVa, so that was left out");

@@ -25,7 +25,7 @@ use self::offer::{Identity, Offer};
 use self::settle::{JudgeKey, settle};
 use super::scaffold::{Plan, Template};
 use super::{Status, clipboard};
-use crate::base::{Decoding, Notes, files};
+use crate::base::{Decoding, Notes, files, text};
 use crate::problem::cases::merge;
 use crate::problem::location::latest_source;
 use crate::problem::{Choice, Location, Problem};
@@ -190,7 +190,7 @@ fn take(args: &Arguments, mut offer: Offer, notes: &Notes) -> Result<()> {
         .any(|folder| files::is_same(folder, &around.folder));
     let _turn = (!has_own_turn).then(|| process::lock_folder(&around.folder));
     let problem = problem_for(post, args, here, &around, notes)?;
-    companion::correct_limits(&mut offer, &language(args, &problem)?.name);
+    companion::correct_limits(&mut offer, &text::escape(&language(args, &problem)?.name));
     save(&offer, &problem, judge, notes)
 }
 

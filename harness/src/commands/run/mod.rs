@@ -129,7 +129,7 @@ fn run_and_report(
     let build = steps::build(&builder, solution, jury.options(Purpose::Solution))?;
     let run = steps::try_on_cases(&jury, &builder, solution, &build, &cases, &mut report)?;
     if run.verdict != Verdict::Accepted
-        && let Some(lack) = problem.settings.lack_of_included_files(solution)
+        && let Some(lack) = problem.settings.lack_of_included_files(solution, run.is_built())
     {
         bail!("{} cannot be judged: {lack}", text::path(solution));
     }

@@ -12,7 +12,7 @@ use super::{is_source, searched_folders, with_stand_ins};
 use crate::base::files::cannot;
 use crate::base::{Edited, files};
 use crate::compile::cache::{Compilation, Input};
-use crate::compile::job::Job;
+use crate::compile::job::{Job, ONLINE_JUDGE};
 use crate::compile::rules::{Listing, Place};
 use crate::compile::tools;
 use crate::process::{Invocation, Scratch};
@@ -74,25 +74,36 @@ fn listed_under(heading: &str, log: &str, job: &Job) -> Vec<PathBuf> {
         .collect()
 }
 
-/// Those that the preprocessor reaches with the macros of `local-flags`, and not without.
+/// Those that the preprocessor reaches only with the macros of `local-flags`, or without the judge's own.
 fn local_includes(driver: &Driver, command: &Invocation) -> Result<HashSet<(PathBuf, usize)>> {
     let job = driver.job;
     let mut local_macros = job.language.local_flags.defines();
     local_macros.retain(|name| !job.language.flags.defines().contains(name));
-    if local_macros.is_empty() {
+    let here = command.with_args(["-dI"]);
+    let there = here.with_args(local_macros.iter().map(|name| format!("-U{name}")));
+    let mut ways_here = Vec::new();
+    if job.theirs.has_macro(ONLINE_JUDGE) {
+        ways_here.push(here.with_args([format!("-U{ONLINE_JUDGE}")]));
+    }
+    if !local_macros.is_empty() {
+        ways_here.push(here);
+    }
+
+    let mut local = HashSet::new();
+    for way in &ways_here {
+        if let Ok(preprocessed) = Preprocessed::new(driver, way)? {
+            local.extend(preprocessed.includes);
+        }
+    }
+    if local.is_empty() {
         return Ok(HashSet::new());
     }
-    let command = command.with_args(["-dI"]);
-    let without = command.with_args(local_macros.iter().map(|name| format!("-U{name}")));
-    let (Ok(with), Ok(without)) = (
-        Preprocessed::new(driver, &command)?,
-        Preprocessed::new(driver, &without)?,
-    ) else {
+    let Ok(on_judge) = Preprocessed::new(driver, &there)? else {
         return Ok(HashSet::new());
     };
-    let only_with = with.includes.difference(&without.includes);
-    Ok(only_with
-        .map(|place| (job.sources.folder().join(&place.file), place.line))
+    let places = local.difference(&on_judge.includes);
+    Ok(places
+        .map(|it| (job.sources.folder().join(&it.file), it.line))
         .collect())
 }
 

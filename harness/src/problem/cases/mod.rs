@@ -9,7 +9,7 @@ mod words;
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -74,11 +74,7 @@ impl CaseFile {
     /// open its stdin anew, and write to it.
     pub fn copy(&self) -> Result<File> {
         let failure = || format!("cannot copy {} into the temporary folder", text::path(&self.path));
-        let mut content = BufReader::with_capacity(files::CHUNK, self.open()?);
-        let mut file = tempfile::tempfile().with_context(failure)?;
-        io::copy(&mut content, &mut file).with_context(failure)?;
-        file.rewind()?;
-        Ok(file)
+        files::temporary_copy(self.open()?).with_context(failure)
     }
 
     /// Its first bytes, up to `most`.

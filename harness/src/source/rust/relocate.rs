@@ -77,7 +77,7 @@ impl Relocation {
         };
         let mut imports = String::new();
         if let Some(home) = &self.home {
-            rewriter.move_root(&tokens, home);
+            rewriter.move_root(&tokens, &definitions, home);
             imports = rewriter.rename_exports(code, &definitions, home);
         }
         let mentions = mentions(&tokens);
@@ -108,7 +108,9 @@ impl Relocation {
 
 impl Rewriter<'_> {
     /// Makes `crate` and `$crate` mean the library's module.
-    fn move_root(&mut self, tokens: &[Token], home: &Home) {
+    fn move_root(&mut self, tokens: &[Token], definitions: &[Macro], home: &Home) {
+        let exported = definitions.iter().filter(|it| it.export.is_some());
+        let exported_bodies: Vec<Range<usize>> = exported.map(|it| span(it.body)).collect();
         for (index, token) in tokens.iter().enumerate() {
             let from_previous = &tokens[index.saturating_sub(1)..];
             if starts_with(from_previous, &["extern", "crate", "self"]) {
@@ -116,8 +118,11 @@ impl Rewriter<'_> {
                     .replace(span(&from_previous[..3]), format!("use {}", home.path()));
             }
             if starts_with(from_previous, &["(", "crate", ")"]) {
-                // Or a `*` in the program would bring in what the library keeps to itself.
-                self.edited.replace(token.range(), format!("in {}", home.path()));
+                // Or a `*` in the program would bring in what the library keeps to itself. In an exported macro it
+                // means the caller's crate.
+                if !exported_bodies.iter().any(|body| body.contains(&token.start)) {
+                    self.edited.replace(token.range(), format!("in {}", home.path()));
+                }
             } else if token.is("$crate") || (token.is("crate") && !starts_with(from_previous, &["extern"])) {
                 self.edited
                     .replace(token.range(), [token.text, home.suffix().as_bytes()].concat());

@@ -14,6 +14,8 @@ const TELLTALES: &[&str] = &[
     "for instance", "first example", "first sample", "first test", "first case", "first query", "the figure",
     "note that", "explanation",
 ];
+/// What authors write where an answer is empty.
+const NOTHING: [&str; 4] = ["no output", "print nothing", "output nothing", "empty output"];
 /// The most lines that the two copies of a formula may take, and the most bytes in each.
 const LONGEST_FORMULA: usize = 80;
 
@@ -41,6 +43,13 @@ fn is_atcoder(line: &Line) -> bool {
 
 /// Whether the line where an answer should start is the explanation of an empty one.
 fn explains_empty_answer(text: &str, around: &Surroundings, input: &Wording) -> Result<bool> {
+    let says_empty = NOTHING.contains(&words::words(text).join(" ").as_str());
+    if says_empty && around.statement.share_of(text) < 1.0 {
+        bail!(
+            "{} may be its answer, or stand for an empty one; use `harness add`",
+            text::quoted(text)
+        );
+    }
     let is_full_sentence =
         words::is_sentence(text) && (text.trim_end().ends_with(['.', '。', '．']) || has_telltale(text));
     if !is_full_sentence || input.share_of(text) >= 0.5 {

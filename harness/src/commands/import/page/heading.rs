@@ -2,6 +2,8 @@
 //!
 //! The tables hold each heading as its letters alone, in lower case.
 
+use super::words;
+
 /// A longer line is never a heading.
 const LONGEST: usize = 160;
 /// Opens and closes a code block in Markdown.
@@ -68,7 +70,7 @@ const AFTERWORD_OPENINGS: &[&str] = &[
     "Explanation:", "Hint:", "Note:", "SCORING:", "Problem credits:", "Contest has ended.", "Language:",
     "Codeforces (c)", "[Submit]", "Statistic |", "All Rights Reserved", "All Copyright Reserved", "Copyright Since",
     "Rule Glossary", "Server Time:", "Please log in to submit", "Problem Setter:", "Problemsetter:", "Problem setter:",
-    "Writer:", "Writer :",
+    "Writer:", "Writer :", "Submit solution!",
 ];
 const BUTTONS: &[&str] = &[
     "copy",
@@ -129,6 +131,13 @@ impl<'a> Line<'a> {
     pub fn is_marked(&self) -> bool {
         self.heading
             .is_some_and(|heading| heading.says_sample || heading.has_button || heading.number.is_some())
+    }
+
+    /// Whether it is a title such as `The Output`, which no table can list in full.
+    pub fn speaks_of_output(&self) -> bool {
+        let words = words::words(self.text);
+        let has_word = words.iter().any(|word| OUTPUT.contains(&word.as_str()));
+        has_word && words.len() <= 3 && self.text.starts_with(char::is_uppercase)
     }
 
     pub fn number(&self) -> Option<u32> {

@@ -38,6 +38,8 @@ struct Renderer {
     is_unseen: bool,
     is_in_pre: bool,
     is_in_sample_cell: bool,
+    /// Where the last `<div>` began. In a `<pre>` on Codeforces each is a line, even an empty one.
+    div_start: Option<usize>,
     /// Where the row of a table began.
     row_start: Option<usize>,
     /// `Input` and `Output` side by side, until their table ends. Each row under them is a sample.
@@ -54,6 +56,10 @@ impl Renderer {
                 self.row_start = Some(self.text.len());
                 self.text.extend(self.table_heading.clone());
             }
+            "div" if self.is_in_pre => {
+                self.end_block();
+                self.div_start = Some(self.text.len());
+            }
             "td" if self.table_heading.is_some() => self.set_sample_cell(true),
             _ if UNSEEN.contains(&tag) => self.is_unseen = true,
             _ if BLOCKS.contains(&tag) => self.end_block(),
@@ -64,6 +70,7 @@ impl Renderer {
     fn close(&mut self, tag: &str) {
         match tag {
             "pre" => self.set_pre(false),
+            "div" if self.div_start.take() == Some(self.text.len()) => self.end_line(),
             "td" if self.is_in_sample_cell => self.set_sample_cell(false),
             "td" | "th" => self.write(" "),
             "tr" => self.end_row(),

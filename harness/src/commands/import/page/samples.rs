@@ -149,9 +149,16 @@ fn cut<'a>(heading: &Line, body: &'a [Line<'a>], statement: &Wording) -> Result<
     }
 
     let (input, answer) = without_buttons(&body[..middle], &body[middle + 1..]);
-    if let (Some((input, _)), Some((answer, rest))) = (fenced(input), fenced(answer)) {
+    if let (Some((input, after_input)), Some((answer, rest))) = (fenced(input), fenced(answer)) {
+        ensure!(fenced(after_input).is_none(), "its input is several code blocks");
+        // HDU puts its hint into the answer's block.
+        let answer = match answer.iter().position(|line| line.text.trim() == "Hint") {
+            Some(hint) if hint > 0 => trimmed(&answer[..hint]),
+            _ => answer,
+        };
         return Ok((Cut { input, answer }, rest));
     }
+    ensure!(!input.is_empty() || heading.is_marked(), table::NO_BORDER);
     let input = up_to_next_section(input);
     let (answer, rest) = up_to_next_heading(answer, input);
     if answer.iter().any(heads_answer) {
@@ -221,7 +228,8 @@ fn up_to_next_section<'a>(input: &'a [Line<'a>]) -> &'a [Line<'a>] {
                 .is_some_and(is_prose)
         };
         let line = &input[at];
-        line.is(Kind::Statement) || ((line.is(Kind::Afterword) || line.is(Kind::Output)) && is_over_prose())
+        let is_heading = line.is(Kind::Afterword) || line.is(Kind::Output) || line.speaks_of_output();
+        line.is(Kind::Statement) || line.text.trim() == "Constraints" || (is_heading && is_over_prose())
     };
     &input[..(1..input.len()).find(starts_section).unwrap_or(input.len())]
 }
@@ -248,8 +256,9 @@ fn up_to_next_heading<'a>(lines: &'a [Line<'a>], input: &[Line]) -> (&'a [Line<'
 
 /// Without blank lines at either end, but for rows of spaces that belong to it, as those of a picture do.
 pub fn trimmed<'a>(lines: &'a [Line<'a>]) -> &'a [Line<'a>] {
-    let is_narrow = lines.iter().all(|line| line.text.len() <= 1);
-    // A single space between wider lines is only the page's layout.
+    // A single space is only the page's layout, unless the picture is that narrow.
+    let is_narrow_row = |line: &Line| line.text.len() <= 1 && !line.text.contains(char::is_alphanumeric);
+    let is_narrow = lines.iter().all(is_narrow_row);
     let is_row = |line: &&Line| {
         !line.text.is_empty() && line.text.bytes().all(|byte| byte == b' ') && (is_narrow || line.text.len() > 1)
     };

@@ -2,13 +2,15 @@
 //!
 //! Firefox copies a tab between the two cells. Chrome and Safari copy nothing, so the lines alone must tell.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 
 use super::explanation::{self, Surroundings};
 use super::heading::Line;
 use super::samples::{Cut, trimmed};
 use super::words::{self, Wording};
 
+pub const NO_BORDER: &str = "the page has its input and output side by side, and nothing in the text shows where the \
+    output starts; use `harness import --clipboard` straight from the browser, or put a line `Sample Output` there";
 /// How the answer to a first test starts, without its blanks and in lower case.
 const FIRST_TEST_LABELS: &[&str] = &["case1:", "case#1:", "scenario#1:", "scenario1:", "dataset1:"];
 
@@ -25,12 +27,7 @@ pub fn split<'a>(heading: &Line, cells: &'a [Line<'a>], statement: &Wording) -> 
         input,
     };
     let answer = trimmed(&rest[..explanation::start(rest, &surroundings)?]);
-    if middle.is_none() && !is_one_line(answer, rest, statement) {
-        bail!(
-            "the page has its input and output side by side, and nothing in the text shows where the output starts; \
-             use `harness import --clipboard` straight from the browser, or put a line `Sample Output` there"
-        );
-    }
+    ensure!(middle.is_some() || is_one_line(answer, rest, statement), NO_BORDER);
     Ok(Cut { input, answer })
 }
 

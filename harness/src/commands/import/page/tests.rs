@@ -172,6 +172,9 @@ fn a_statement_may_go_on_between_an_input_and_its_output() {
         "OUTPUT FORMAT\nTheir sum.",
         "INPUT DETAILS:\n\nThere are two numbers.",
         "Output\nTheir sum.",
+        "The Output\nPrint their sum.",
+        "Formato de Saída\nA soma.",
+        "Constraints\n1 <= a <= 9",
     ] {
         let text = format!("SAMPLE INPUT (file add.in)\n1 2\n{between}\nSAMPLE OUTPUT (file add.out)\n3\n");
         assert_samples(&text, &[("1 2\n", "3\n")]);
@@ -184,6 +187,21 @@ fn rows_of_spaces_at_either_end_stay() {
         "Sample Input\n\n   \n # \n   \n \nSample Output\n  \n",
         &[("   \n # \n   \n", "  \n")],
     );
+}
+
+#[test]
+fn a_single_space_between_sections_is_no_row() {
+    assert_samples(
+        "Sample Input\n \n2\n3\n \n\nSample Output\n \n5\n",
+        &[("2\n3\n", "5\n")],
+    );
+}
+
+#[test]
+fn a_pre_block_keeps_its_empty_lines_and_loses_a_hint() {
+    let page = "<p>Sample Input</p><pre><div>2</div><div></div><div>1 2</div></pre>\
+        <p>Sample Output</p><pre><div>3\n\n<div><div><i>Hint</i></div>\nAdd them.\n</div></div></pre>";
+    assert_samples(&html::to_text(page), &[("2\n\n1 2\n", "3\n")]);
 }
 
 #[test]
@@ -241,6 +259,12 @@ fn ambiguous_text_is_refused_with_the_reason() {
         (
             "Sample Input\n1\nSample Output\n\nIn this example nothing is printed\n",
             "an empty one",
+        ),
+        ("Sample Input\n1\nSample Output\n(no output)\n", "an empty one"),
+        ("Sample 1:\nInput\nOutput\n1 2\n3\n", "side by side"),
+        (
+            "Sample Input\n```\n1\n```\n```\n2\n```\nSample Output\n```\n1\n```\n",
+            "several",
         ),
         ("Sample Input\n1\nSample Output\n2\nSample Output\n3\n", "twice"),
         (

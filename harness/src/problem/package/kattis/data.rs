@@ -156,10 +156,6 @@ impl Walk<'_> {
                 ),
                 (_, true) => self.visit(&path, &configs, depth + 1)?,
                 ("in", false) => self.add_test(path, &configs)?,
-                ("ans", false) if !path.with_extension("in").exists() => {
-                    self.notes
-                        .warn(format!("{} has no input, so it is not used", text::path(path)));
-                }
                 _ => {}
             }
         }

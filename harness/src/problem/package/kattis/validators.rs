@@ -58,9 +58,10 @@ fn output_validator(problem: &Kattis, root: &Path) -> Result<Option<PathBuf>> {
         }
         ([], _) => Ok(None),
         ([program], _) => Ok(Some(unwrapped(program.clone()))),
-        _ => bail!(
-            "{} has several programs that must all accept, and only one can be run",
-            text::path(several)
+        ([first, second, ..], _) => bail!(
+            "{} and {} must both accept, and only one program can be run",
+            text::path(first),
+            text::path(second)
         ),
     }
 }
@@ -71,7 +72,8 @@ fn programs_in(folder: &Path) -> Vec<PathBuf> {
         if path.is_dir() {
             return name != "__pycache__" && !files::list(path).is_empty();
         }
-        !NO_PROGRAMS.contains(&files::extension(path)) && !name.starts_with("README") && !name.ends_with('~')
+        let is_document = name.starts_with("README") || name == "Makefile";
+        !NO_PROGRAMS.contains(&files::extension(path)) && !is_document && !name.ends_with('~')
     };
     files::list(folder).into_iter().filter(is_program).collect()
 }
