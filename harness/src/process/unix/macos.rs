@@ -8,8 +8,8 @@ use anyhow::Result;
 use arboard::Clipboard;
 use rustix::process::Pid;
 
-use crate::process::activity::{Activity, State};
 use crate::process::watchdog::Sample;
+use crate::process::watchdog::{Activity, State};
 
 pub const MAXRSS_UNIT: u64 = 1;
 /// The terminal refuses the rest of a longer line.

@@ -5,8 +5,8 @@ use std::io::{self, Seek, SeekFrom, Write};
 use std::os::windows::fs::{MetadataExt, OpenOptionsExt};
 use std::os::windows::io::AsRawHandle;
 use std::path::Path;
+use std::thread;
 use std::time::Duration;
-use std::{io, thread};
 
 use memchr::memmem;
 use windows_sys::Win32::Foundation::ERROR_SHARING_VIOLATION;
@@ -15,7 +15,7 @@ use windows_sys::Win32::Storage::FileSystem::{
     FILE_SHARE_WRITE, FileBasicInfo, GetFileInformationByHandleEx,
 };
 
-use crate::files;
+use crate::base::files;
 
 /// The temporary folder is the user's own already.
 pub fn create_private_folder(path: &Path) -> io::Result<()> {

@@ -17,13 +17,11 @@ use windows_sys::Win32::Foundation::{WAIT_FAILED, WAIT_TIMEOUT};
 use windows_sys::Win32::System::Diagnostics::Debug::{SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode};
 use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_SUSPENDED, WaitForSingleObject};
 
+use super::exit_of;
 use super::job::{Job, peak_working_set};
-use super::{Child, exit_of};
-use crate::files::CHUNK;
-use crate::process::activity::{Activity, State};
-use crate::process::stderr::Stderr;
-use crate::process::watchdog::{Sample, Watchdog};
-use crate::process::{Exit, Launch, Outcome, environment};
+use crate::base::files::CHUNK;
+use crate::process::watchdog::{Activity, Sample, State, Stderr, Watchdog};
+use crate::process::{Exit, Launch, Outcome, hide_locale};
 
 /// Room for memory that is committed but never touched, which does not count.
 const UNTOUCHED: u64 = 4 << 30;
