@@ -9,6 +9,7 @@ It takes about eight minutes and 1 GB of disk.
 """
 
 import os
+import random
 import shutil
 import statistics
 import subprocess
@@ -22,7 +23,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILT = ROOT / "target/release"
 HARNESS = BUILT / "harness"
-FLOOR, GENERATE, SOLUTION, BFS = (BUILT / "examples" / name for name in ("floor", "generate", "solution", "bfs"))
+FLOOR, SOLUTION, BFS = (BUILT / "examples" / name for name in ("floor", "solution", "bfs"))
 SOURCE = ROOT / "solution/main.rs"
 JOBS = "2"
 BYTES_PER_ANSWER = 43
@@ -36,6 +37,17 @@ int main() {
     vector<long long> sums;
     for (long long a, b; cin >> a >> b;) sums.push_back(a + b);
     for (long long sum : sums) cout << sum << '\n';
+}
+"""
+LIST_SUMS = r"""
+#include <stdio.h>
+int main() {
+    int tests, n, value;
+    for (scanf("%d", &tests); tests-- && scanf("%d", &n) == 1;) {
+        int sum = 0;
+        while (n-- && scanf("%d", &value) == 1) sum += value;
+        printf("%d\n", sum);
+    }
 }
 """
 RUST_SUMS = """
@@ -94,6 +106,15 @@ int main(void) {
 }
 """
 BARE_PIPES = "set -o pipefail; ./replier <questions | ./asker >questions"
+SQUARES = [file + rank for file in "abcdefgh" for rank in "12345678"]
+KNIGHT_SHAPE = "tests until end; from to = [a-h][1-8]"
+GENERATOR = f"""
+import random, sys
+random.seed(sys.argv[1])
+for _ in range(random.randint(1, 50)):
+    print(*random.choices({SQUARES}, k=2))
+"""
+STRESS_LOOP = 'for i in {1..1000}; do "$2" gen.py $i >in; "$0" <in >out; "$1" <in >ans; cmp -s out ans || exit 1; done'
 
 Command = list[str | Path]
 
@@ -160,10 +181,29 @@ def small_cases(count: int) -> Callable[[], None]:
 
 def large_case(queries: int, then: str = "true") -> Callable[[], None]:
     def prepare() -> None:
-        script = f'"$0" 1 {queries} >1.in && "$1" <1.in >1.out && {then}'
-        subprocess.run(["sh", "-c", script, GENERATE, SOLUTION], cwd="cases", check=True)
+        pairs = [f"{start} {end}\n" for start in SQUARES for end in SQUARES]
+        Path("cases/1.in").write_text("".join(random.Random(1).choices(pairs, k=queries)))
+        subprocess.run(["sh", "-c", f'"$0" <1.in >1.out && {then}', SOLUTION], cwd="cases", check=True)
 
     return prepare
+
+
+def generator_and_spawns() -> None:
+    Path("gen.py").write_text(GENERATOR)
+    small_cases(2000)()
+
+
+def many_tests() -> None:
+    """Each test is a list, and its answer the sum. In `wrong/`, one answer is altered."""
+    chance = random.Random(1)
+    lists = [chance.choices(range(100), k=chance.randint(1, 20)) for _ in range(10_000)]
+    text = f"{len(lists)}\n" + "".join(f"{len(values)}\n{' '.join(map(str, values))}\n" for values in lists)
+    os.makedirs("wrong", exist_ok=True)
+    for folder, altered in (("cases", None), ("wrong", 7000)):
+        Path(folder, "1.in").write_text(text)
+        answers = (sum(values) + (index == altered) for index, values in enumerate(lists))
+        Path(folder, "1.out").write_text("".join(f"{answer}\n" for answer in answers))
+    compile_cpp(LIST_SUMS, "sums")
 
 
 def compile_cpp(source: str, program: str) -> None:
@@ -232,7 +272,6 @@ def judging() -> list[Workload]:
     oj = [Contender("oj", ["oj", "test", "-c", SOLUTION, "-d", "cases", "-j", JOBS])] if shutil.which("oj") else []
     fifty = 50_000_000 // BYTES_PER_ANSWER
     cat = shutil.which("cat") or "cat"
-    stress: Command = [HARNESS, "stress", SOURCE, "--generator", GENERATE, "--reference", BFS, "--jobs", JOBS]
     return [
         Workload("one small case", small_cases(1), [shell, floor(), harness()], rounds=301),
         Workload("one small case, with oj", small_cases(1), [shell, *oj]),
@@ -258,11 +297,39 @@ def judging() -> list[Workload]:
             [floor(cat), harness(program=cat)],
         ),
         Workload("500 MB, right", large_case(10 * fifty), [floor(), harness()], rounds=5),
+    ]
+
+
+def shapes() -> list[Workload]:
+    stress: Command = [HARNESS, "stress", SOURCE, "--reference", BFS, "--cases", "none", "--jobs", JOBS]
+    floor = Contender("floor, 2,000 spawns", [FLOOR, SOLUTION, "cases", JOBS])
+    loop = Contender("shell loop, Python generator", ["bash", "-c", STRESS_LOOP, SOLUTION, BFS, sys.executable])
+    largest: Command = [HARNESS, "stress", shutil.which("true") or "true", "--max", "--cases", "none", "--shape"]
+    wrong: Command = [HARNESS, "./sums", "--cases", "wrong"]
+    lists = "tests 1..1e4; n = 1..20; a[n] = 0..99"
+    return [
         Workload(
             "stress, 1,000 runs",
-            small_cases(3000),
-            [Contender("floor, 3,000 spawns", floor().command), Contender("harness", stress)],
-            rounds=5,
+            generator_and_spawns,
+            [floor, Contender("harness, from a shape", [*stress, "--shape", KNIGHT_SHAPE]), loop],
+            rounds=3,
+        ),
+        Workload(
+            "`--max`, 9 inputs of 10⁶ numbers made",
+            small_cases(0),
+            [
+                Contender("any values", [*largest, "a[1e6] = 1..1e9"]),
+                Contender("a permutation", [*largest, "a[1e6] = 1..1e6 distinct"]),
+            ],
+        ),
+        Workload(
+            "10,000 tests in one case",
+            many_tests,
+            [
+                Contender("all pass", [HARNESS, "./sums"]),
+                Contender("one is found, by a shape", [*wrong, "--shape", lists], status=1),
+                Contender("one is found, by a guess", wrong, status=1),
+            ],
         ),
     ]
 
@@ -275,7 +342,7 @@ def main() -> None:
         os.chdir(folder)
         os.environ["HARNESS_CACHE_DIR"] = f"{folder}/cache"
         os.environ["HARNESS_CONFIG_DIR"] = f"{folder}/config"
-        for workload in edit_loop() + judging():
+        for workload in edit_loop() + judging() + shapes():
             if any(word in workload.title for word in words):
                 print("\n".join(measure(workload)), flush=True)
 

@@ -275,6 +275,9 @@ int main(int count, char **words) {
         .run("stress wrong.c --generator gen.c --reference main.c")
         .run("stress wrong.c --generator gen.c --reference main.c --validator main.c --seed 5")
         .run("stress")
+        .run("stress wrong.c -r main.c --shape 'tests until end; a b = -99..99 if a <= b'")
+        .run("stress main.c --max --shape 'tests until end; a b = -99..99'")
+        .run("stress --shape 'tests 1..9; a b 1..99'")
         .matches("stress");
 }
 

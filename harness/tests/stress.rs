@@ -3,7 +3,7 @@
 use crate::support::*;
 
 /// Each reads all the numbers of the input into `v`, or the seed into `seed`.
-fn program(body: &str) -> String {
+pub fn program(body: &str) -> String {
     format!(
         "#![allow(unused)] fn main() {{
             let seed: u64 = std::env::args().nth(1).map_or(0, |seed| seed.parse().unwrap_or(0));
@@ -100,7 +100,7 @@ fn a_formula_without_the_corner_exception_shrinks_to_one_query() {
         .write("board.rs", read("board.rs"))
         .write("main.rs", read("formula.rs").replace("[0, 7, 56, 63]", "[64; 4]"));
     project
-        .run("stress --generator ROOT/scripts/generate.rs --reference ROOT/solution/methods/bfs.rs")
+        .run("stress --shape 'tests until end; from to = [a-h][1-8]' --reference ROOT/solution/methods/bfs.rs")
         .exits(1)
         .says("expected 4, got 2");
     let smallest = project
@@ -170,12 +170,8 @@ fn the_rows_of_a_board_are_not_taken_for_tests() {
     let project = sums();
     let board = r#"for row in 0..8 { println!("{} {}", seed + row, 70 + row); }"#;
     project.write("gen.rs", program(board));
-    project
-        .run("stress")
-        .exits(1)
-        .says("could not be shrunk")
-        .says("--validator");
-    assert_eq!(project.files("cases"), ["problem.toml", "stress-1.in", "stress-1.out"]);
+    project.run("stress").exits(1).says("repeat 8");
+    assert_eq!(project.read("cases/stress-1.in").lines().count(), 8);
 }
 
 #[test]

@@ -18,6 +18,7 @@ pub const SETTINGS: &str = r#"# Remove the # from a line to use it. Paths are re
 # memory-limit = "256M"
 # tolerance = 1e-6
 # checker = "../checker.cpp"
+# shape = "tests 1..100; n = 1..2e5; a[n] = 1..1e9; sum n <= 2e5"
 # generator = "../generator.py"
 # reference = "../brute.py"
 "#;

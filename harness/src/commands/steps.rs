@@ -11,7 +11,7 @@ use crate::problem::{Cases, Problem};
 use crate::process::Runner;
 use crate::report::{self, Progress, Report};
 use crate::settings::Limits;
-use crate::verdict::{Jury, Run};
+use crate::verdict::{DETAILED, Jury, Run, Standing};
 
 /// One that uses the cache, for a command that watches nothing.
 pub fn builder<'a>(problem: &'a Problem, runner: &'a Runner, notes: &'a Notes) -> Builder<'a> {
@@ -78,7 +78,12 @@ pub fn try_on_cases(
     let mut results = Vec::new();
     if let Some(program) = &build.program {
         let progress = Progress::bar("judging", cases.list.len());
-        results = jury.all_cases(builder.runner, program, &cases.list, builder.notes, |result| {
+        let mut faults = 0;
+        results = jury.all_cases(builder.runner, program, &cases.list, builder.notes, |case, result| {
+            faults += usize::from(result.verdict.standing() == Standing::Fault);
+            if faults <= DETAILED {
+                jury.find_culprit(builder.runner, program, case, result, builder.notes);
+            }
             progress.advance();
             report.case(result)
         })?;

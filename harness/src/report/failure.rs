@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 use super::{diff, paint, sanitizer};
 use crate::base::{Size, Time, text};
 use crate::process::Usage;
-use crate::verdict::{CaseResult, Evidence, Preview, Speaker, Verdict};
+use crate::verdict::{CaseResult, Culprit, Evidence, Preview, Speaker, Verdict};
 
 const INDENT: &str = "  ";
 const LABEL_WIDTH: usize = 8;
@@ -71,7 +71,10 @@ pub fn describe(case: &CaseResult, width: usize) -> Vec<String> {
     if let Some(evidence) = &case.evidence {
         let room = Room::usual(width);
         if case.verdict != Verdict::Accepted {
-            lines.extend(section("input", preview(&evidence.input, room)));
+            lines.extend(match &evidence.culprit {
+                Some(culprit) => failing_test(culprit, room),
+                None => section("input", preview(&evidence.input, room)),
+            });
             lines.extend(what_it_printed(case.verdict, evidence, room));
         }
         lines.extend(logs(case, evidence, room));
@@ -89,6 +92,9 @@ pub fn describe_fully(case: &CaseResult, width: usize) -> Vec<String> {
     };
     let room = Room::verbose(width);
     lines.extend(section("input", preview(&evidence.input, room)));
+    if let Some(culprit) = &evidence.culprit {
+        lines.extend(failing_test(culprit, room));
+    }
     match &evidence.conversation {
         Some(conversation) => lines.extend(section("talk", talk(conversation, room.width))),
         None => lines.extend(section("output", preview(&evidence.output, room))),
@@ -111,6 +117,23 @@ fn title(case: &CaseResult) -> String {
     } else {
         format!("{verdict} {name}: {}", case.message)
     }
+}
+
+fn failing_test(culprit: &Culprit, room: Room) -> Vec<String> {
+    let mut place = match (culprit.lines.start(), culprit.lines.end()) {
+        (first, last) if first == last => format!("input line {first}"),
+        (first, last) => format!("input lines {first} to {last}"),
+    };
+    if let Some((number, count)) = culprit.place {
+        place = format!("test {number} of {count}, {place}");
+    }
+    let mut lines = vec![format!("{place}:").cyan().to_string()];
+    lines.extend(preview(&culprit.text, room));
+    if culprit.passes_alone {
+        let remark = "it passes alone, so something carries over from earlier tests";
+        lines.push(remark.yellow().to_string());
+    }
+    section("failed", lines)
 }
 
 fn what_it_printed(verdict: Verdict, evidence: &Evidence, room: Room) -> Vec<String> {

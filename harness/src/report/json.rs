@@ -40,10 +40,14 @@ struct JsonCase<'a> {
     message: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     points: Option<f64>,
+    /// The first and last line of the test that failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    input_lines: Option<[usize; 2]>,
 }
 
 impl<'a> JsonRun<'a> {
     pub fn new(run: &'a Run, settings: &'a Settings, notes: &Notes) -> Self {
+        let first_with_lines = run.cases.iter().find(|case| input_lines(case).is_some());
         let case = |case: &'a CaseResult| JsonCase {
             name: &case.name,
             verdict: case.verdict,
@@ -52,6 +56,9 @@ impl<'a> JsonRun<'a> {
             memory_kib: case.usage.memory / 1024,
             message: &case.message,
             points: case.points,
+            input_lines: first_with_lines
+                .filter(|first| first.name == case.name)
+                .and_then(input_lines),
         };
         Self {
             version: 1,
@@ -67,6 +74,11 @@ impl<'a> JsonRun<'a> {
             notes: notes.all(),
         }
     }
+}
+
+fn input_lines(case: &CaseResult) -> Option<[usize; 2]> {
+    let lines = &case.evidence.as_ref()?.culprit.as_ref()?.lines;
+    Some([*lines.start(), *lines.end()])
 }
 
 fn milliseconds(time: Duration) -> f64 {

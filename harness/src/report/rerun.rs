@@ -56,6 +56,14 @@ impl Rerun {
     }
 }
 
+/// The command that is running, with one more flag.
+pub fn this_command_with(long: &str, value: &str) -> String {
+    let typed = env::args_os().skip(1).map(|word| process::quote(&text::path(word)));
+    let mut words = Vec::from_iter([own_command()].into_iter().chain(typed));
+    words.push(flag(long, Some(value.into())));
+    words.join(" ")
+}
+
 /// How the harness was started.
 fn own_command() -> String {
     let program = env::args_os().next().unwrap_or_default();

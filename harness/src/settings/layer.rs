@@ -15,7 +15,8 @@ use crate::base::{Size, decode, disguise, files, text};
 pub const PROBLEM_FILE: &str = "problem.toml";
 pub const USER_FILE: &str = "config.toml";
 pub const LARGEST: Size = Size::mib(1);
-const ONE_PROBLEMS_KEYS: [&str; 11] = [
+const ONE_PROBLEMS_KEYS: [&str; 12] = [
+    "shape",
     "checker",
     "interactor",
     "referee-args",

@@ -15,7 +15,7 @@ mod words;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 pub use self::extras::{Constants, Extras};
 pub use self::judge::{Compiler, Judge, Version};
@@ -27,6 +27,7 @@ pub use self::values::{FileName, Protocol, Values};
 pub use self::words::{Placeholders, Words};
 use crate::base::{Decoding, Points, Size, Time, files, text};
 use crate::check::{Match, Rules, Strict, Tolerance};
+use crate::shape::Shape;
 use crate::source;
 
 /// What is in force. `harness/docs/settings.md` explains each.
@@ -42,6 +43,8 @@ pub struct Settings {
     pub referee_args: Words,
     /// The most passes that a referee may ask for.
     pub passes: u16,
+    /// As text, since a mistake in it must not stop a run.
+    shape: Option<String>,
     pub generator: Option<PathBuf>,
     pub generator_args: Words,
     pub reference: Option<PathBuf>,
@@ -126,6 +129,7 @@ impl Settings {
             protocol: fold.value("protocol", |it| &it.protocol, Protocol::Testlib),
             referee_args: fold.words("referee-args", |it| &it.referee_args),
             passes: fold.value("passes", |it| &it.passes, 10),
+            shape: fold.optional("shape", |it| &it.shape),
             generator: fold.optional("generator", |it| &it.generator),
             generator_args: fold.words("generator-args", |it| &it.generator_args),
             reference: fold.optional("reference", |it| &it.reference),
@@ -140,6 +144,12 @@ impl Settings {
             shown: fold.shown,
             layers,
         })
+    }
+
+    pub fn shape(&self) -> Result<Option<Shape>> {
+        let layer = self.layers.iter().rfind(|layer| layer.values.shape.is_some());
+        let parse = |(text, layer): (&String, &Layer)| text.parse().with_context(|| layer.place_of("shape"));
+        self.shape.as_ref().zip(layer).map(parse).transpose()
     }
 
     /// Says so if a solution that has failed may need the files that the judge adds to it, which is not done here.

@@ -59,6 +59,9 @@ pub struct Values {
     /// How the checker or interactor is called [default: testlib]
     #[arg(long)]
     pub protocol: Option<Protocol>,
+    /// What a valid input is, as in 'tests 1..100; n = 1..2e5; a[n] = 1..1e9'
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub shape: Option<String>,
 
     #[arg(skip)]
     pub stack_limit: Option<Size>,

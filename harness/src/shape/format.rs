@@ -1,238 +1,296 @@
-//! The format of a problem's input, and an input taken apart by it.
+//! Finds how the lines of inputs fall into tests and blocks, where no shape says so.
+//!
+//! A format is up to 6 blocks: a line, a list of `v` values, or `v` rows, for an earlier number `v`, or `v - 1` or
+//! `2v`. It fits if it takes just the lines that there are, and something explains the width of each.
 
-use std::fmt::{self, Display};
-use std::rc::Rc;
+use std::collections::VecDeque;
+use std::ops::Range;
 
-/// A token, or one letter of a string.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Cell {
-    Number(i64),
-    Word(Rc<str>),
+const MOST_BLOCKS: usize = 6;
+/// A wider line is a list, whose numbers count nothing.
+const WIDEST_HEADER: usize = 6;
+pub const MOST_TAGS: usize = 6;
+/// The search looks at so many lines, and a few more for each line of the examples.
+const EFFORT: usize = 200_000;
+/// Of a block's rows, so many are looked at until all else fits.
+const ROWS_AT_A_GLANCE: usize = 20;
+
+/// An input, as its lines that are not blank.
+pub struct Example<'a> {
+    pub(super) lines: Vec<Vec<&'a str>>,
+    pub(super) input: &'a str,
+    /// How many lines that are not blank its answer has, if that is known.
+    pub(super) answer_lines: Option<usize>,
 }
 
-/// The cells of one line.
-pub type Row = Vec<Cell>;
-
-/// The rows of each block of the format.
-pub type Test = Vec<Vec<Row>>;
-
-/// The place of a number that a test has once, such as `n` in its first line.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Variable {
-    pub block: usize,
-    pub column: usize,
+impl<'a> Example<'a> {
+    pub fn new(input: &'a str, answer: Option<&str>) -> Self {
+        let tokens = |line: &'a str| line.split_ascii_whitespace().collect();
+        Self {
+            lines: filled_lines(input).map(tokens).collect(),
+            input,
+            answer_lines: answer.map(|answer| filled_lines(answer).count()),
+        }
+    }
 }
 
-/// A variable, or one more or less than it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Count {
-    pub variable: Variable,
-    pub offset: i64,
+fn filled_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter(|line| !line.trim_ascii().is_empty())
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Width {
-    Fixed(usize),
-    /// So many tokens: an array, or a row of a matrix.
-    Tokens(Count),
-    /// One token of so many letters: a string, or a row of a grid.
-    Letters(Count),
-    /// Each line has its own, as commands do.
-    Ragged,
-}
-
-/// Lines of one kind that follow each other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Block {
-    /// None for a single line.
-    pub height: Option<Count>,
-    pub width: Width,
-}
-
-/// How many tests an input holds.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Repeat {
-    Once,
+/// How many tests an input has.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Frame {
+    Single,
     /// The first line says.
     Counted,
     /// They go on up to a last line such as `0 0`.
-    Until(Row),
-    ToTheEnd,
+    Sentinel,
+    UntilEnd,
 }
 
-#[derive(Clone, Debug)]
-pub struct Format {
-    pub repeat: Repeat,
-    /// What one test consists of.
+#[derive(Clone, Copy)]
+pub enum Block {
+    Line,
+    /// One line, which is missing if it has no values.
+    List(Count),
+    Rows(Count),
+}
+
+/// A number on an earlier `Block::Line` of the same test.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Count {
+    pub block: usize,
+    pub column: usize,
+    pub form: Form,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    Same,
+    OneLess,
+    Twice,
+}
+
+/// What explains the number of tokens on each line of a block.
+pub enum Width<'a> {
+    Steady(usize),
+    Counted(Count),
+    /// The first token counts the others.
+    Own,
+    /// The first token is the kind of a query, which has a width of its own.
+    Tagged(Vec<(&'a str, usize)>),
+}
+
+/// For each block, the indices of its lines.
+pub type Test = Vec<Range<usize>>;
+
+pub struct Format<'a> {
     pub blocks: Vec<Block>,
+    /// For each block, all that explains it. A list needs nothing, and nor do rows that never came.
+    pub widths: Vec<Vec<Width<'a>>>,
+    /// Those of each example.
+    pub tests: Vec<Vec<Test>>,
 }
 
-impl Cell {
-    pub fn new(token: &str) -> Self {
-        match token.parse::<i64>() {
-            // `007` must be written back as it came, and sums must not overflow.
-            Ok(number) if number.to_string() == token && number.unsigned_abs() < 1 << 61 => Self::Number(number),
-            _ => Self::Word(token.into()),
+/// Those that fit all the examples, with the fewest blocks first, for as long as the effort lasts.
+pub fn formats<'a>(frame: Frame, examples: &'a [Example<'a>]) -> impl Iterator<Item = Format<'a>> {
+    let mut effort_left = EFFORT + 20 * examples.iter().map(|example| example.lines.len()).sum::<usize>();
+    let mut queue = VecDeque::from([vec![Block::Line]]);
+    std::iter::from_fn(move || {
+        while effort_left > 0 {
+            let blocks = queue.pop_front()?;
+            let mut trial = Trial::new(frame, &blocks);
+            let mut found = None;
+            if let Some(counts) = trial.first_tests(examples) {
+                found = trial
+                    .whole(examples, ROWS_AT_A_GLANCE)
+                    .and_then(|_| trial.whole(examples, usize::MAX));
+                let lists = counts.iter().map(|&count| Block::List(count));
+                let rows = counts.iter().map(|&count| Block::Rows(count));
+                let further = lists.chain([Block::Line]).chain(rows);
+                if blocks.len() < MOST_BLOCKS {
+                    queue.extend(further.map(|block| [&blocks[..], &[block]].concat()));
+                }
+                trial.effort += counts.len();
+            }
+            effort_left = effort_left.saturating_sub(trial.effort);
+            if let Some(tests) = found {
+                let widths = trial.widths;
+                return Some(Format { blocks, widths, tests });
+            }
+        }
+        None
+    })
+}
+
+/// Holds blocks against the examples.
+struct Trial<'a, 'b> {
+    frame: Frame,
+    blocks: &'b [Block],
+    widths: Vec<Vec<Width<'a>>>,
+    effort: usize,
+}
+
+impl<'a, 'b> Trial<'a, 'b> {
+    fn new(frame: Frame, blocks: &'b [Block]) -> Self {
+        Self {
+            frame,
+            blocks,
+            widths: blocks.iter().map(|_| Vec::new()).collect(),
+            effort: 1,
         }
     }
 
-    pub fn number(&self) -> Option<i64> {
+    /// If the blocks can start the first test of each example, gives the counts that a further block may use.
+    fn first_tests(&mut self, examples: &'a [Example<'a>]) -> Option<Vec<Count>> {
+        let mut counts = None;
+        for Example { lines, .. } in examples {
+            let (body, _) = self.frame.body(lines)?;
+            let test = self.test(&lines[..body.end], body.start, ROWS_AT_A_GLANCE)?;
+            let counts = counts.get_or_insert_with(|| self.counts(lines, &test));
+            counts.retain(|count| count.of(lines, &test).is_some());
+        }
+        counts
+    }
+
+    fn whole(&mut self, examples: &'a [Example<'a>], rows_to_check: usize) -> Option<Vec<Vec<Test>>> {
+        examples
+            .iter()
+            .map(|example| self.tests(&example.lines, rows_to_check))
+            .collect()
+    }
+
+    fn tests(&mut self, lines: &'a [Vec<&'a str>], rows_to_check: usize) -> Option<Vec<Test>> {
+        let (body, stated) = self.frame.body(lines)?;
+        let lines = &lines[..body.end];
+        let mut next = body.start;
+        let mut tests = Vec::new();
+        while next < lines.len() && stated != Some(tests.len()) {
+            let test = self.test(lines, next, rows_to_check)?;
+            next = test.last()?.end;
+            tests.push(test);
+        }
+        let is_complete = next == lines.len() && stated.is_none_or(|stated| stated == tests.len());
+        (is_complete && !tests.is_empty()).then_some(tests)
+    }
+
+    fn test(&mut self, lines: &'a [Vec<&'a str>], mut next: usize, rows_to_check: usize) -> Option<Test> {
+        let mut test = Test::new();
+        for (index, &block) in self.blocks.iter().enumerate() {
+            self.effort += 1;
+            let height = match block {
+                Block::Line => 1,
+                Block::List(count) => count.of(lines, &test)?.min(1),
+                Block::Rows(count) => count.of(lines, &test)?,
+            };
+            let range = next..next.checked_add(height)?;
+            for line in lines.get(range.clone())?.iter().take(rows_to_check) {
+                let is_explained = match block {
+                    Block::List(count) => count.of(lines, &test) == Some(line.len()),
+                    _ => self.explains(index, line, lines, &test),
+                };
+                if !is_explained {
+                    return None;
+                }
+            }
+            next = range.end;
+            test.push(range);
+        }
+        Some(test)
+    }
+
+    /// Drops those explanations of a block that the line disproves, and says whether any is left.
+    fn explains(&mut self, block: usize, line: &[&'a str], lines: &[Vec<&str>], test: &Test) -> bool {
+        self.effort += 1;
+        if self.widths[block].is_empty() {
+            self.widths[block] = vec![Width::Steady(line.len()), Width::Own, Width::Tagged(Vec::new())];
+            if matches!(self.blocks[block], Block::Rows(_)) {
+                let counts = self.counts(lines, test);
+                self.widths[block].extend(counts.into_iter().map(Width::Counted));
+            }
+        }
+        self.widths[block].retain_mut(|width| match width {
+            Width::Steady(width) => *width == line.len(),
+            Width::Counted(count) => count.of(lines, test) == Some(line.len()),
+            Width::Own => line[0].parse() == Ok(line.len() - 1),
+            Width::Tagged(tags) => match tags.iter().find(|(tag, _)| *tag == line[0]) {
+                Some((_, width)) => *width == line.len(),
+                None => {
+                    tags.push((line[0], line.len()));
+                    tags.len() <= MOST_TAGS && line.len() <= WIDEST_HEADER
+                }
+            },
+        });
+        !self.widths[block].is_empty()
+    }
+
+    /// All that the start of a test offers.
+    fn counts(&self, lines: &[Vec<&str>], test: &Test) -> Vec<Count> {
+        let mut counts = Vec::new();
+        for form in [Form::Same, Form::OneLess, Form::Twice] {
+            for (block, range) in test.iter().enumerate() {
+                if matches!(self.blocks[block], Block::Line) && lines[range.start].len() <= WIDEST_HEADER {
+                    counts.extend((0..lines[range.start].len()).map(|column| Count { block, column, form }));
+                }
+            }
+        }
+        counts
+    }
+}
+
+impl Frame {
+    /// The lines that the tests take, and how many tests there must be.
+    fn body(self, lines: &[Vec<&str>]) -> Option<(Range<usize>, Option<usize>)> {
         match self {
-            Self::Number(number) => Some(*number),
-            Self::Word(_) => None,
+            Self::Single => Some((0..lines.len(), Some(1))),
+            Self::Counted => {
+                let [count] = lines.first()?[..] else { return None };
+                let count = count.parse().ok().filter(|&count| count < lines.len())?;
+                Some((1..lines.len(), Some(count)))
+            }
+            Self::Sentinel => {
+                let is_sentinel = lines
+                    .last()?
+                    .iter()
+                    .all(|token| ["0", "-1", "END", "#"].contains(token));
+                is_sentinel.then_some((0..lines.len() - 1, None))
+            }
+            Self::UntilEnd => Some((0..lines.len(), None)),
         }
-    }
-}
-
-impl Display for Cell {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Number(number) => number.fmt(f),
-            Self::Word(word) => word.fmt(f),
-        }
-    }
-}
-
-pub fn rows(text: &str) -> Vec<Row> {
-    let row = |line: &str| line.split_ascii_whitespace().map(Cell::new).collect();
-    text.lines().map(row).collect()
-}
-
-/// The number of letters in a line that is one token.
-pub fn letters(row: &Row) -> Option<usize> {
-    match &row[..] {
-        [] => Some(0),
-        [cell] => Some(cell.to_string().chars().count()),
-        _ => None,
-    }
-}
-
-impl Variable {
-    pub fn value(self, test: &[impl AsRef<[Row]>]) -> Option<i64> {
-        test[self.block].as_ref().first()?.get(self.column)?.number()
-    }
-
-    pub fn set(self, test: &mut Test, value: i64) {
-        test[self.block][0][self.column] = Cell::Number(value);
-    }
-}
-
-impl Count {
-    pub fn value(self, test: &[impl AsRef<[Row]>]) -> Option<usize> {
-        usize::try_from(self.variable.value(test)? + self.offset).ok()
     }
 }
 
 impl Block {
-    pub fn width_count(self) -> Option<Count> {
-        match self.width {
-            Width::Tokens(count) | Width::Letters(count) => Some(count),
-            Width::Fixed(_) | Width::Ragged => None,
-        }
-    }
-
-    /// Those that give its height and its width.
-    pub fn counts(self) -> impl Iterator<Item = Count> {
-        self.height.into_iter().chain(self.width_count())
-    }
-
-    pub fn is_sized_by(self, variable: Variable) -> bool {
-        self.counts().any(|count| count.variable == variable)
-    }
-
-    pub fn is_text(self) -> bool {
-        matches!(self.width, Width::Letters(_))
-    }
-
-    /// Takes its lines from the start of `rest`. `earlier` has those of the blocks before it.
-    pub fn take<'a>(self, rest: &mut &'a [Row], earlier: &[&[Row]]) -> Option<&'a [Row]> {
-        let height = match self.height {
-            Some(count) => count.value(earlier)?,
-            None => 1,
-        };
-        let lines = rest.split_off(..height)?;
-        let fits = |row: &Row| match self.width {
-            Width::Fixed(width) => row.len() == width,
-            Width::Tokens(count) => count.value(earlier) == Some(row.len()),
-            Width::Letters(count) => letters(row).is_some_and(|letters| count.value(earlier) == Some(letters)),
-            Width::Ragged => true,
-        };
-        lines.iter().all(fits).then_some(lines)
-    }
-}
-
-impl Format {
-    /// Whether the variable gives the height or the width of some block.
-    pub fn is_size(&self, variable: Variable) -> bool {
-        self.blocks.iter().any(|block| block.is_sized_by(variable))
-    }
-
-    /// None if the lines do not have this format.
-    pub fn read(&self, mut rest: &[Row]) -> Option<Vec<Test>> {
-        let stated = match self.repeat {
-            Repeat::Once => Some(1),
-            Repeat::Counted => match &rest.split_off_first()?[..] {
-                [count] => Some(usize::try_from(count.number()?).ok()?),
-                _ => return None,
-            },
-            Repeat::Until(_) | Repeat::ToTheEnd => None,
-        };
-        let mut tests = Vec::new();
-        while stated != Some(tests.len()) && !self.is_end(rest) {
-            tests.push(self.read_test(&mut rest)?);
-        }
-        let is_complete = self.is_end(rest) && stated.is_none_or(|stated| stated == tests.len());
-        is_complete.then_some(tests)
-    }
-
-    fn is_end(&self, rest: &[Row]) -> bool {
-        match &self.repeat {
-            Repeat::Until(last) => rest.first() == Some(last) && rest[1..].iter().all(Row::is_empty),
-            _ => rest.iter().all(Row::is_empty),
-        }
-    }
-
-    fn read_test(&self, rest: &mut &[Row]) -> Option<Test> {
-        let mut taken = Vec::new();
-        for block in &self.blocks {
-            taken.push(block.take(rest, &taken)?);
-        }
-        let cells = |(block, lines): (&Block, &[Row])| {
-            if block.is_text() {
-                lines.iter().map(spelled_out).collect()
-            } else {
-                lines.to_vec()
-            }
-        };
-        Some(self.blocks.iter().zip(taken).map(cells).collect())
-    }
-
-    pub fn write<'a>(&self, tests: impl IntoIterator<Item = &'a Test>) -> String {
-        let mut text = String::new();
-        let mut count = 0;
-        for test in tests {
-            count += 1;
-            for (block, rows) in self.blocks.iter().zip(test) {
-                let gap = if block.is_text() { "" } else { " " };
-                text.extend(rows.iter().map(|row| line(row, gap)));
-            }
-        }
-        match &self.repeat {
-            Repeat::Counted => format!("{count}\n{text}"),
-            Repeat::Until(last) => text + &line(last, " "),
-            Repeat::Once | Repeat::ToTheEnd => text,
+    pub fn count(self) -> Option<Count> {
+        match self {
+            Self::Line => None,
+            Self::List(count) | Self::Rows(count) => Some(count),
         }
     }
 }
 
-fn spelled_out(row: &Row) -> Row {
-    let text: String = row.iter().map(Cell::to_string).collect();
-    text.chars()
-        .map(|letter| Cell::Word(letter.to_string().into()))
-        .collect()
+impl Count {
+    fn of(self, lines: &[Vec<&str>], test: &Test) -> Option<usize> {
+        let number: usize = lines[test[self.block].start].get(self.column)?.parse().ok()?;
+        match self.form {
+            Form::Same => Some(number),
+            Form::OneLess => number.checked_sub(1),
+            Form::Twice => number.checked_mul(2),
+        }
+    }
 }
 
-pub fn line(row: &[Cell], gap: &str) -> String {
-    let cells: Vec<String> = row.iter().map(Cell::to_string).collect();
-    cells.join(gap) + "\n"
+/// Between a number of tests and the number of lines of their answer.
+pub type Relation = fn(usize, usize) -> bool;
+
+pub const A_LINE_EACH: Relation = |tests, lines| tests == lines;
+pub const AT_LEAST_A_LINE_EACH: Relation = |tests, lines| tests <= lines;
+
+impl Format<'_> {
+    /// Whether each example whose answer is known stands in this relation to it.
+    pub fn is_answered(&self, examples: &[Example], relation: Relation) -> bool {
+        let mut pairs = self.tests.iter().zip(examples);
+        pairs.all(|(tests, example)| example.answer_lines.is_none_or(|lines| relation(tests.len(), lines)))
+    }
 }

@@ -34,6 +34,13 @@ pub struct Finished {
     pub ignored_stdin: bool,
 }
 
+/// How a program that is not on trial failed.
+pub struct Trouble {
+    /// With the end of its stderr.
+    pub text: String,
+    pub is_past_a_limit: bool,
+}
+
 impl Call<'_> {
     /// Saves what a generator or a validator prints. Those use the standard streams whatever the problem does.
     pub fn capture(&self, runner: &Runner, input: Option<&CaseFile>, output: &Path) -> Result<Finished> {
@@ -52,15 +59,15 @@ impl Call<'_> {
         named: &NamedFiles,
         input: &CaseFile,
         answer: &Path,
-    ) -> Result<Option<String>> {
+    ) -> Result<Option<Trouble>> {
         let finished = attempt::fairly(runner, |attempt| {
             self.solve(attempt, named, input, |output| files::write(answer, output))
         })?;
         // Its empty output would pass for the answer.
-        let wrote_elsewhere = finished
-            .stray_file
-            .as_ref()
-            .map(|name| format!("it {}\n", advice::on_stray_file(name, named)));
+        let wrote_elsewhere = finished.stray_file.as_ref().map(|name| Trouble {
+            text: format!("it {}\n", advice::on_stray_file(name, named)),
+            is_past_a_limit: false,
+        });
         Ok(finished.trouble().or(wrote_elsewhere))
     }
 
@@ -212,12 +219,14 @@ impl Finished {
         is_limit.then_some(fault)
     }
 
-    /// How it failed, if it did, with the end of its stderr.
-    pub fn trouble(&self) -> Option<String> {
+    pub fn trouble(&self) -> Option<Trouble> {
         let fault = self.fault.as_ref()?;
         let lines = text::log_lines(&self.outcome.stderr);
         let last_lines = &lines[lines.len().saturating_sub(10)..];
-        Some(format!("{}\n{}", fault.message, text::excerpt(last_lines.join("\n"))))
+        Some(Trouble {
+            text: format!("{}\n{}", fault.message, text::excerpt(last_lines.join("\n"))),
+            is_past_a_limit: self.broken_limit().is_some(),
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use parking_lot::Mutex;
 
-use super::{Speaker, Standing};
+use super::{Culprit, Speaker, Standing};
 use crate::base::{Log, Size};
 use crate::check::Difference;
 use crate::problem::{Case, CaseFile};
@@ -113,6 +113,7 @@ pub struct Evidence {
     pub answer: Option<Preview>,
     pub stderr: Vec<u8>,
     pub difference: Option<Difference>,
+    pub culprit: Option<Culprit>,
     /// All that the checker or interactor had to say.
     pub referee: Vec<u8>,
     /// The last lines that the solution and the interactor sent each other.

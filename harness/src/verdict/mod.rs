@@ -6,12 +6,13 @@
 //! 2. Only if there is no fault does its output count: against the answer, or before a `Referee`.
 //! 3. Where the machine's load may have decided that, `attempt::fairly` does both once more, alone.
 //!
-//! Out comes a `CaseResult`, and all of them are a `Run`.
+//! Out comes a `CaseResult`, and all of them are a `Run`. For a failure that is shown, `culprit` finds the test at fault.
 
 mod advice;
 mod attempt;
 mod call;
 mod conversation;
+mod culprit;
 mod evidence;
 mod interaction;
 mod kattis;
@@ -27,8 +28,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-pub use self::call::Call;
+pub use self::call::{Call, Trouble};
 pub use self::conversation::Speaker;
+pub use self::culprit::Culprit;
 use self::evidence::Quota;
 pub use self::evidence::{DETAILED, Evidence, Keep, Preview};
 use self::pool::Pool;
@@ -108,7 +110,7 @@ impl<'a> Jury<'a> {
         program: &Program,
         cases: &[Case],
         notes: &Notes,
-        mut observe: impl FnMut(&CaseResult) -> Result<()> + Send,
+        mut observe: impl FnMut(&Case, &mut CaseResult) -> Result<()> + Send,
     ) -> Result<Vec<CaseResult>> {
         let quota = Quota::new(self.keep);
         let judge_one = |runner: &Runner, index: usize| {
@@ -118,7 +120,7 @@ impl<'a> Jury<'a> {
         };
         let mut results = Vec::with_capacity(cases.len());
         let deliver = |mut result: CaseResult| {
-            observe(&result)?;
+            observe(&cases[results.len()], &mut result)?;
             result.advice.drain(..).for_each(|note| notes.add(note));
             let standing = result.verdict.standing();
             if !quota.admits(results.len(), standing) {

@@ -12,7 +12,7 @@ use super::result::Ruling;
 use super::{Call, CaseResult, Evidence, Jury, Referee, Standing, Verdict, advice, attempt, kattis};
 use crate::base::files;
 use crate::base::files::cannot;
-use crate::check::{self, Comparison};
+use crate::check::{self, Comparison, Rules};
 use crate::compile::Program;
 use crate::problem::{Case, CaseFile};
 use crate::process::{Runner, Usage};
@@ -70,16 +70,22 @@ impl<'a> Trial<'a> {
             (Some(interactor), _) => {
                 self.in_passes(attempt, interactor, |desk, _| self.interact(attempt, interactor, desk))
             }
-            (None, Some(checker)) if !lacks_answer => self.in_passes(attempt, checker, |desk, input| {
-                self.before_checker(attempt, checker, desk, input)
-            }),
+            (None, Some(checker)) if !lacks_answer && !terms.is_for_limits => {
+                self.in_passes(attempt, checker, |desk, input| {
+                    self.before_checker(attempt, checker, desk, input)
+                })
+            }
             _ => self.against_answer(attempt),
         }
     }
 
+    pub fn rules(&self) -> Rules {
+        self.case.terms.rules.unwrap_or(self.jury.settings.rules)
+    }
+
     fn against_answer(&self, attempt: &Attempt) -> Result<CaseResult> {
         let settings = self.jury.settings;
-        let rules = self.case.terms.rules.unwrap_or(settings.rules);
+        let rules = self.rules();
         let answer = self.case.answer.as_ref().map(CaseFile::open).transpose()?;
         let mut comparison = None;
         let finished = self
@@ -93,6 +99,7 @@ impl<'a> Trial<'a> {
         let mut leniency = None;
         let ruling = match (finished.fault.clone(), comparison) {
             (Some(fault), _) => fault,
+            (None, None) if self.case.terms.is_for_limits => Verdict::Accepted.because("the answer is not checked"),
             (None, None) => Verdict::NoAnswer.because(NO_ANSWER),
             (None, Some(Comparison::Same(needed))) => {
                 leniency = needed;

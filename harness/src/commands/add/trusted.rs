@@ -57,7 +57,7 @@ impl<'a> Trusted<'a> {
             limits: settings.limits,
         };
         if let Some(trouble) = call.capture_answer(runner, &settings.named_files, &input, answer.path())? {
-            return Ok(Err(format!("{name} gave no answer: {trouble}")));
+            return Ok(Err(format!("{name} gave no answer: {}", trouble.text)));
         }
         if answer.is_empty() {
             self.builder

@@ -204,7 +204,7 @@ impl Bench<'_> {
             let mut waiting = observed.iter_mut();
             results = self
                 .jury
-                .all_cases(runner, program, &self.cases.list, notes, |result| {
+                .all_cases(runner, program, &self.cases.list, notes, |_, result| {
                     if let (Some(observed), Some(evidence)) = (waiting.next(), &result.evidence)
                         && asks_for_a_message(solution)
                     {

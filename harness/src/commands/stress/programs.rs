@@ -3,18 +3,19 @@
 use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 
 use super::temporary::{TemporaryCase, TemporaryCases};
 use crate::base::files::cannot;
-use crate::base::{Decoding, files, text};
+use crate::base::{Decoding, Notes, files, text};
 use crate::commands::steps;
 use crate::compile::{Builder, Program, Purpose};
 use crate::problem::{Case, CaseFile};
 use crate::process::{Exit, NATIVE_LINE_END, Runner};
 use crate::report::{self, Console, build_log};
 use crate::settings::{Limits, Placeholders, Protocol};
-use crate::verdict::{Call, CaseResult, Jury, Standing};
+use crate::shape::{Restraint, Shape};
+use crate::verdict::{Call, CaseResult, Jury, Standing, Trouble};
 
 /// The exit status with which a Kattis validator accepts.
 const KATTIS_VALID: Exit = Exit::Status(42);
@@ -22,7 +23,9 @@ const KATTIS_VALID: Exit = Exit::Status(42);
 pub struct Stress<'a> {
     pub jury: Jury<'a>,
     pub solution: Program,
-    generator: Program,
+    /// The one that the user gave.
+    pub shape: Option<Shape>,
+    pub generator: Option<Program>,
     reference: Option<Program>,
     pub validator: Option<Program>,
     /// For the generator, the reference and the validator.
@@ -30,33 +33,23 @@ pub struct Stress<'a> {
     pub cases: TemporaryCases,
 }
 
-/// How a program other than the solution failed, in words for the user.
-pub type Trouble = String;
+/// A case, and how the solution did on it.
+pub struct Judged {
+    pub case: TemporaryCase,
+    pub result: CaseResult,
+}
 
 impl<'a> Stress<'a> {
     /// None, once that is reported, if the solution does not compile.
-    pub fn build(builder: &Builder<'a>, source: &Path, debug: bool) -> Result<Option<Self>> {
-        let Builder { settings, notes, .. } = builder;
+    pub fn build(builder: &Builder<'a>, source: &Path, shape: Option<Shape>, debug: bool) -> Result<Option<Self>> {
+        let settings = builder.settings;
         let limits = settings.limits.for_reference();
         let tool = |role, path: &Option<PathBuf>, purpose| {
             path.as_ref()
                 .map(|path| steps::tool(builder, role, path, purpose, limits))
                 .transpose()
         };
-        let missing = |role| format!("stress needs a {role}: give --{role} FILE, or set `{role}` in problem.toml");
-
-        let generator = tool("generator", &settings.generator, Purpose::Tool)?.with_context(|| missing("generator"))?;
-        match &settings.reference {
-            Some(reference) if files::is_same(reference, source) => {
-                notes.warn("the reference is the solution itself, so no wrong answer can be found");
-            }
-            Some(_) => {}
-            None if settings.interactor.is_some() => {}
-            None if settings.checker.is_some() => {
-                notes.warn("there is no reference, so the checker gets empty answers")
-            }
-            None => bail!(missing("reference")),
-        }
+        let generator = tool("generator", &settings.generator, Purpose::Tool)?;
         let reference = tool("reference", &settings.reference, Purpose::Reference)?;
         let validator = tool("validator", &settings.validator, Purpose::Tool)?;
         let jury = steps::jury(builder, debug)?;
@@ -70,6 +63,7 @@ impl<'a> Stress<'a> {
         Ok(Some(Self {
             jury,
             solution,
+            shape,
             generator,
             reference,
             validator,
@@ -78,40 +72,62 @@ impl<'a> Stress<'a> {
         }))
     }
 
-    /// A line that names the programs beside the solution.
+    /// A line that names what is used beside the solution.
     pub fn helpers(&self) -> String {
-        let mut line = format!("generator {}", text::path(&self.generator.source));
-        let args = &self.jury.settings.generator_args;
-        if !args.is_empty() {
-            line += &format!(" {}", text::escape(args.to_string()));
+        let named = |role, program: &Program| format!("{role} {}", text::path(&program.source));
+        let mut parts = Vec::new();
+        if let Some(generator) = &self.generator {
+            let args = text::escape(self.jury.settings.generator_args.to_string());
+            parts.push(format!("{} {args}", named("generator", generator)).trim_end().into());
+        } else if let Some(shape) = &self.shape {
+            parts.push(format!("shape {}", text::escape(shape.to_string().replace('\n', "; "))));
         }
-        for (role, program) in [("reference", &self.reference), ("validator", &self.validator)] {
-            line.extend(
-                program
-                    .as_ref()
-                    .map(|program| format!(" · {role} {}", text::path(&program.source))),
-            );
-        }
-        line
+        parts.extend(self.reference.as_ref().map(|program| named("reference", program)));
+        parts.extend(self.validator.as_ref().map(|program| named("validator", program)));
+        parts.join(" · ")
     }
 
-    pub fn generate(&self, runner: &Runner, seed: u64) -> Result<Result<TemporaryCase, Trouble>> {
+    pub fn checks_answers(&self) -> bool {
+        self.reference.is_some() || self.jury.settings.has_referee()
+    }
+
+    pub fn warn_of_what_cannot_be_found(&self, notes: &Notes) {
+        match &self.reference {
+            Some(reference) if files::is_same(&reference.source, &self.solution.source) => {
+                notes.warn("the reference is the solution itself, so no wrong answer can be found");
+            }
+            Some(_) => {}
+            None if self.jury.interactor.is_some() => {}
+            None if self.jury.checker.is_some() => {
+                notes.warn("there is no reference, so the checker gets empty answers");
+            }
+            None => notes.advise("with no --reference, answers were not checked: only crashes and limits were"),
+        }
+    }
+
+    /// The inner error is a failure of the generator.
+    pub fn generate(&self, runner: &Runner, seed: u64, restraint: Restraint) -> Result<Result<TemporaryCase, String>> {
+        let name = format!("seed {seed}");
+        let Some(program) = &self.generator else {
+            let shape = self.shape.as_ref().context("there is no generator and no shape")?;
+            return self.cases.with_input(&name, &shape.generate(seed, restraint)?).map(Ok);
+        };
         let words = &self.jury.settings.generator_args;
         let mut args = words.expand(&Placeholders::from([("seed", seed.to_string().into())]), &[]);
         if !words.mentions("seed") {
             args.push(seed.to_string().into());
         }
-        let case = self.cases.unwritten(&format!("seed {seed}"));
+        let case = self.cases.unwritten(&name);
         let call = Call {
-            program: &self.generator,
+            program,
             args: &args,
             limits: self.limits,
         };
         Ok(match call.capture(runner, None, &case.input.path)?.trouble() {
-            Some(trouble) => Err(format!(
-                "the generator {} failed on seed {seed}: {trouble}",
-                text::path(&self.generator.source)
-            )),
+            Some(trouble) => {
+                let generator = text::path(&program.source);
+                Err(format!("the generator {generator} failed on {name}: {}", trouble.text))
+            }
             None => Ok(case),
         })
     }
@@ -119,11 +135,17 @@ impl<'a> Stress<'a> {
     /// Gives the case the reference's answer. In an interaction the reference must pass instead.
     pub fn consult_reference(&self, runner: &Runner, case: &mut TemporaryCase) -> Result<Option<Trouble>> {
         let Some(program) = &self.reference else {
+            if !self.checks_answers() {
+                case.leave_unanswered();
+            }
             return Ok(None);
         };
         let trouble = if self.jury.interactor.is_some() {
             let result = self.jury.one_case(runner, program, self.limits, case)?;
-            (result.verdict.standing() == Standing::Fault).then_some(result.message)
+            (result.verdict.standing() == Standing::Fault).then_some(Trouble {
+                text: result.message,
+                is_past_a_limit: false,
+            })
         } else {
             let answer = case.add_answer();
             let call = Call {
@@ -133,7 +155,10 @@ impl<'a> Stress<'a> {
             };
             call.capture_answer(runner, &self.jury.settings.named_files, &case.input, &answer.path)?
         };
-        Ok(trouble.map(|trouble| format!("the reference {} failed: {trouble}", text::path(&program.source))))
+        Ok(trouble.map(|trouble| Trouble {
+            text: format!("the reference {} failed: {}", text::path(&program.source), trouble.text),
+            ..trouble
+        }))
     }
 
     pub fn judge_solution(&self, runner: &Runner, case: &Case) -> Result<CaseResult> {
@@ -141,7 +166,7 @@ impl<'a> Stress<'a> {
     }
 
     /// The validator's objection, if there is a validator and it has one.
-    pub fn validate(&self, runner: &Runner, input: &CaseFile) -> Result<Option<Trouble>> {
+    pub fn validate(&self, runner: &Runner, input: &CaseFile) -> Result<Option<String>> {
         let Some(program) = &self.validator else {
             return Ok(None);
         };
@@ -164,7 +189,7 @@ impl<'a> Stress<'a> {
         if finished.outcome.exit == KATTIS_VALID {
             return Ok(None);
         }
-        Ok(finished.trouble())
+        Ok(finished.trouble().map(|trouble| trouble.text))
     }
 }
 

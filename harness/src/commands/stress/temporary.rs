@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::ops::Deref;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::Result;
@@ -40,6 +41,16 @@ impl TemporaryCases {
         files::write(&case.input.path, input)?;
         Ok(case)
     }
+
+    pub fn copy_of(&self, original: &Case) -> Result<TemporaryCase> {
+        let mut case = self.unwritten(&original.name);
+        case.0.terms = original.terms.clone();
+        files::write(&case.input.path, original.input.open()?)?;
+        if let Some(answer) = &original.answer {
+            files::write(&case.add_answer().path, answer.open()?)?;
+        }
+        Ok(case)
+    }
 }
 
 impl TemporaryCase {
@@ -48,6 +59,11 @@ impl TemporaryCase {
         let answer = CaseFile::new(self.input.path.with_extension("out"), self.input.decoding);
         self.0.answer = Some(answer.clone());
         answer
+    }
+
+    /// It then passes within the limits.
+    pub fn leave_unanswered(&mut self) {
+        Arc::make_mut(&mut self.0.terms).is_for_limits = true;
     }
 
     /// The same files as a case to be saved.

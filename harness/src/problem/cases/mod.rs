@@ -87,6 +87,14 @@ impl CaseFile {
         Ok(bytes)
     }
 
+    /// None if it is over `most`, or is not UTF-8.
+    pub fn text(&self, most: Size) -> Result<Option<String>> {
+        if self.size() > most {
+            return Ok(None);
+        }
+        Ok(String::from_utf8(self.read(Size(u64::MAX))?).ok())
+    }
+
     /// Tells contents apart, however they were saved.
     pub fn digest(&self) -> Result<u128> {
         files::digest(self.open()?).with_context(cannot("read", &self.path))
@@ -112,6 +120,8 @@ pub struct Terms {
     pub worth: f64,
     /// Without an answer it is not judged, even by a checker.
     pub needs_answer: bool,
+    /// It has no answer on purpose, and tests only the limits.
+    pub is_for_limits: bool,
     /// Its package names it, but it was not generated.
     pub is_missing: bool,
 }

@@ -1,232 +1,167 @@
-//! Takes some of the things that a dimension counts out of a test, and mends what referred to them.
+//! Takes out some of the things that a size counts, wherever they stand, and mends the numbers that name them.
 
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::format::{Count, Row, Test, Variable};
-use super::graph::Edges;
-use super::survey::{Index, Survey, are_distinct};
+use anyhow::Result;
 
-/// What becomes of the numbers that name things, once some things are gone.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Repair {
-    /// They stay as they are.
-    None,
-    /// The things are numbered anew, and a row that names a lost one goes with it.
-    Drop,
-    /// A lost thing is replaced by the one before it, which suits positions in an array.
-    Slide,
-    /// A lost vertex is replaced by the nearest one in the graph, which keeps a tree a tree.
-    Merge,
-}
+use super::candidates::Candidates;
+use crate::base::Edited;
+use crate::shape::Shape;
+use crate::shape::edges::Components;
+use crate::shape::layout::{Counter, Edges, Index, Layout, Run};
 
-pub const REPAIRS: [Repair; 4] = [Repair::None, Repair::Drop, Repair::Slide, Repair::Merge];
-
-/// Makes cuts in one dimension.
-pub struct Cutter<'a> {
-    survey: &'a Survey,
-    dimension: Variable,
-    indices: Vec<&'a Index>,
-    /// The indices that name every thing once.
-    permutations: Vec<&'a Index>,
-    edge_lists: Vec<EdgeList>,
-}
-
-/// Rows of edges between different vertices.
-struct EdgeList {
-    edges: Edges,
-    block: usize,
-    /// The column of an edge's first end.
-    column: usize,
-    is_simple: bool,
-    /// Its length is that of the dimension, as in a tree, yet its rows belong to no one vertex.
-    spans: bool,
-}
-
-impl<'a> Cutter<'a> {
-    pub fn new(survey: &'a Survey, dimension: Variable) -> Self {
-        let indices: Vec<&Index> = survey
-            .indices
-            .iter()
-            .filter(|index| index.dimension == dimension)
-            .collect();
-        let is_permutation = |index: &&Index| {
-            let is_full = |test: &Test| Some(index.field.numbers(test).count() as i64) == dimension.value(test);
-            survey.always(is_full) && survey.is_distinct(&index.field)
+/// Thins out what each counter counts, from the first to the last. A cut takes only later counters with it.
+pub fn all(shape: &Shape, candidates: &mut Candidates) -> Result<()> {
+    for counter in 0.. {
+        let layout = shape.layout(&candidates.best);
+        let Some(count) = layout.and_then(|layout| Some(layout.counters.get(counter)?.count)) else {
+            break;
         };
-        let graphs = Edges::all(survey)
-            .into_iter()
-            .filter(|edges| edges.dimension() == dimension);
-        Self {
-            survey,
-            dimension,
-            permutations: indices.iter().copied().filter(is_permutation).collect(),
-            indices,
-            edge_lists: graphs.filter_map(|edges| EdgeList::new(edges, survey)).collect(),
+        if candidates.oracle.is_out_of_time() {
+            break;
         }
-    }
-
-    /// None if the repair does not apply, or would leave a block with nothing.
-    pub fn without(&self, test: &Test, lost: Range<usize>, repair: Repair) -> Option<Test> {
-        let size = usize::try_from(self.dimension.value(test)?).ok()?;
-        let is_kept: Vec<bool> = (0..size).map(|thing| !lost.contains(&thing)).collect();
-        let mut smaller = test.clone();
-        self.dimension.set(&mut smaller, (size - lost.len()) as i64);
-        self.remove_entries(&mut smaller, &is_kept, repair);
-
-        if repair != Repair::None {
-            let heirs = self.heirs(test, &lost, size, repair)?;
-            for index in &self.indices {
-                if self.permutations.iter().any(|other| other.field == index.field) {
-                    close_gaps(&mut smaller, index);
-                } else {
-                    renumber(&mut smaller, index, &heirs, repair);
+        let remove = |candidates: &mut Candidates, gone: Range<usize>| {
+            for smaller in without(shape, &candidates.best, counter, gone) {
+                if candidates.accept(smaller)? {
+                    return Ok(true);
                 }
             }
-            for list in &self.edge_lists {
-                list.tidy(&mut smaller);
-            }
-        }
-        self.recount(&mut smaller)?;
-        Some(smaller)
-    }
-
-    /// Removes the rows and the columns that stand for the lost things.
-    fn remove_entries(&self, test: &mut Test, is_kept: &[bool], repair: Repair) {
-        let entries = |count: Option<Count>| {
-            let count = count.filter(|count| count.variable == self.dimension)?;
-            Some(kept_entries(is_kept, count.offset))
+            Ok(false)
         };
-        for (block, shape) in self.survey.format.blocks.iter().enumerate() {
-            let spans = self.edge_lists.iter().any(|list| list.block == block && list.spans);
-            if let Some(rows) = entries(shape.height)
-                && (!spans || repair == Repair::None)
-            {
-                retain(&mut test[block], &rows);
-            }
-            if let Some(columns) = entries(shape.width_count()) {
-                for row in &mut test[block] {
-                    retain(row, &columns);
-                }
-            }
+        if count > 0 && !remove(candidates, 0..count)? {
+            candidates.remove_runs(count, remove)?;
         }
     }
-
-    /// For each thing, the new position of the thing that takes its place.
-    fn heirs(&self, test: &Test, lost: &Range<usize>, size: usize, repair: Repair) -> Option<Vec<Option<usize>>> {
-        if self.indices.is_empty() {
-            return None;
-        }
-        let moved = |thing: usize| if thing < lost.start { thing } else { thing - lost.len() };
-        if repair == Repair::Merge {
-            let graph = self.edge_lists.first()?.edges.graph(test).undirected();
-            let nearest = graph.nearest((0..size).filter(|thing| !lost.contains(thing)));
-            return Some(nearest.into_iter().map(|vertex| vertex.map(moved)).collect());
-        }
-        let stand_in = (repair == Repair::Slide).then(|| lost.start.saturating_sub(1));
-        let heir = |thing| {
-            if lost.contains(&thing) {
-                stand_in
-            } else {
-                Some(moved(thing))
-            }
-        };
-        Some((0..size).map(heir).collect())
-    }
-
-    /// Makes the other counts true again, after rows went for naming lost things.
-    fn recount(&self, test: &mut Test) -> Option<()> {
-        let blocks = &self.survey.format.blocks;
-        for (block, shape) in blocks.iter().enumerate() {
-            // A line that holds variables must stay.
-            test[block].first()?;
-            if let Some(count) = shape.height.filter(|count| count.variable != self.dimension) {
-                let height = test[block].len() as i64;
-                count.variable.set(test, height - count.offset);
-            }
-        }
-        for &(follower, leader) in &self.survey.followers {
-            let value = leader.value(test)?;
-            follower.set(test, value as i64);
-        }
-        for (rows, shape) in test.iter().zip(blocks) {
-            let is_true =
-                |count: Option<Count>, size| count.is_none_or(|count| size > 0 && count.value(test) == Some(size));
-            if !is_true(shape.height, rows.len()) || !is_true(shape.width_count(), rows[0].len()) {
-                return None;
-            }
-        }
-        Some(())
-    }
+    Ok(())
 }
 
-impl EdgeList {
-    fn new(edges: Edges, survey: &Survey) -> Option<Self> {
-        let Edges::Pairs { from, .. } = &edges else { return None };
-        if from.field.kind.is_some() || !survey.always(|test| edges.graph(test).has_no_loop()) {
-            return None;
-        }
-        let block = from.field.block;
-        let is_as_long = survey.format.blocks[block].height?.variable == from.dimension;
-        Some(Self {
-            block,
-            column: from.field.columns.start,
-            is_simple: survey.always(|test| are_distinct(edges.graph(test).unordered_edges())),
-            spans: is_as_long && survey.always(|test| edges.graph(test).undirected().first_reaches_all()),
-            edges,
-        })
-    }
-
-    /// Removes the loops and twin edges that a repair has made.
-    fn tidy(&self, test: &mut Test) {
-        let mut seen = HashSet::new();
-        test[self.block].retain(|row| {
-            let (from, to) = (row[self.column].number(), row[self.column + 1].number());
-            let is_new = seen.insert((from.min(to), from.max(to)));
-            from != to && (is_new || !self.is_simple)
-        });
-    }
-}
-
-/// Which entries of a list stay. With an entry fewer than there are things, the first thing has none.
-fn kept_entries(is_kept: &[bool], offset: i64) -> Vec<bool> {
-    let mut entries = is_kept.to_vec();
-    if offset > 0 {
-        entries.push(true);
-    } else if offset < 0 {
-        if let Some(first) = entries.iter_mut().find(|is_kept| **is_kept) {
-            *first = false;
-        }
-        entries.remove(0);
-    }
-    entries
-}
-
-fn retain<T>(items: &mut Vec<T>, is_kept: &[bool]) {
-    let mut is_kept = is_kept.iter();
-    items.retain(|_| is_kept.next() == Some(&true));
-}
-
-/// Replaces each number by its rank, so that what is left of a permutation is one again.
-fn close_gaps(test: &mut Test, index: &Index) {
-    let mut sorted: Vec<i64> = index.field.numbers(test).collect();
-    sorted.sort_unstable();
-    let rank = |number| sorted.partition_point(|&other| other < number) as i64;
-    index.field.change(test, |number| index.base + rank(number));
-}
-
-/// A number that names no thing, such as -1 for "none", stays.
-fn renumber(test: &mut Test, index: &Index, heirs: &[Option<usize>], repair: Repair) {
-    let heir = |number: i64| heirs.get(usize::try_from(number - index.base).ok()?).copied();
-    let names_lost_thing = |row: &Row| {
-        let mut numbers = row[index.field.span(row)].iter().filter_map(|cell| cell.number());
-        numbers.any(|number| heir(number) == Some(None))
+/// The input without the things at `gone`: with the numbers that the counter bounds made anew, and as they are.
+fn without(shape: &Shape, input: &str, counter: usize, gone: Range<usize>) -> Vec<String> {
+    let Some(layout) = shape.layout(input) else {
+        return Vec::new();
     };
-    if repair != Repair::Slide {
-        test[index.field.block].retain(|row| !names_lost_thing(row));
+    let Some(counter) = layout.counters.get(counter).filter(|counter| gone.end <= counter.count) else {
+        return Vec::new();
+    };
+    let version = |renumbers: bool| {
+        let mut cut = Cut {
+            layout: &layout,
+            counter,
+            gone: gone.clone(),
+            text: Edited::new(input.as_bytes()),
+        };
+        cut.take_out();
+        if renumbers {
+            cut.renumber();
+        }
+        tidy(&String::from_utf8_lossy(&cut.text.finish()))
+    };
+    vec![version(true), version(false)]
+}
+
+struct Cut<'a> {
+    layout: &'a Layout<'a>,
+    counter: &'a Counter<'a>,
+    /// Places from 0, where an input's numbers name them from 1.
+    gone: Range<usize>,
+    text: Edited<'a>,
+}
+
+impl Cut<'_> {
+    fn take_out(&mut self) {
+        self.lower(self.counter, self.gone.len());
+        for run in &self.counter.runs {
+            self.shorten(run);
+        }
+        for edges in &self.counter.graphs {
+            self.contract(edges);
+        }
     }
-    index.field.change(test, |number| match heir(number) {
-        Some(Some(position)) => index.base + position as i64,
-        _ => number,
-    });
+
+    fn lower(&mut self, counter: &Counter, by: usize) {
+        if let Some(span) = &counter.span {
+            self.text
+                .replace(span.clone(), counter.count.saturating_sub(by).to_string());
+        }
+    }
+
+    /// A run with fewer things than the counter, such as the parents of a tree, lacks the first.
+    fn shorten(&mut self, Run { borders, step }: &Run) {
+        let length = borders.len() - 1;
+        let taken = self.gone.len().saturating_mul(*step).min(length);
+        let kept_after = (self.counter.count - self.gone.end).saturating_mul(*step);
+        let end = length.saturating_sub(kept_after).max(taken);
+        self.text.remove(borders[end - taken]..borders[end]);
+    }
+
+    /// Each vertex that goes hands its edges to a neighbour, so what was connected stays so.
+    fn contract(&mut self, edges: &Edges) {
+        let is_gone = |vertex: usize| self.gone.contains(&(vertex - 1));
+        let mut components = Components::default();
+        let all_ends = || {
+            edges
+                .lines
+                .iter()
+                .map(|line| line.ends.each_ref().map(|end| end.value as usize))
+        };
+        for ends in all_ends() {
+            match ends.map(|end| components.leader(end)) {
+                [from, to] if is_gone(from) => components.join(from, to),
+                [from, to] if is_gone(to) => components.join(to, from),
+                _ => {}
+            }
+        }
+        let mut kept = HashSet::new();
+        for (line, ends) in edges.lines.iter().zip(all_ends()) {
+            let [from, to] = ends.map(|end| components.leader(end));
+            if from == to || !kept.insert(edges.graph.identity([from, to])) {
+                self.text.remove(line.span.clone());
+                continue;
+            }
+            for (end, vertex) in line.ends.iter().zip([from, to]) {
+                let renamed = self.renamed(vertex as i128);
+                self.text.replace(end.span.clone(), renamed.to_string());
+            }
+        }
+        if let Some(counter) = edges.counter {
+            self.lower(&self.layout.counters[counter], edges.lines.len() - kept.len());
+        }
+    }
+
+    fn renumber(&mut self) {
+        for indices in self.counter.indices.chunk_by(|a, b| a.distinct_list == b.distinct_list) {
+            if indices[0].distinct_list.is_some() && indices.len() == self.counter.count {
+                self.close_gaps(indices);
+                continue;
+            }
+            for Index { number, .. } in indices {
+                self.text
+                    .replace(number.span.clone(), self.renamed(number.value).to_string());
+            }
+        }
+    }
+
+    /// Keeps a permutation one.
+    fn close_gaps(&mut self, permutation: &[Index]) {
+        let mut gaps = Vec::from_iter(permutation[self.gone.clone()].iter().map(|index| index.number.value));
+        gaps.sort_unstable();
+        for Index { number, .. } in permutation {
+            let below = gaps.partition_point(|&gap| gap < number.value);
+            self.text
+                .replace(number.span.clone(), (number.value - below as i128).to_string());
+        }
+    }
+
+    /// The new number of a thing, or of the one before it if it is gone.
+    fn renamed(&self, number: i128) -> i128 {
+        let start = self.gone.start as i128;
+        let gone_so_far = number.clamp(start, self.gone.end as i128) - start;
+        (number - gone_so_far).max(number.min(1))
+    }
+}
+
+/// With no blank left where a line's last values stood.
+fn tidy(input: &str) -> String {
+    input.lines().flat_map(|line| [line.trim_ascii_end(), "\n"]).collect()
 }

@@ -1,42 +1,6 @@
-use proptest::prelude::*;
+//! Generators and validators of common inputs, which know nothing of shapes.
+
 use xxhash_rust::xxh3::xxh3_64;
-
-use super::*;
-use crate::base::testing::{seeded, text_of};
-
-/// Stands for a reference that answers anything, and keeps every input that it was asked about.
-struct Careless<F> {
-    fails: F,
-    has_separate_answers: bool,
-    asked: Vec<String>,
-}
-
-impl<F: Fn(&str) -> bool> Oracle for Careless<F> {
-    fn still_fails(&mut self, input: &str) -> Result<bool> {
-        self.asked.push(input.into());
-        Ok((self.fails)(input))
-    }
-
-    fn answers_separately(&mut self, _: &str, _: &str) -> Result<bool> {
-        Ok(self.has_separate_answers)
-    }
-
-    fn is_out_of_time(&self) -> bool {
-        false
-    }
-}
-
-fn careless<F>(fails: F) -> Careless<F> {
-    Careless {
-        fails,
-        has_separate_answers: true,
-        asked: Vec::new(),
-    }
-}
-
-fn has_77(input: &str) -> bool {
-    input.split_whitespace().any(|token| token == "77")
-}
 
 struct Random(u64);
 
@@ -125,15 +89,15 @@ fn require(condition: bool) -> Option<()> {
     condition.then_some(())
 }
 
-struct Shape {
-    name: &'static str,
+pub struct Kind {
+    pub name: &'static str,
     /// Makes one test of size `n`.
     generate: fn(&mut Random, usize) -> String,
     validate: fn(&mut Reader) -> Option<()>,
 }
 
-const SHAPES: &[Shape] = &[
-    Shape {
+pub const KINDS: &[Kind] = &[
+    Kind {
         name: "tree",
         generate: |random, n| format!("{n}\n{}", pairs(&random.tree(n))),
         validate: |reader| {
@@ -141,7 +105,7 @@ const SHAPES: &[Shape] = &[
             reader.connected_simple_graph(n, n - 1)
         },
     },
-    Shape {
+    Kind {
         name: "tree with values and queries",
         generate: |random, n| {
             let q = random.between(1, 7);
@@ -159,7 +123,7 @@ const SHAPES: &[Shape] = &[
             reader.ranges(q, n)
         },
     },
-    Shape {
+    Kind {
         name: "parents",
         generate: |random, n| format!("{n}\n{}", joined((1..n).map(|before| random.between(1, before)))),
         validate: |reader| {
@@ -173,7 +137,7 @@ const SHAPES: &[Shape] = &[
             )
         },
     },
-    Shape {
+    Kind {
         name: "connected graph",
         generate: |random, n| {
             let mut edges = random.tree(n);
@@ -190,7 +154,7 @@ const SHAPES: &[Shape] = &[
             reader.connected_simple_graph(n, m)
         },
     },
-    Shape {
+    Kind {
         name: "permutation",
         generate: |random, n| format!("{n}\n{}", joined(random.permutation(n))),
         validate: |reader| {
@@ -199,7 +163,7 @@ const SHAPES: &[Shape] = &[
             require((1..=n).all(|number| numbers.contains(&number)))
         },
     },
-    Shape {
+    Kind {
         name: "range queries",
         generate: |random, n| format!("{n}\n{}9\n{}", random.values(n), random.ranges(9, n)),
         validate: |reader| {
@@ -209,27 +173,23 @@ const SHAPES: &[Shape] = &[
             reader.ranges(q, n)
         },
     },
-    Shape {
-        name: "maze",
+    Kind {
+        name: "grid",
         generate: |random, n| {
-            let mut cells: Vec<char> = (0..n * 7).map(|_| ['.', '.', '#'][random.between(0, 2)]).collect();
-            let spots = random.permutation(cells.len());
-            cells[spots[0] - 1] = 'S';
-            cells[spots[1] - 1] = 'T';
+            let cells: Vec<char> = (0..n * 7).map(|_| ['.', '.', '#'][random.between(0, 2)]).collect();
             let rows: String = cells.chunks(7).map(|row| String::from_iter(row) + "\n").collect();
             format!("{n} 7\n{rows}")
         },
         validate: |reader| {
             let [height, width] = reader.header()?;
             let rows: Vec<&str> = reader.0.by_ref().take(height).collect();
-            require(rows.len() == height && rows.iter().all(|row| row.len() == width))?;
-            require(['S', 'T'].iter().all(|&mark| rows.concat().matches(mark).count() == 1))
+            require(rows.len() == height && rows.iter().all(|row| row.len() == width))
         },
     },
 ];
 
-impl Shape {
-    fn input(&self, seed: u64, is_counted: bool, size: Option<usize>) -> String {
+impl Kind {
+    pub fn input(&self, seed: u64, is_counted: bool, size: Option<usize>) -> String {
         let mut random = Random(seed);
         let count = if is_counted { random.between(1, 3) } else { 1 };
         let mut text = if is_counted { joined([count]) } else { String::new() };
@@ -240,115 +200,10 @@ impl Shape {
         text
     }
 
-    fn accepts(&self, input: &str, is_counted: bool) -> Option<()> {
+    pub fn accepts(&self, input: &str, is_counted: bool) -> Option<()> {
         let mut reader = Reader(input.lines());
         let [count] = if is_counted { reader.header()? } else { [1] };
         (0..count).try_for_each(|_| (self.validate)(&mut reader))?;
         require(reader.0.next().is_none())
-    }
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 24, ..seeded() })]
-
-    #[test]
-    fn every_input_that_is_tried_is_valid(seed: u32, is_counted: bool, size in prop::option::of(6..13usize)) {
-        for shape in SHAPES {
-            let input = |offset| shape.input(u64::from(seed) + offset, is_counted, size);
-            let others: Vec<String> = (1..30).map(input).collect();
-            let mut oracle = careless(|input: &str| xxh3_64(input.as_bytes()).is_multiple_of(3));
-            shrink(&input(0), &others, Validity::Guessed, &mut oracle).unwrap();
-            for asked in &oracle.asked {
-                prop_assert!(shape.accepts(asked, is_counted).is_some(), "{}:\n{asked}", shape.name);
-            }
-        }
-    }
-}
-
-#[test]
-fn each_shape_becomes_small() {
-    for shape in SHAPES {
-        for is_counted in [false, true] {
-            let inputs: Vec<String> = (0..30).map(|seed| shape.input(seed, is_counted, Some(12))).collect();
-            let smallest = shrink(&inputs[0], &inputs, Validity::Guessed, &mut careless(|_: &str| true)).unwrap();
-            assert!(smallest.split_whitespace().count() <= 10, "{}:\n{smallest}", shape.name);
-        }
-    }
-}
-
-#[test]
-fn a_count_and_its_values_shrink_to_one_value_in_any_layout() {
-    for (after_count, per_line, expected) in [
-        ("\n", 60, "1\n77\n"),
-        ("\n", 1, "1\n77\n"),
-        ("\n", 7, "1\n77\n"),
-        (" ", 60, "1 77\n"),
-    ] {
-        let input = |seed| {
-            let mut random = Random(seed);
-            let mut values: Vec<usize> = (0..60).map(|_| random.between(0, 999)).collect();
-            values[random.between(0, 59)] = 77;
-            let lines: String = values.chunks(per_line).map(|line| joined(line.to_vec())).collect();
-            format!("60{after_count}{lines}")
-        };
-        let inputs: Vec<String> = (0..20).map(input).collect();
-        let smallest = shrink(&inputs[0], &inputs, Validity::Guessed, &mut careless(has_77));
-        assert_eq!(smallest.unwrap(), expected);
-    }
-}
-
-#[test]
-fn lines_without_a_count_are_removed_only_if_each_has_its_own_answer() {
-    let inputs = ["a 1\nb 77\nc 3\nd 4\n", "e 5\nf 6\n"].map(String::from);
-    let mut oracle = careless(has_77);
-    assert_eq!(
-        shrink(&inputs[0], &inputs, Validity::Guessed, &mut oracle).unwrap(),
-        "b 77\n"
-    );
-    oracle.has_separate_answers = false;
-    assert_eq!(
-        shrink(&inputs[0], &inputs, Validity::Guessed, &mut oracle).unwrap(),
-        inputs[0]
-    );
-}
-
-#[test]
-fn an_unknown_format_is_left_alone() {
-    // Each has 2n values.
-    let inputs = ["3\n5 6 77 8 9 4\n", "2\n9 8 7 6\n", "4\n9 8 7 6 5 9 8 7\n"].map(String::from);
-    let smallest = shrink(&inputs[0], &inputs, Validity::Guessed, &mut careless(|_: &str| true));
-    assert_eq!(smallest.unwrap(), inputs[0]);
-}
-
-#[test]
-fn with_a_validator_values_are_lowered() {
-    let is_valid_and_fails = |input: &str| {
-        let tokens: Vec<&str> = input.split_whitespace().collect();
-        let [high, low, word] = tokens[..] else { return false };
-        high.parse::<i64>().is_ok_and(|high| high >= 1234) && low.starts_with('-') && word.contains('x')
-    };
-    let smallest = shrink(
-        "99999 -500 abxcd\n",
-        &[],
-        Validity::Checked,
-        &mut careless(is_valid_and_fails),
-    );
-    assert_eq!(smallest.unwrap(), "1234 -1 x\n");
-}
-
-#[rustfmt::skip]
-const PIECES: &[&[u8]] = &[
-    b"1 ", b"2 ", b"3 ", b"1\n", b"2\n", b"3\n", b"0\n", b"-1 ", b"77 ", b"abc\n", b"\n", b"2305843009213693951 ",
-];
-
-proptest! {
-    #![proptest_config(seeded())]
-
-    #[test]
-    fn any_text_shrinks_to_one_that_still_fails(input in text_of(PIECES, 14), is_checked: bool) {
-        let input = String::from_utf8(input).unwrap() + "77\n";
-        let validity = if is_checked { Validity::Checked } else { Validity::Guessed };
-        let smaller = shrink(&input, &[], validity, &mut careless(has_77)).unwrap();
-        prop_assert!(has_77(&smaller) && smaller.len() <= input.len());
     }
 }

@@ -1,0 +1,227 @@
+//! Finds the test that failed, in an input of many: the first tests alone pass, and with one more they do not.
+//! When in any doubt it names none.
+
+use std::io::Read;
+use std::ops::{Range, RangeInclusive};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::result::Ruling;
+use super::trial::Trial;
+use super::{CaseResult, Jury, Preview, Verdict, attempt};
+use crate::base::{Notes, Size, Time, files};
+use crate::check::{self, Comparison};
+use crate::compile::Program;
+use crate::problem::{Case, CaseFile};
+use crate::process::{Runner, Scratch};
+use crate::settings::Limits;
+use crate::shape::Split;
+
+const TIME_TO_SEARCH: Duration = Duration::from_secs(1);
+/// No search takes fewer.
+const FEWEST_RUNS: u32 = 4;
+const LARGEST: Size = Size::mib(16);
+
+#[derive(Debug)]
+pub struct Culprit {
+    /// Of the input, from 1.
+    pub lines: RangeInclusive<usize>,
+    /// Its number and how many there are, if a shape says that they are tests. They may be the queries of one.
+    pub place: Option<(usize, usize)>,
+    pub text: Preview,
+    pub passes_alone: bool,
+}
+
+impl Jury<'_> {
+    /// Adds the test to the evidence of a wrong answer or a crash, if it can be found.
+    pub fn find_culprit(
+        &self,
+        runner: &Runner,
+        program: &Program,
+        case: &Case,
+        result: &mut CaseResult,
+        notes: &Notes,
+    ) {
+        let is_findable = matches!(result.verdict, Verdict::WrongAnswer | Verdict::RuntimeError)
+            && !self.settings.has_referee()
+            && result.usage.wall * FEWEST_RUNS <= TIME_TO_SEARCH;
+        if !is_findable {
+            return;
+        }
+        let culprit = self.culprit(runner, program, case, result, notes);
+        if let Some(evidence) = &mut result.evidence {
+            evidence.culprit = culprit;
+        }
+    }
+
+    fn culprit(
+        &self,
+        runner: &Runner,
+        program: &Program,
+        case: &Case,
+        failure: &CaseResult,
+        notes: &Notes,
+    ) -> Option<Culprit> {
+        let deadline = Instant::now() + TIME_TO_SEARCH;
+        let input = case.input.text(LARGEST).ok()??;
+        let answer = match &case.answer {
+            Some(answer) => answer.text(LARGEST).ok()??,
+            None => String::new(),
+        };
+        let shape = self.settings.shape().unwrap_or_else(|mistake| {
+            notes.warn(format!("{mistake:#}"));
+            None
+        });
+        if shape.as_ref().is_some_and(|shape| !shape.has_tests()) {
+            return None;
+        }
+        let by_shape = shape.and_then(|shape| Split::by_shape(&shape, &input));
+        let is_known = by_shape.is_some();
+        let split = by_shape.or_else(|| Split::by_guess(&input, &answer))?;
+
+        // A part of the input that takes longer than the whole has gone astray.
+        let limits = Limits {
+            time: self.limits.time.min(Time(failure.usage.cpu + TIME_TO_SEARCH / 4)),
+            ..self.limits
+        };
+        let search = Search {
+            trial: Trial::new(self, program, case, limits),
+            runner,
+            failure,
+            has_line_for_each: filled_lines(answer.as_bytes()) == split.count(),
+            split,
+            answer: answer.as_bytes(),
+            folder: Scratch::new().ok()?,
+            deadline,
+        };
+        let (index, before) = search.first_failing()?;
+        let (test, lines) = search.split.test(index);
+        let mut text = Preview::default();
+        text.push(test.as_bytes());
+        Some(Culprit {
+            lines,
+            place: is_known.then_some((index + 1, search.split.count())),
+            text,
+            passes_alone: index > 0 && search.passes_alone(index, &before),
+        })
+    }
+}
+
+struct Search<'a> {
+    trial: Trial<'a>,
+    runner: &'a Runner,
+    failure: &'a CaseResult,
+    split: Split<'a>,
+    answer: &'a [u8],
+    has_line_for_each: bool,
+    folder: Scratch,
+    deadline: Instant,
+}
+
+/// What the solution did with some of the tests.
+#[derive(Clone, Default)]
+struct Probe {
+    tests: usize,
+    output: Vec<u8>,
+    fault: Option<Ruling>,
+}
+
+impl Search<'_> {
+    /// Its index, and the run of all before it.
+    fn first_failing(&self) -> Option<(usize, Probe)> {
+        let whole = self.run(0..self.split.count()).filter(|whole| self.fails(whole))?;
+        let mut passing = Probe::default();
+        let mut failing = whole.clone();
+        let difference = self.failure.evidence.as_ref()?.difference.as_ref();
+        let line = difference
+            .filter(|_| self.has_line_for_each)
+            .map(|it| it.expected.line as usize);
+        let mut likely = line.into_iter().flat_map(|line| [line - 1, line]);
+        while passing.tests + 1 < failing.tests {
+            let open = passing.tests + 1..failing.tests;
+            let count = likely.find(|count| open.contains(count));
+            let probe = self.run(0..count.unwrap_or(passing.tests.midpoint(failing.tests)))?;
+            if self.fails(&probe) {
+                failing = probe;
+            } else {
+                passing = probe;
+            }
+        }
+        let is_sure = failing.tests > 0 && self.is_the_same_failure(&passing, &failing, &whole);
+        is_sure.then_some((passing.tests, passing))
+    }
+
+    fn fails(&self, probe: &Probe) -> bool {
+        match self.failure.verdict {
+            Verdict::RuntimeError => probe.fault.is_some(),
+            _ => !self.is_right(probe, self.answer),
+        }
+    }
+
+    /// Fewer tests may fail for a reason of their own, as where they are not tests at all.
+    fn is_the_same_failure(&self, passing: &Probe, failing: &Probe, whole: &Probe) -> bool {
+        if let Some(fault) = &failing.fault {
+            // After a wrong answer it may have lost its place in the input, and then crashes anywhere.
+            let was_on_course = self.answer.is_empty() || self.is_right(passing, self.answer);
+            return fault.message == self.failure.message && was_on_course;
+        }
+        let starts_whole = |probe: &Probe| whole.output.starts_with(probe.output.trim_ascii_end());
+        // A line that is left out shows only in a later test.
+        let is_in_step =
+            self.has_line_for_each || passing.tests == 0 || filled_lines(&whole.output) == filled_lines(self.answer);
+        starts_whole(passing) && starts_whole(failing) && is_in_step
+    }
+
+    fn passes_alone(&self, index: usize, before: &Probe) -> bool {
+        let rest = &self.answer[start_like(&before.output, self.answer).len()..];
+        let alone = self.run(index..index + 1);
+        alone.is_some_and(|alone| filled_lines(&alone.output) > 0 && self.is_right(&alone, rest))
+    }
+
+    /// Whether its output is the start of `answer`, layout aside.
+    fn is_right(&self, probe: &Probe, answer: &[u8]) -> bool {
+        let start = start_like(&probe.output, answer);
+        let is_complete = !self.has_line_for_each || filled_lines(start) == probe.tests;
+        let comparison = check::compare(&probe.output[..], start, self.trial.rules());
+        probe.fault.is_none() && is_complete && matches!(comparison, Ok(Comparison::Same(_) | Comparison::Layout(_)))
+    }
+
+    /// None when time is up, or on any trouble: the verdict stands without this.
+    fn run(&self, tests: Range<usize>) -> Option<Probe> {
+        if Instant::now() + self.failure.usage.wall > self.deadline {
+            return None;
+        }
+        let input = CaseFile::raw(self.folder.join("input"));
+        files::write(&input.path, self.split.only(tests.clone()).as_bytes()).ok()?;
+        let probe = attempt::fairly(self.runner, |attempt| {
+            let mut output = Vec::new();
+            let keep = |stream: &mut dyn Read| -> Result<()> { Ok(stream.read_to_end(&mut output).map(drop)?) };
+            let named_files = &self.trial.jury.settings.named_files;
+            let fault = self.trial.solution.solve(attempt, named_files, &input, keep)?.fault;
+            let tests = tests.len();
+            Ok(Probe { tests, output, fault })
+        });
+        probe.ok()
+    }
+}
+
+/// The first lines of `answer`, which have as many tokens as `output` has, or just more.
+fn start_like<'a>(output: &[u8], answer: &'a [u8]) -> &'a [u8] {
+    let tokens = |text: &[u8]| text.split(u8::is_ascii_whitespace).filter(|it| !it.is_empty()).count();
+    let mut missing = tokens(output);
+    let mut length = 0;
+    for line in answer.split_inclusive(|&byte| byte == b'\n') {
+        if missing == 0 {
+            break;
+        }
+        missing = missing.saturating_sub(tokens(line));
+        length += line.len();
+    }
+    &answer[..length]
+}
+
+fn filled_lines(text: &[u8]) -> usize {
+    let lines = text.split(|&byte| byte == b'\n');
+    lines.filter(|line| !line.trim_ascii().is_empty()).count()
+}
