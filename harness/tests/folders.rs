@@ -60,11 +60,7 @@ fn a_run_takes_the_source_that_was_saved_last() {
 fn a_command_that_saves_or_copies_never_guesses() {
     let project = two_problems();
     for line in ["add", "copy --stdout", "stress"] {
-        project
-            .pipe(line, "1")
-            .exits(2)
-            .says("--cases a.cases")
-            .says("--cases b.cases");
+        project.pipe(line, "1").exits(2).says("-p a").says("-p b");
     }
     project
         .pipe("add --cases a.cases --answer-with a.rs", "x")
@@ -84,7 +80,7 @@ fn new_makes_all_of_its_problems_or_none() {
     project
         .run("new a b --flat -l c --judge poj")
         .exits(0)
-        .says("harness add --cases a.cases");
+        .says("harness add -p a");
     assert_eq!(
         project.files(""),
         ["a.c", "a.cases/problem.toml", "b.c", "b.cases/problem.toml"]

@@ -41,7 +41,7 @@ fn poj_refuses_what_its_compiler_lacks_and_says_why() {
         (
             "bits/stdc++.h",
             "puts(\"5\");",
-            "main.cpp:1: error: POJ refuses this: it has no bits/stdc++.h",
+            "main.cpp:1:1: error: POJ refuses this: it has no bits/stdc++.h",
         ),
         ("iostream", "printf(\"5\\n\");", "include <cstdio>"),
         ("cstdio", "__int128 a = 5; printf(\"%d\\n\", (int) a);", "128-bit"),
@@ -383,10 +383,13 @@ fn without_the_old_rust_what_can_be_is_checked() {
     let old = "fn main() { for a in &[5] { println!(\"{a}{}\", \"{b}\".len() - 3 == 0 && true, a = a); } }";
     let project = sum("main.rs", old);
     project.case("1", "", "5true\n");
-    project
-        .run("--judge beecrowd")
-        .exits(0)
-        .says("rustup toolchain install 1.48.0");
+    project.run("--judge beecrowd").exits(0).omits("rustup");
+    for command in ["settings", "copy --stdout"] {
+        project
+            .run(&format!("{command} --judge beecrowd"))
+            .exits(0)
+            .says("rustup toolchain install 1.48.0");
+    }
 }
 
 #[test]
@@ -477,13 +480,16 @@ fn a_machine_without_32_bit_libraries_gets_one_note_and_no_compile_error() {
             .exits(0)
             .json()
     };
-    let first = run();
-    assert_eq!(first["notes"].as_array().unwrap().len(), 1, "{first}");
-    assert!(notes(&first).contains("g++-multilib"));
+    assert_eq!(notes(&run()), "[]");
+    for command in ["settings --judge poj", "copy --stdout --judge poj"] {
+        with_wrapper(&project, "g++", script, command)
+            .exits(0)
+            .says("g++-multilib");
+    }
 
     // A script on PATH is asked for its version, and that is all.
     project.write("../bin/g++.log", "");
-    assert_eq!(notes(&run()), notes(&first));
+    run();
     assert_eq!(project.read("../bin/g++.log"), "--version\n");
     project.write("main.cpp", cpp("cstdio", "printf(\"5\\n\");"));
     run();
@@ -501,7 +507,7 @@ fn an_older_gcc_takes_its_nearest_standard() {
         &cpp("cstdio", "puts(__cplusplus == 201703 ? \"5\" : \"\");"),
     );
     let script = "case \"$*\" in *++2[0-9a-c]*) echo 'unrecognized option'; exit 1;; esac";
-    with_wrapper(&project, "g++", script, "--judge atcoder")
+    with_wrapper(&project, "g++", script, "copy --stdout --judge atcoder")
         .exits(0)
         .says("nearest is C++17");
     with_wrapper(&project, "g++", script, "").exits(0).omits("note");
@@ -570,7 +576,7 @@ fn a_user_adds_a_judge_with_no_code() {
     project
         .run("--judge school")
         .exits(1)
-        .says("main.rs:2: error: My School refuses this: it is against the rules");
+        .says("main.rs:2:1: error: My School refuses this: it is against the rules");
     project.write(
         "cases/problem.toml",
         "judge = 'school'\njudges.school.refusals.unsafe.languages = []",

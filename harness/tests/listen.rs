@@ -187,11 +187,7 @@ fn a_contest_joins_problems_that_stand_side_by_side() {
     assert_eq!(project.files("c.cases"), ["1.in"]);
 
     // Only a post says which of them it is for.
-    project
-        .write("../t/1.in", "1")
-        .run("import ../t")
-        .exits(2)
-        .says("--cases b.cases");
+    project.write("../t/1.in", "1").run("import ../t").exits(2).says("-p b");
     assert!(!project.path("cases").exists());
 }
 

@@ -22,6 +22,7 @@ mod pages;
 mod precompiled;
 mod referees;
 mod report;
+mod round;
 mod settings;
 mod shapes;
 mod snapshots;

@@ -154,7 +154,7 @@ mod keys {
         let project = Project::echoing_in_rust();
         project.case("1", "1\n", "2\n");
         let mut watcher = watch(&project);
-        watcher.until("r run again  d debug on  c copy  q quit");
+        watcher.until("r run again  d debug on  c copy  s submit  q quit");
         press(&mut watcher, "r");
         assert!(watcher.until("debug on").contains(CLEAR));
         press(&mut watcher, "d");

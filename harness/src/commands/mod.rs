@@ -1,11 +1,13 @@
 //! The command line. Each command has a file or a folder with all that only it needs: its flags, its logic, its words.
 //!
-//! They share `steps` for building and judging, `scaffold` for making a problem, and the `clipboard`.
+//! They share `steps` for building and judging, `scaffold` for making a problem, the `editor` of its settings, and the
+//! `clipboard`.
 
 mod add;
 mod clipboard;
 mod compare;
 mod copy;
+mod editor;
 mod exec;
 mod import;
 mod new;
@@ -14,6 +16,7 @@ mod scaffold;
 mod settings;
 mod steps;
 mod stress;
+mod stub;
 mod usage;
 
 use std::path::{Path, PathBuf};
@@ -35,6 +38,7 @@ const EXAMPLES: &str = "\
 Examples:
   harness                        judge the solution on every case under cases/
   harness a.cpp --only sample    judge another file, on one case
+  harness b                      judge b.cpp on b.cases/, or the problem in b/
   harness --watch                judge again at every save
   harness add tricky             paste in a new case
   harness copy                   judge, then put the solution on the clipboard
@@ -85,6 +89,9 @@ pub enum Command {
     /// Search for an input that the solution fails on, and shrink it
     #[command(after_help = stress::EXAMPLES)]
     Stress(stress::Arguments),
+    /// Write a reference, generator, checker or interactor to fill in
+    #[command(after_help = stub::EXAMPLES)]
+    Stub(stub::Arguments),
     /// Start a new problem folder
     #[command(after_help = new::EXAMPLES)]
     New(new::Arguments),
@@ -120,6 +127,7 @@ impl Command {
             Self::Add(args) => add::run(args, rerun, notes)?,
             Self::Import(args) => import::run(args, notes)?,
             Self::Stress(args) => stress::run(args, rerun, notes)?,
+            Self::Stub(args) => stub::run(args, notes)?,
             Self::New(args) => new::run(args)?,
             Self::Settings(args) => settings::run(args, notes)?,
             Self::Completions { shell } => {
@@ -169,12 +177,32 @@ impl From<Status> for ExitCode {
     }
 }
 
-// The flags that say which problem is meant, and how its cases are run.
+// The flags that say which problem is meant.
 #[derive(Args, Clone)]
-pub struct ProblemFlags {
+pub struct PlaceFlags {
+    /// The problem: NAME.EXT with NAME.cases/, or the folder NAME/
+    #[arg(short, long, value_name = "NAME", conflicts_with = "cases")]
+    problem: Option<PathBuf>,
     /// Where the cases are [default: cases]
     #[arg(long, value_name = "DIR")]
     cases: Option<PathBuf>,
+}
+
+impl PlaceFlags {
+    /// `solution` is the one that the command line named.
+    fn locate(&self, solution: Option<&Path>, choice: Choice) -> Result<Location> {
+        match &self.problem {
+            Some(name) => Location::named(name),
+            None => Location::find(self.cases.as_deref(), solution, choice),
+        }
+    }
+}
+
+// The same, and how its cases are run.
+#[derive(Args, Clone)]
+pub struct ProblemFlags {
+    #[command(flatten)]
+    place: PlaceFlags,
     /// How many cases run at once [default: one for each core; 1 for compare]
     #[arg(short, long, value_name = "N", value_parser = from_one_to(1024))]
     jobs: Option<usize>,
@@ -183,11 +211,6 @@ pub struct ProblemFlags {
 }
 
 impl ProblemFlags {
-    /// `solution` is the one that the command line named.
-    fn locate(&self, solution: Option<&Path>, choice: Choice) -> Result<Location> {
-        Location::find(self.cases.as_deref(), solution, choice)
-    }
-
     fn open(&self, location: Location, notes: &Notes) -> Result<Problem> {
         let problem = Problem::open(location, self.values.clone(), notes)?;
         report::warnings(notes);
@@ -195,7 +218,7 @@ impl ProblemFlags {
     }
 
     fn problem(&self, solution: Option<&Path>, choice: Choice, notes: &Notes) -> Result<Problem> {
-        self.open(self.locate(solution, choice)?, notes)
+        self.open(self.place.locate(solution, choice)?, notes)
     }
 
     /// How many of `tasks` run at once.

@@ -8,10 +8,10 @@ use clap::Args;
 use super::Status;
 use super::scaffold::{Form, Plan};
 use crate::base::{files, text};
-use crate::problem;
 use crate::report::{Console, argument};
 use crate::settings::judge::NameParser;
 use crate::settings::{Language, Layer, Settings, Values};
+use crate::{problem, process};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -84,7 +84,10 @@ fn next_steps(plan: &Plan) -> Result<()> {
             enter = format!("`cd {}`, ", argument(&location.root));
         }
     } else if !is_here || problem::location::problems_in(&location.root).len() > 1 {
-        add += &format!(" --cases {}", argument(&location.cases_folder));
+        add += &format!(
+            " -p {}",
+            process::quote(&text::path(location.cases_folder.with_extension("")))
+        );
     }
     let judge = if location.side_by_side_folder().is_some() && !is_here {
         format!("harness {}", argument(&plan.solution))

@@ -116,7 +116,7 @@ impl Plan {
     }
 }
 
-fn write_new(path: &Path, content: &[u8]) -> Result<()> {
+pub fn write_new(path: &Path, content: &[u8]) -> Result<()> {
     files::create_folder(files::folder_of(path))?;
     File::create_new(path)
         .and_then(|mut file| file.write_all(content))
@@ -164,6 +164,6 @@ impl Template {
 }
 
 /// A line of a settings file. JSON's escapes are TOML's too, but TOML has no bare DEL.
-pub fn setting(key: &str, value: &str) -> String {
-    format!("{key} = {}", serde_json::Value::from(value)).replace('\x7F', r"\u007F")
+pub fn setting(key: &str, value: impl Into<serde_json::Value>) -> String {
+    format!("{key} = {}", value.into()).replace('\x7F', r"\u007F")
 }

@@ -42,6 +42,7 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
     let settings = &problem.settings;
     let solution = match problem.solution(named) {
         Ok(solution) => Some(solution),
+        Err(error) if named.is_some() || settings.solution.is_some() => return Err(error),
         // Outside any problem there is none, yet the user's own settings are of interest.
         Err(_) if !problem.location.cases_folder.is_dir() => None,
         Err(error) => {

@@ -1,5 +1,6 @@
 //! The steps that several commands take, each with what the user sees of it.
 
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -7,11 +8,11 @@ use anyhow::{Context, Result};
 
 use crate::base::{Notes, files, text};
 use crate::compile::{Build, Builder, Options, Program, Purpose};
-use crate::problem::{Cases, Problem};
+use crate::problem::{Case, Cases, Problem};
 use crate::process::Runner;
 use crate::report::{self, Progress, Report};
 use crate::settings::Limits;
-use crate::verdict::{DETAILED, Jury, Run, Standing};
+use crate::verdict::{self, CaseResult, DETAILED, Jury, Keep, Run, Standing, Verdict};
 
 /// One that uses the cache, for a command that watches nothing.
 pub fn builder<'a>(problem: &'a Problem, runner: &'a Runner, notes: &'a Notes) -> Builder<'a> {
@@ -78,16 +79,35 @@ pub fn try_on_cases(
     let mut results = Vec::new();
     if let Some(program) = &build.program {
         let progress = Progress::bar("judging", cases.list.len());
+        let find_culprit = |case: &Case, result: &mut CaseResult| {
+            jury.find_culprit(builder.runner, program, case, result, builder.notes);
+        };
+        let is_verbose = jury.keep == Keep::Everything;
         let mut faults = 0;
         results = jury.all_cases(builder.runner, program, &cases.list, builder.notes, |case, result| {
-            faults += usize::from(result.verdict.standing() == Standing::Fault);
-            if faults <= DETAILED {
-                jury.find_culprit(builder.runner, program, case, result, builder.notes);
+            faults += usize::from(result.verdict.standing() >= Standing::Fault);
+            if is_verbose && faults <= DETAILED {
+                find_culprit(case, result);
             }
             progress.advance();
-            report.case(result)
+            report.case(result)?;
+            if jury.fail_fast && faults > 0 {
+                return Ok(ControlFlow::Break(()));
+            }
+            Ok(ControlFlow::Continue(()))
         })?;
+        if !is_verbose {
+            for index in verdict::most_telling(&results) {
+                find_culprit(&cases.list[index], &mut results[index]);
+            }
+        }
     }
     report::warnings(builder.notes);
-    Ok(Run::new(solution, Some(build), cases, results))
+    let run = Run::new(solution, Some(build), cases, results);
+    if run.verdict == Verdict::NoAnswer && run.count(Verdict::Accepted) == run.cases.len() {
+        builder
+            .notes
+            .advise("only the limits were tested, since no case that ran has an answer");
+    }
+    Ok(run)
 }

@@ -1,7 +1,7 @@
 //! What the command line allows beyond clap's own rules, and what is said when it is wrong.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
@@ -10,27 +10,56 @@ use clap::{Arg, ArgMatches, Args};
 
 use super::ProblemFlags;
 use crate::base::text;
+use crate::problem::location;
 use crate::process;
 use crate::report::Rerun;
 
-/// Scripts may judge an executable of one of these names, which came before the command did.
-const YOUNGER_THAN_SCRIPTS: [&str; 2] = ["exec", "settings"];
+/// The commands whose operand is a solution, or else the name of a problem.
+const TAKE_A_SOLUTION: [&str; 5] = ["run", "copy", "stress", "exec", "settings"];
 
 /// Flags may come before the command, as in `harness --cases tests compare`.
 pub fn parse(mut cli: clap::Command, mut words: Vec<OsString>) -> Result<ArgMatches, clap::Error> {
     let index = first_operand(&cli, &words);
-    let word = words.get(index).and_then(|word| word.to_str()).unwrap_or_default();
-    let is_a_word = !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphabetic());
-    if YOUNGER_THAN_SCRIPTS.contains(&word) && process::is_executable(Path::new(word)) {
-        words.insert(1, "run".into());
-    } else if cli.find_subcommand(word).is_some() {
+    let word = words.get(index).map(PathBuf::from).unwrap_or_default();
+    let name = word.to_str().unwrap_or_default();
+    let command = cli.find_subcommand(name).filter(|_| !is_older_than_command(name));
+    let mut operand = Some(index);
+    if let Some(command) = command {
         words[1..=index].rotate_right(1);
-    } else if is_a_word && word != "help" && !Path::new(word).exists() {
+        operand = TAKE_A_SOLUTION
+            .contains(&name)
+            .then(|| 1 + first_operand(command, &words[1..]));
+    } else if is_older_than_command(name) {
+        words.insert(1, "run".into());
+        operand = None;
+    }
+    let names_problem = operand.filter(|&at| words.get(at).is_some_and(|word| location::is_name(word.as_ref())));
+    if let Some(at) = names_problem {
+        words.insert(at, "--problem".into());
+    }
+
+    // After a flag that clap does not know, the word may be that flag's value.
+    let matches = cli.try_get_matches_from_mut(words);
+    let has_unknown_flag = matches.as_ref().is_err_and(
+        |error| matches!(error.get(ContextKind::InvalidArg), Some(ContextValue::String(arg)) if arg.starts_with('-')),
+    );
+    let is_a_word = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphabetic());
+    let is_known = cli.find_subcommand(name).is_some() || name == "help" || word.exists() || names_problem.is_some();
+    if is_a_word && !is_known && !has_unknown_flag {
         let commands = Vec::from_iter(cli.get_subcommands().map(clap::Command::get_name)).join(", ");
-        let message = format!("`{word}` is neither a file nor a command; the commands are {commands}");
+        let message = format!("`{name}` is neither a file, a problem nor a command; the commands are {commands}");
         return Err(cli.error(ErrorKind::InvalidSubcommand, message));
     }
-    cli.try_get_matches_from(words)
+    matches
+}
+
+/// Scripts may judge a program that had the name before the command did.
+fn is_older_than_command(name: &str) -> bool {
+    match name {
+        "exec" | "settings" => process::is_executable(name.as_ref()),
+        "stub" => Path::new(name).exists(),
+        _ => false,
+    }
 }
 
 /// The index of the first word that is neither a flag nor a flag's value.

@@ -7,7 +7,7 @@ use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use super::cache::{Compilation, Entry, Input, Subject};
 use super::rust::Linked;
@@ -17,7 +17,7 @@ use crate::base::files::cannot;
 use crate::base::{Size, files, text};
 use crate::process::{self, Exit, Invocation, Stamp};
 use crate::settings::language::MOST_FILES;
-use crate::settings::{Compiler, Judge, Language, Placeholders, Words};
+use crate::settings::{Compiler, Judge, Language, Placeholders, Settings, Words};
 use crate::source::{self, Syntax};
 
 /// The JVM takes no more, and does not start with less.
@@ -62,11 +62,19 @@ pub struct Job<'a> {
     pub products: PathBuf,
     pub workshop: PathBuf,
     pub crates: Option<Linked>,
+    /// Whether `ONLINE_JUDGE` is left undefined.
+    pub is_local: bool,
+    /// Whether to say what this machine cannot imitate, which would be the same at every save.
+    pub tells_of_machine: bool,
 }
 
 impl<'a> Job<'a> {
-    pub fn new(builder: &'a Builder, language: &'a Language, sources: Sources, options: Options) -> Result<Self> {
+    pub fn new(builder: &'a Builder, language: &'a Language, mut sources: Sources, options: Options) -> Result<Self> {
         let code = sources.read_main()?;
+        let grader = grader_for(builder.settings, language, options.purpose)?;
+        if let Some(grader) = grader {
+            sources.add_grader(grader)?;
+        }
         let judge = builder
             .settings
             .judge
@@ -101,11 +109,14 @@ impl<'a> Job<'a> {
             products: NO_FOLDER_YET.into(),
             workshop: NO_FOLDER_YET.into(),
             crates: None,
+            is_local: builder.settings.local && matches!(options.purpose, Purpose::Solution | Purpose::Debugger),
+            tells_of_machine: options.purpose == Purpose::Submission,
         };
         job.find_tools().with_context(cannot("build", &job.sources.named))?;
         if language.syntax == Syntax::Java {
+            let starter = grader.map_or_else(|| Ok(job.code.clone()), source::read)?;
             job.placeholders
-                .insert("class", source::java::classes(&job.code).main.into());
+                .insert("class", source::java::classes(&starter).main.into());
         }
         if !job.has_own_list() {
             job.neighbours = job
@@ -220,7 +231,7 @@ impl<'a> Job<'a> {
 
     /// Says what this machine cannot imitate, with its remedy.
     pub fn leave_out(&self, what: &str) {
-        if let Some(judge) = self.judge {
+        if let Some(judge) = self.judge.filter(|_| self.tells_of_machine) {
             self.builder
                 .notes
                 .advise(format!("not checked as on {}: {what}", judge.title));
@@ -230,13 +241,14 @@ impl<'a> Job<'a> {
     /// The build command as it is run.
     pub fn command(&self) -> Result<Invocation> {
         let command = self.fill_in(&self.language.build, self.compiler.as_ref(), self.sources.argument());
-        match self.language.syntax {
-            _ if self.language.build.is_empty() => Ok(command),
-            Syntax::C => c::complete(self, command),
-            Syntax::Rust => rust::complete(self, command),
-            Syntax::Java => java::complete(self, command),
-            _ => Ok(command),
-        }
+        let command = match self.language.syntax {
+            _ if self.language.build.is_empty() => command,
+            Syntax::C => c::complete(self, command)?,
+            Syntax::Rust => rust::complete(self, command)?,
+            Syntax::Java => java::complete(self, command)?,
+            _ => command,
+        };
+        Ok(self.for_local(command))
     }
 
     pub fn run_command(&self) -> Invocation {
@@ -249,6 +261,16 @@ impl<'a> Job<'a> {
         if self.language.syntax == Syntax::Java {
             java::define(self, &mut command);
         }
+        if self.language.syntax == Syntax::Rust && self.options.debug {
+            command.env.insert("RUST_BACKTRACE".into(), "1".into());
+        }
+        self.for_local(command)
+    }
+
+    /// Under `local`, drops whatever defines `ONLINE_JUDGE`.
+    fn for_local(&self, mut command: Invocation) -> Invocation {
+        let defines_it = |arg: &OsString| Words(vec![arg.to_string_lossy().into()]).defines() == [ONLINE_JUDGE];
+        command.args.retain(|arg| !(self.is_local && defines_it(arg)));
         command
     }
 
@@ -537,6 +559,7 @@ impl<'a> Job<'a> {
             invocation: self.run_command(),
             crash_marks: self.language.crash.clone(),
             out_of_memory_marks: self.language.out_of_memory.clone(),
+            source_folder: self.sources.staging.is_none().then(|| self.sources.folder().into()),
             caveat: self.caveat(compilation),
             script: self
                 .language
@@ -590,6 +613,24 @@ impl<'a> Job<'a> {
             .map(|line| reword(line).unwrap_or_else(|| line.into()))
             .collect()
     }
+}
+
+/// A reference in another language stands alone.
+fn grader_for<'a>(settings: &'a Settings, language: &Language, purpose: Purpose) -> Result<Option<&'a Path>> {
+    let Some(grader) = settings.grader.as_deref() else {
+        return Ok(None);
+    };
+    let goes_with_it = match language.syntax {
+        Syntax::C => c::is_source(grader),
+        Syntax::Java => language.claims(grader),
+        _ => false,
+    };
+    ensure!(
+        goes_with_it || !purpose.is_on_trial(),
+        "the grader {} and the solution must both be in C or C++, or both in Java",
+        text::path(grader)
+    );
+    Ok((goes_with_it && purpose != Purpose::Tool).then_some(grader))
 }
 
 fn machine_fault(log: &str) -> Option<&'static str> {

@@ -90,6 +90,8 @@ pub struct Program {
     /// Texts on stderr by which its runtime says that it crashed, or ran out of memory.
     pub crash_marks: Vec<String>,
     pub out_of_memory_marks: Vec<String>,
+    /// Where it was compiled, if that was from the user's own files. The paths in its crashes start there.
+    pub source_folder: Option<PathBuf>,
     /// Why it may act otherwise than its author expects. That is said if it fails.
     pub caveat: Option<String>,
     /// For one that runs from its source: that file as it was.
@@ -186,7 +188,8 @@ impl Builder<'_> {
         let Some(language) = self.language_of(path)? else {
             return Ok((None, self.executable(path)?));
         };
-        let job = self.job(path, language, options)?;
+        let mut job = self.job(path, language, options)?;
+        job.tells_of_machine = true;
         let build = if language.build.is_empty() {
             None
         } else {
@@ -221,7 +224,9 @@ impl Builder<'_> {
             limits: self.settings.limits,
             debug: false,
         };
-        self.job(solution, self.source_language(solution)?, options)
+        let mut job = self.job(solution, self.source_language(solution)?, options)?;
+        job.is_local = false;
+        Ok(job)
     }
 
     fn find(&self, key: u128) -> Option<Entry> {

@@ -157,9 +157,11 @@ impl Job<'_> {
         checked
     }
 
-    /// A line for the log, in the form of a compiler's.
+    /// A line for the log, in the form of a compiler's. Editors jump only to a place with a line and a column.
     pub fn refusal(&self, place: &str, why: &str) -> String {
-        format!("{place}: error: {} refuses this: {why}\n", self.judges_title())
+        let numbers = place.rsplit(':').take(2).take_while(|part| part.parse::<u32>().is_ok());
+        let missing = ":1".repeat(2 - numbers.count());
+        format!("{place}{missing}: error: {} refuses this: {why}\n", self.judges_title())
     }
 
     pub fn judges_title(&self) -> &str {

@@ -70,6 +70,17 @@ impl Sources {
         Ok(sources)
     }
 
+    /// The solution may include the headers beside it.
+    pub fn add_grader(&mut self, grader: &Path) -> Result<()> {
+        files::require_regular(grader)?;
+        let grader = files::absolute(grader)?;
+        self.search("-I", files::folder_of(&grader));
+        if !self.all().contains(&grader) {
+            self.companions.push(grader);
+        }
+        Ok(())
+    }
+
     /// Where the compiler runs.
     pub fn folder(&self) -> &Path {
         files::folder_of(&self.main)

@@ -21,6 +21,30 @@ const SHOWN_ONLY: [&str; 3] = ["statement", "download", "interaction"];
 impl Problem {
     /// At least one case. Without any in its cases folder, they may be found near `solution`.
     pub fn cases(&self, solution: Option<&Path>, notes: &Notes) -> Result<Cases> {
+        let mut cases = self.gather(solution, notes)?;
+        cases.list.iter_mut().for_each(|case| self.mark_if_for_limits(case));
+        let lacks_answer = |case: &&Case| case.answer.is_none() && !case.terms.is_for_limits;
+        if self.package.is_none()
+            && self.settings.checker.is_some()
+            && cases.list.iter().any(|case| case.answer.is_some())
+            && let Some(case) = cases.list.iter().find(lacks_answer)
+        {
+            let input = text::path(&case.input.path);
+            notes.warn(format!(
+                "unlike others, {input} has no answer, so the checker gets an empty one"
+            ));
+        }
+        Ok(cases)
+    }
+
+    /// An answer that a case has is used all the same, and an interactor needs none.
+    fn mark_if_for_limits(&self, case: &mut Case) {
+        if self.settings.no_answer.contains(&case.name) && case.answer.is_none() && self.settings.interactor.is_none() {
+            Arc::make_mut(&mut case.terms).is_for_limits = true;
+        }
+    }
+
+    fn gather(&self, solution: Option<&Path>, notes: &Notes) -> Result<Cases> {
         if let Some(package) = &self.package
             && let Some(cases) = self.packaged_cases(package, notes)?
         {
@@ -36,15 +60,6 @@ impl Problem {
             for group in cases.groups.iter().filter(|group| group.size == 0) {
                 self.warn_of_unknown_group(&group.name, notes);
             }
-        }
-        if self.settings.checker.is_some()
-            && cases.list.iter().any(|case| case.answer.is_some())
-            && let Some(case) = cases.list.iter().find(|case| case.answer.is_none())
-        {
-            let input = text::path(&case.input.path);
-            notes.warn(format!(
-                "unlike others, {input} has no answer, so the checker gets an empty one"
-            ));
         }
         Ok(cases)
     }
@@ -79,26 +94,8 @@ impl Problem {
         Ok(cases)
     }
 
-    /// The first that there are: in a usual folder, else loose among the sources.
     fn cases_elsewhere(&self, solution: Option<&Path>, notes: &Notes) -> Result<Option<Cases>> {
-        let homes = self.other_homes(solution);
-        let folders = homes.iter().flat_map(|home| OTHER_FOLDERS.map(|name| home.join(name)));
-        for folder in folders.filter(|folder| folder.is_dir()) {
-            let its_notes = Notes::default();
-            let cases = Cases::find(&folder, self.settings.decoding, &its_notes)?;
-            // A folder without cases has some other purpose, and nothing in it deserves a warning.
-            if !cases.list.is_empty() {
-                notes.take_over(its_notes);
-                return Ok(Some(cases));
-            }
-        }
-        for home in homes {
-            let loose = Cases::find_loose(&home, self.settings.decoding)?;
-            if !loose.list.is_empty() {
-                return Ok(Some(loose));
-            }
-        }
-        Ok(None)
+        cases_near(&self.other_homes(solution), self.settings.decoding, notes)
     }
 
     /// The folders in which cases outside the cases folder are this problem's.
@@ -181,6 +178,27 @@ impl Problem {
                 .for_each(|file| watchlist.add(&file.path));
         }
     }
+}
+
+/// The first that there are: in a usual folder of one of `homes`, else loose among the sources.
+pub(super) fn cases_near(homes: &[PathBuf], decoding: Decoding, notes: &Notes) -> Result<Option<Cases>> {
+    let folders = homes.iter().flat_map(|home| OTHER_FOLDERS.map(|name| home.join(name)));
+    for folder in folders.filter(|folder| folder.is_dir()) {
+        let its_notes = Notes::default();
+        let cases = Cases::find(&folder, decoding, &its_notes)?;
+        // A folder without cases has some other purpose, and nothing in it deserves a warning.
+        if !cases.list.is_empty() {
+            notes.take_over(its_notes);
+            return Ok(Some(cases));
+        }
+    }
+    for home in homes {
+        let loose = Cases::find_loose(home, decoding)?;
+        if !loose.list.is_empty() {
+            return Ok(Some(loose));
+        }
+    }
+    Ok(None)
 }
 
 /// A run of a whole package judges only its tests and its `cases`. Gives the number of others that it holds.

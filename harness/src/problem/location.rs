@@ -3,12 +3,12 @@
 //! A problem has a folder of its own, or shares one with others: `a.cpp` with `a.cases/`, `b.cpp` with `b.cases/`.
 
 use std::path::{Path, PathBuf};
-use std::{env, fs, iter};
+use std::{fs, iter};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
-use super::{CASES, SOLUTION, package};
-use crate::base::{files, text};
+use super::{CASES, SOLUTION, gather, package};
+use crate::base::{Decoding, Notes, files, text};
 use crate::process::{self, Watchlist};
 use crate::settings::layer::PROBLEM_FILE;
 use crate::settings::{Languages, Layer, Settings, layer};
@@ -35,12 +35,14 @@ pub struct Location {
     pub is_named: bool,
     /// The folder of the package that the cases belong to.
     pub package: Option<PathBuf>,
+    /// Another problem, which the solution lies in.
+    pub passed_over: Option<PathBuf>,
 }
 
 impl Location {
     /// `cases` and `solution` are what the command line named.
     pub fn find(cases: Option<&Path>, solution: Option<&Path>, choice: Choice) -> Result<Self> {
-        let root = find_root();
+        let root = problem_around("".as_ref()).unwrap_or_default();
         if let Some(folder) = cases {
             let package = package_around(folder);
             return Ok(Self {
@@ -48,26 +50,59 @@ impl Location {
                 cases_folder: folder.into(),
                 is_named: true,
                 package,
+                passed_over: None,
             });
         }
         let own_folder = solution.map(cases_of).filter(|folder| folder.is_dir());
         if let Some(folder) = own_folder {
             return Ok(Self::beside_others(folder));
         }
+        let solutions_root = solution
+            .and_then(|path| problem_around(if path.is_dir() { path } else { files::folder_of(path) }))
+            .filter(|own| holds_problem(own) && !files::is_same(own, &root));
+        if !has_cases(&root)
+            && let Some(own) = solutions_root
+        {
+            return Ok(Self::of_folder(own));
+        }
         if !root.join(CASES).is_dir()
             && let Some(folder) = choose(&root, solution, choice)?
         {
             return Ok(Self::beside_others(folder));
         }
-        // From outside any problem, a package's own solution is judged in that package.
-        if !root.join(CASES).is_dir()
-            && !package::is_root(&root)
-            && let Some(path) = solution
-            && let Some(package) = package_around(if path.is_dir() { path } else { files::folder_of(path) })
-        {
-            return Ok(Self::of_folder(package));
+        // A file deep in some project is no solution of the problem at its top.
+        let is_its_solution = |own: &PathBuf| {
+            let below = solution.and_then(|path| files::path_below(own, path));
+            below.is_some_and(|path| path.starts_with(SOLUTION) || path.components().count() == 1)
+        };
+        Ok(Self {
+            passed_over: solutions_root.filter(is_its_solution),
+            ..Self::of_folder(root)
+        })
+    }
+
+    /// `NAME.cases`, else the folder `NAME`, else the cases that `NAME.EXT` is still to get.
+    pub fn named(name: &Path) -> Result<Self> {
+        let folder = files::folder_of(name);
+        let cases = if name.is_file() {
+            cases_of(name)
+        } else {
+            files::tidy(name).with_added_extension(CASES)
+        };
+        let has_source = || {
+            files::list(folder)
+                .iter()
+                .any(|path| path.is_file() && cases_of(path) == cases)
+        };
+        if cases.is_dir() || (!name.is_dir() && has_source()) {
+            return Ok(Self::beside_others(cases));
         }
-        Ok(Self::of_folder(root))
+        let shown = text::path(name);
+        ensure!(
+            name.is_dir(),
+            "there is no problem {shown}: no {shown}.EXT, {shown}.{CASES} or folder {shown}"
+        );
+        Ok(Self::of_folder(name.into()))
     }
 
     /// A problem with a folder of its own.
@@ -79,6 +114,7 @@ impl Location {
                 .into_iter()
                 .find(|folder| package::is_root(folder)),
             root,
+            passed_over: None,
         }
     }
 
@@ -88,6 +124,7 @@ impl Location {
             root: files::folder_of(&cases_folder).into(),
             is_named: false,
             package: package::is_root(&cases_folder).then(|| cases_folder.clone()),
+            passed_over: None,
             cases_folder,
         }
     }
@@ -160,18 +197,30 @@ impl Location {
     }
 }
 
-/// The nearest folder that holds a problem, as a path from the working folder; else that one.
-fn find_root() -> PathBuf {
-    let depth = env::current_dir().map_or(0, |folder| folder.ancestors().count());
-    let holds_problem = |steps: usize| {
-        let folder = above("".as_ref(), steps);
-        // Problems side by side do not claim the folders beside them, which may be problems too.
-        folder.join(CASES).is_dir() || package::is_root(&folder) || (steps == 0 && !problems_in(&folder).is_empty())
-    };
-    (0..depth)
-        .find(|&steps| holds_problem(steps))
-        .map(|steps| above("".as_ref(), steps))
-        .unwrap_or_default()
+/// Whether a word that stands where a solution may means a problem. A program of that name comes first.
+pub fn is_name(word: &Path) -> bool {
+    if word.is_dir() {
+        let here = problem_around("".as_ref()).unwrap_or_default();
+        return word.join(CASES).is_dir() && !has_cases(&here) && !cases_of(word).is_dir();
+    }
+    !word.exists() && word.extension().is_none() && Location::named(word).is_ok()
+}
+
+/// The nearest folder, from `start` upwards, that holds a problem.
+fn problem_around(start: &Path) -> Option<PathBuf> {
+    // Problems side by side do not claim the folders beside them, which may be problems too.
+    let is_shared = |folder: &PathBuf| folder == start && !problems_in(folder).is_empty();
+    let mut folders = folder_and_those_above(start).into_iter();
+    folders.find(|folder| holds_problem(folder) || is_shared(folder))
+}
+
+fn holds_problem(folder: &Path) -> bool {
+    folder.join(CASES).is_dir() || package::is_root(folder)
+}
+
+fn has_cases(folder: &Path) -> bool {
+    let elsewhere = || gather::cases_near(&[folder.into()], Decoding::Raw, &Notes::default());
+    holds_problem(folder) || !matches!(elsewhere(), Ok(None))
 }
 
 /// The root of the package that a folder is, or is under.
@@ -253,7 +302,7 @@ fn choose(folder: &Path, solution: Option<&Path>, choice: Choice) -> Result<Opti
             return Ok(Some(cases_of(&latest)));
         }
     }
-    let flag = |problem: &PathBuf| format!("--cases {}", process::quote(&text::path(problem)));
+    let flag = |problem: &PathBuf| format!("-p {}", process::quote(&text::path(problem.with_extension(""))));
     let choices: Vec<String> = problems.iter().map(flag).collect();
     bail!(
         "there are several problems here; choose one with\n{}",

@@ -10,7 +10,7 @@ pub mod package;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use self::cases::Terms;
 pub use self::cases::{Case, CaseFile, Cases};
@@ -77,6 +77,12 @@ impl Problem {
         if has_matching_flag && settings.has_referee() {
             notes.warn("--match, --tolerance and --ignore-case do nothing beside a checker or interactor");
         }
+        if let Some(other) = &location.passed_over {
+            let other = process::quote(&text::path(other));
+            notes.warn(format!(
+                "the solution lies in the problem {other}, but the cases here are taken; for its own, add -p {other}"
+            ));
+        }
         let found = file_in_package.or(own_file);
         if found.is_none()
             && let Some(misplaced) = layer::problem_file_in(&location.root)
@@ -101,7 +107,7 @@ impl Problem {
     /// The solution that is named, or else the one that is meant.
     pub fn solution(&self, named: Option<&Path>) -> Result<PathBuf> {
         if let Some(path) = named.or(self.settings.solution.as_deref()) {
-            return Ok(path.into());
+            return existing(path);
         }
         let shared = self.location.side_by_side_folder();
         let mut candidates = match &shared {
@@ -140,9 +146,10 @@ impl Problem {
             interactor,
             generator,
             validator,
+            grader,
             ..
         } = &self.settings;
-        [checker, interactor, generator, validator]
+        [checker, interactor, generator, validator, grader]
             .into_iter()
             .flatten()
             .any(|tool| files::is_same(tool, path))
@@ -159,6 +166,26 @@ impl Problem {
             .filter(|path| self.settings.languages.of(path).is_some())
             .collect()
     }
+}
+
+fn existing(path: &Path) -> Result<PathBuf> {
+    if path.symlink_metadata().is_ok() {
+        return Ok(path.into());
+    }
+    let beside = files::list(files::folder_of(path));
+    let is_alike = |other: &&PathBuf| other.extension() == path.extension() || other.file_stem() == path.file_stem();
+    let names = beside
+        .iter()
+        .filter(is_alike)
+        .filter(|other| other.is_file())
+        .map(|other| files::name(other));
+    let nearest = text::nearest(files::name(path), names).map(|name| path.with_file_name(name));
+    let hint = nearest.map(|nearest| format!("; the nearest is {}", text::path(nearest)));
+    bail!(
+        "cannot read {}: there is no such file{}",
+        text::path(path),
+        hint.unwrap_or_default()
+    )
 }
 
 pub fn is_main(path: &Path) -> bool {

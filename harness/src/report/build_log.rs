@@ -102,7 +102,7 @@ fn lead_in(before: &[String]) -> Vec<&String> {
         .collect()
 }
 
-fn is_error(line: &str) -> bool {
+pub fn is_error(line: &str) -> bool {
     has_label(line, "error") || has_label(line, "fatal error") || line.contains("undefined reference to")
 }
 

@@ -44,6 +44,6 @@ impl Columns {
 }
 
 /// Colours take no room.
-fn width(cell: &str) -> usize {
+pub fn width(cell: &str) -> usize {
     anstream::adapter::strip_str(cell).map(str::width).sum()
 }

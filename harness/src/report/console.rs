@@ -47,7 +47,7 @@ impl Console {
     /// Prints whole lines, above any progress bar.
     pub fn print(self, lines: impl Display) -> Result<()> {
         let mut text = format!("{lines}\n");
-        if crossterm::terminal::is_raw_mode_enabled().unwrap_or(false) {
+        if is_raw() {
             // The terminal then leaves it to us to go back to the left edge.
             text = text.replace('\n', "\r\n");
         }
@@ -82,6 +82,10 @@ impl Console {
         }
     }
 
+    pub fn is_screen(self) -> bool {
+        self.size().is_some()
+    }
+
     fn size(self) -> Option<(Width, Height)> {
         match self {
             Self::Stdout => terminal_size_of(io::stdout()),
@@ -89,6 +93,11 @@ impl Console {
             Self::Nowhere => None,
         }
     }
+}
+
+/// Whether `--watch` has the terminal.
+pub fn is_raw() -> bool {
+    crossterm::terminal::is_raw_mode_enabled().unwrap_or(false)
 }
 
 /// Puts bytes on stdout exactly as they are.

@@ -3,7 +3,9 @@
 use colored::Colorize;
 use unicode_width::UnicodeWidthStr;
 
-use super::{diff, paint, sanitizer};
+use super::crash::Crash;
+use super::site::Site;
+use super::{diff, paint, stderr};
 use crate::base::{Size, Time, text};
 use crate::process::Usage;
 use crate::verdict::{CaseResult, Culprit, Evidence, Preview, Speaker, Verdict};
@@ -19,7 +21,7 @@ const CRASH_HEADLINES: [&str; 7] = [
     "Exception in thread",
     "panic: ",
     "fatal error: ",
-    "' panicked at ",
+    " panicked at ",
 ];
 
 /// How much of one input, output or log may be shown.
@@ -67,9 +69,28 @@ fn section(label: &str, body: Vec<String>) -> Vec<String> {
 }
 
 pub fn describe(case: &CaseResult, width: usize) -> Vec<String> {
+    describe_in(case, Room::usual(width))
+}
+
+/// With ever less of its input and its logs.
+pub fn ever_shorter(case: &CaseResult, width: usize) -> impl Iterator<Item = Vec<String>> {
+    [(30, 8), (12, 6), (6, 3), (3, 1)]
+        .into_iter()
+        .map(move |(rows, lines_if_cut)| {
+            describe_in(
+                case,
+                Room {
+                    rows,
+                    lines_if_cut,
+                    ..Room::usual(width)
+                },
+            )
+        })
+}
+
+fn describe_in(case: &CaseResult, room: Room) -> Vec<String> {
     let mut lines = vec![title(case)];
     if let Some(evidence) = &case.evidence {
-        let room = Room::usual(width);
         if case.verdict != Verdict::Accepted {
             lines.extend(match &evidence.culprit {
                 Some(culprit) => failing_test(culprit, room),
@@ -159,22 +180,28 @@ fn logs(case: &CaseResult, evidence: &Evidence, room: Room) -> Vec<String> {
     if !title_says_it_all {
         lines.extend(section("judge", shorten(said, room)));
     }
-    let stderr = text::log_lines(&evidence.stderr);
-    let place = sanitizer::place_of_crash(&stderr);
-    lines.extend(section("stderr", shorten(sanitizer::without_noise(stderr), room)));
-    if let Some(place) = place {
-        lines.push(labelled("at", &place.describe(room.width)));
-    }
+    let crash = Crash::of(case);
+    let shown = shorten(crash.without_noise(stderr::plain_lines(&evidence.stderr)), room);
+    lines.extend(section("stderr", stderr::recolour(shown, &evidence.stderr)));
+    let caller = crash.in_solution.filter(|site| Some(site) != crash.innermost.as_ref());
+    lines.extend(crash.innermost.map(|site| labelled("at", &with_code(&site, room))));
+    lines.extend(caller.map(|site| labelled("from", &with_code(&site, room))));
     lines
 }
 
-fn preview(Preview { head, size }: &Preview, room: Room) -> Vec<String> {
+/// As in `a.cpp:7: v[n] = 1;`.
+fn with_code(site: &Site, room: Room) -> String {
+    let code = text::clip(&site.code().unwrap_or_default(), room.width / 2);
+    format!("{}: {code}", format!("{}:{}", text::path(&site.file), site.line).bold())
+}
+
+fn preview(preview: &Preview, room: Room) -> Vec<String> {
+    let Preview { head, size } = preview;
     if *size == 0 {
         return vec!["(empty)".dimmed().to_string()];
     }
     let lines: Vec<String> = text::lossless(head).lines().map(text::escape).collect();
-    let is_complete = head.len() as u64 >= *size;
-    if is_complete && room.holds(&lines) {
+    if preview.is_whole() && room.holds(&lines) {
         return lines;
     }
     let start = lines.iter().take(room.lines_if_cut);

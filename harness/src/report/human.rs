@@ -1,18 +1,21 @@
 //! The report of one run: a heading, a row for each case, the first failures in full, a summary.
 
-use std::cmp::Reverse;
 use std::path::Path;
 
 use anyhow::Result;
 use colored::Colorize;
 
+use super::crash::Crash;
 use super::rows::Rows;
-use super::{Console, Rerun, advice, badge, build_log, failure, rows};
+use super::{Console, Rerun, advice, badge, build_log, columns, failure, rows};
 use crate::base::{Decoding, Notes, Size, Time, files, text};
 use crate::compile::Build;
 use crate::problem::{CASES, Cases};
 use crate::settings::Settings;
-use crate::verdict::{CaseResult, DETAILED, Jury, Keep, Run, Standing, Verdict};
+use crate::verdict::{self, CaseResult, Jury, Keep, NO_ANSWER, Run, Standing, Verdict};
+
+/// The command above a report, and the prompt below it.
+const ROWS_AROUND: usize = 2;
 
 pub struct Report<'a> {
     console: Console,
@@ -24,6 +27,8 @@ pub struct Report<'a> {
     is_verbose: bool,
     /// Whether a debug build would tell more of a crash.
     suggests_debug: bool,
+    /// Of the screen.
+    rows_left: usize,
 }
 
 impl<'a> Report<'a> {
@@ -41,18 +46,30 @@ impl<'a> Report<'a> {
             folder if files::is_same(files::openable(folder), Path::new(".")) => line += " · cases in this folder",
             folder => line += &format!(" · cases in {}", text::path(folder.join(""))),
         }
-        console.print(line)?;
-        Ok(Self {
+        let mut report = Self {
             console,
             cases,
             rerun,
-            rows: Rows::new(&cases.list),
+            rows: Rows::new(&cases.list, console.height()),
             is_verbose: jury.keep == Keep::Everything,
             suggests_debug: debug_helps && !jury.debug,
-        })
+            rows_left: console.height().saturating_sub(ROWS_AROUND),
+        };
+        report.print(&[line])?;
+        Ok(report)
     }
 
-    pub fn built(&self, build: &Build) -> Result<()> {
+    fn print(&mut self, lines: &[String]) -> Result<()> {
+        self.rows_left = self.rows_left.saturating_sub(self.height_of(lines));
+        self.console.print_lines(lines)
+    }
+
+    fn height_of(&self, lines: &[String]) -> usize {
+        let rows = |line: &str| columns::width(line).div_ceil(self.console.width()).max(1);
+        lines.iter().flat_map(|text| text.split('\n')).map(rows).sum()
+    }
+
+    pub fn built(&mut self, build: &Build) -> Result<()> {
         let mut lines = if self.is_verbose {
             build_log::whole(&build.log)
         } else {
@@ -63,12 +80,13 @@ impl<'a> Report<'a> {
                 .time
                 .map(|time| format!("built in {:#}", Time(time)).dimmed().to_string()),
         );
-        self.console.print_lines(&lines)
+        self.print(&lines)
     }
 
     pub fn case(&mut self, case: &CaseResult) -> Result<()> {
         if !self.is_verbose {
-            return self.console.print_lines(&self.rows.add(case, self.console));
+            let lines = self.rows.add(case, self.console);
+            return self.print(&lines);
         }
         let mut lines = vec![String::new()];
         lines.extend(failure::describe_fully(case, self.console.width()));
@@ -79,32 +97,56 @@ impl<'a> Report<'a> {
     }
 
     pub fn finish(&self, run: &Run, notes: &Notes) -> Result<()> {
-        let mut lines = Vec::from_iter(self.rows.rest());
-        if !self.is_verbose {
-            for case in most_telling(run) {
-                lines.push(String::new());
-                lines.extend(failure::describe(case, self.console.width()));
-                lines.extend(self.next_steps(case));
-            }
-        }
-        if !lines.is_empty() || (self.is_verbose && run.is_built()) {
-            lines.push(String::new());
-        }
+        let mut ending = Vec::new();
         if run.is_built() {
-            lines.extend(rows::groups(&run.score.groups));
+            ending.extend(rows::groups(&run.score.groups));
         }
-        lines.extend(advice(notes));
-        lines.push(if run.is_built() {
+        ending.extend(advice(notes));
+        ending.push(if run.is_built() {
             self.summary(run)
         } else {
             did_not_build(&run.solution)
         });
-        self.console.print_lines(&lines)
+
+        let mut lines = Vec::from_iter(self.rows.rest());
+        if !self.is_verbose {
+            let taken = self.height_of(&lines) + 1 + self.height_of(&ending);
+            lines.extend(self.failures(run, self.rows_left.saturating_sub(taken)));
+        }
+        if !lines.is_empty() || (self.is_verbose && run.is_built()) {
+            lines.push(String::new());
+        }
+        self.console.print_lines(&[lines, ending].concat())
+    }
+
+    /// The most telling one is cut to fit the `room`. Others come only if they fit as they are.
+    fn failures(&self, run: &Run, room: usize) -> Vec<String> {
+        let width = self.console.width();
+        let framed = |case, description| [vec![String::new()], description, self.next_steps(case)].concat();
+        let mut cases = verdict::most_telling(&run.cases)
+            .into_iter()
+            .map(|index| &run.cases[index]);
+        let mut lines = Vec::new();
+        if let Some(first) = cases.next() {
+            for description in failure::ever_shorter(first, width) {
+                lines = framed(first, description);
+                if self.height_of(&lines) <= room {
+                    break;
+                }
+            }
+        }
+        for case in cases {
+            let further = framed(case, failure::describe(case, width));
+            if self.height_of(&lines) + self.height_of(&further) <= room {
+                lines.extend(further);
+            }
+        }
+        lines
     }
 
     fn next_steps(&self, case: &CaseResult) -> Vec<String> {
         let mut lines = Vec::new();
-        if case.verdict == Verdict::NoAnswer {
+        if case.message == NO_ANSWER {
             let command = self.rerun.add_missing(&self.cases.folder);
             lines.push(failure::labelled(
                 "answer",
@@ -114,7 +156,7 @@ impl<'a> Report<'a> {
         if case.verdict.standing() >= Standing::Fault || self.cases.list.len() > 1 {
             lines.push(failure::labelled("rerun", &self.rerun.of_case(&case.name)));
         }
-        if case.verdict == Verdict::RuntimeError && self.suggests_debug {
+        if case.verdict == Verdict::RuntimeError && self.suggests_debug && Crash::of(case).in_solution.is_none() {
             lines.push(failure::labelled("hint", "add --debug to find the line at fault"));
         }
         lines
@@ -151,18 +193,6 @@ impl<'a> Report<'a> {
     }
 }
 
-/// The cases that are shown in full, the gravest first.
-fn most_telling(run: &Run) -> Vec<&CaseResult> {
-    let mut cases: Vec<&CaseResult> = run.cases.iter().filter(|case| case.evidence.is_some()).collect();
-    // A case that is run by itself is being debugged, so its stderr is wanted even if it passes.
-    if run.cases.len() > 1 {
-        cases.retain(|case| case.verdict != Verdict::Accepted);
-    }
-    cases.sort_by_key(|case| Reverse(case.verdict.standing()));
-    cases.truncate(DETAILED);
-    cases
-}
-
 /// The first line of a report: what is judged, and how.
 pub fn heading(subject: &str, jury: &Jury) -> String {
     let Settings {
@@ -193,6 +223,13 @@ pub fn heading(subject: &str, jury: &Jury) -> String {
         });
         terms.extend(rules.ignore_case.then(|| "ignoring case".into()));
     }
+    terms.extend(
+        jury.settings
+            .grader
+            .as_ref()
+            .map(|grader| format!("grader {}", text::path(grader))),
+    );
+    terms.extend(jury.settings.local.then(|| "local".into()));
     if *decoding == Decoding::Raw {
         terms.push("raw".into());
     }

@@ -1,20 +1,23 @@
 //! How a judged run looks, and the `Console` that everyone prints through.
 //!
-//! `Report` is for people; `json` and `junit` are for programs.
+//! `Report` is for people; `json`, `junit` and `quickfix` are for programs.
 //! This file has the errors and notes that any command ends with.
 
 pub mod build_log;
 mod columns;
 pub mod console;
+mod crash;
 mod diff;
 pub mod failure;
 mod human;
 pub mod json;
 pub mod junit;
 mod progress;
+pub mod quickfix;
 mod rerun;
 mod rows;
-mod sanitizer;
+mod site;
+mod stderr;
 
 use std::io::{self, IsTerminal};
 

@@ -41,7 +41,7 @@ impl Rerun {
     pub fn add_missing(&self, folder: &Path) -> String {
         let mut words = vec![own_command(), "add --missing --answer-with SOLUTION".into()];
         words.extend(self.words());
-        let names_folder = self.typed.iter().any(|(long, _)| long == "cases");
+        let names_folder = self.typed.iter().any(|(long, _)| long == "cases" || long == "problem");
         if !names_folder && !folder.ends_with(CASES) {
             words.push(flag("cases", Some(text::path(folder))));
         }

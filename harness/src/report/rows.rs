@@ -21,6 +21,7 @@ const MARGIN: &str = "     ";
 pub struct Rows {
     columns: Columns,
     shows_passes: bool,
+    most_failures: usize,
     has_headings: bool,
     failures: usize,
 }
@@ -30,7 +31,9 @@ pub fn short_name(case: &str) -> String {
 }
 
 impl Rows {
-    pub fn new(cases: &[Case]) -> Self {
+    /// On a screen of this `height` it leaves room for a failure.
+    pub fn new(cases: &[Case], height: usize) -> Self {
+        let room = (height / 2).saturating_sub(3).max(3);
         let mut columns = Columns::fitting(&[Align::Left, Align::Right, Align::Right, Align::Right], &[]);
         let name_width = cases
             .iter()
@@ -40,7 +43,8 @@ impl Rows {
         columns.widths = vec![name_width, "999.9 ms".len(), "999.9 ms".len(), "999.9 MiB".len()];
         Self {
             columns,
-            shows_passes: cases.len() <= MOST_PASSES,
+            shows_passes: cases.len() <= room.min(MOST_PASSES),
+            most_failures: room.min(MOST_FAILURES),
             has_headings: false,
             failures: 0,
         }
@@ -52,7 +56,7 @@ impl Rows {
             self.shows_passes
         } else {
             self.failures += 1;
-            self.failures <= MOST_FAILURES
+            self.failures <= self.most_failures
         };
         let mut lines = Vec::new();
         if is_shown && !self.has_headings {
@@ -69,7 +73,7 @@ impl Rows {
 
     /// A line for the failures that got no row.
     pub fn rest(&self) -> Option<String> {
-        let rest = self.failures.saturating_sub(MOST_FAILURES);
+        let rest = self.failures.saturating_sub(self.most_failures);
         (rest > 0).then(|| {
             format!("{MARGIN}… and {rest} more that did not pass")
                 .dimmed()

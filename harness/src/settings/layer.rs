@@ -15,7 +15,10 @@ use crate::base::{Size, decode, disguise, files, text};
 pub const PROBLEM_FILE: &str = "problem.toml";
 pub const USER_FILE: &str = "config.toml";
 pub const LARGEST: Size = Size::mib(1);
-const ONE_PROBLEMS_KEYS: [&str; 12] = [
+const ONE_PROBLEMS_KEYS: [&str; 15] = [
+    "grader",
+    "interactive",
+    "no-answer",
     "shape",
     "checker",
     "interactor",
@@ -99,6 +102,11 @@ impl Layer {
             layer.values.language.is_none(),
             "{}: `language` is for new problems, so its place is in {USER_FILE}; here, `solution` names the solution",
             layer.place_of("language")
+        );
+        ensure!(
+            layer.values.submit.is_none(),
+            "{}: `submit` acts in your name, so only your own {USER_FILE} may hold it",
+            layer.place_of("submit")
         );
         Ok(layer)
     }

@@ -43,6 +43,13 @@ pub struct Settings {
     pub referee_args: Words,
     /// The most passes that a referee may ask for.
     pub passes: u16,
+    /// Whether no case can be judged without an interactor.
+    pub interactive: bool,
+    /// The names of the cases that test only the limits.
+    pub no_answer: Vec<String>,
+    pub grader: Option<PathBuf>,
+    pub local: bool,
+    pub submit: Words,
     /// As text, since a mistake in it must not stop a run.
     shape: Option<String>,
     pub generator: Option<PathBuf>,
@@ -129,6 +136,11 @@ impl Settings {
             protocol: fold.value("protocol", |it| &it.protocol, Protocol::Testlib),
             referee_args: fold.words("referee-args", |it| &it.referee_args),
             passes: fold.value("passes", |it| &it.passes, 10),
+            interactive: fold.optional("interactive", |it| &it.interactive).unwrap_or(false),
+            no_answer: fold.optional("no-answer", |it| &it.no_answer).unwrap_or_default(),
+            grader: fold.optional("grader", |it| &it.grader),
+            local: fold.optional("local", |it| &it.local).unwrap_or(false),
+            submit: fold.words("submit", |it| &it.submit),
             shape: fold.optional("shape", |it| &it.shape),
             generator: fold.optional("generator", |it| &it.generator),
             generator_args: fold.words("generator-args", |it| &it.generator_args),
@@ -287,6 +299,7 @@ macro_rules! written {
 
 written!(bool, u16, String, FileName, Strict, Tolerance, Words => ToString::to_string);
 written!(Match, Protocol => |choice| format!("{choice:?}").to_lowercase());
+written!(Vec<String> => |names: &Vec<String>| names.join(", "));
 written!(PathBuf => text::path);
 written!(Time => |time: &Time| time.setting());
 written!(Size => |size: &Size| size.setting());

@@ -59,6 +59,13 @@ pub struct Values {
     /// How the checker or interactor is called [default: testlib]
     #[arg(long)]
     pub protocol: Option<Protocol>,
+    /// Build this source together with the solution, as at the IOI
+    #[arg(long, value_name = "FILE")]
+    pub grader: Option<PathBuf>,
+    /// Leave ONLINE_JUDGE undefined, except in copy, so that debug macros print
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(hide_possible_values = true)]
+    pub local: Option<bool>,
     /// What a valid input is, as in 'tests 1..100; n = 1..2e5; a[n] = 1..1e9'
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub shape: Option<String>,
@@ -71,6 +78,12 @@ pub struct Values {
     pub referee_args: Option<Words>,
     #[arg(skip)]
     pub passes: Option<u16>,
+    #[arg(skip)]
+    pub interactive: Option<bool>,
+    #[arg(skip)]
+    pub no_answer: Option<Vec<String>>,
+    #[arg(skip)]
+    pub submit: Option<Words>,
     #[arg(skip)]
     pub generator: Option<PathBuf>,
     #[arg(skip)]
@@ -126,6 +139,7 @@ impl Values {
         let paths = [
             &mut self.checker,
             &mut self.interactor,
+            &mut self.grader,
             &mut self.generator,
             &mut self.reference,
             &mut self.validator,

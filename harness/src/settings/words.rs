@@ -10,8 +10,8 @@ use serde::Deserialize;
 
 use crate::base::text;
 
-const PLACEHOLDERS: [&str; 11] = [
-    "source", "folder", "program", "dir", "depfile", "class", "here", "memory", "stack", "flags", "seed",
+const PLACEHOLDERS: [&str; 13] = [
+    "source", "folder", "program", "dir", "depfile", "class", "here", "memory", "stack", "flags", "seed", "url", "file",
 ];
 
 /// What each placeholder stands for.

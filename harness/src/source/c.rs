@@ -34,6 +34,8 @@ pub struct Headers {
     pub built_in: Vec<PathBuf>,
     /// How the names of the judge's own headers start; or, with a `$` after it, a whole name.
     pub of_judge: Vec<String>,
+    /// The names of those that the grader includes, which the judge therefore has.
+    pub of_grader: Vec<String>,
     /// The file and line of each `#include` that is reached only with this machine's macros, and not with the judge's.
     pub local_includes: HashSet<(PathBuf, usize)>,
 }
@@ -65,6 +67,17 @@ pub fn asked_for(code: &[u8]) -> Vec<String> {
     let questions = tokens.iter().enumerate().filter(|(_, token)| token.is("__has_include"));
     questions
         .filter_map(|(index, _)| header_name(code, tokens.get(index + 2..)?))
+        .map(|header| header.name.into())
+        .collect()
+}
+
+/// The names in each `#include`.
+pub fn included_by(code: &[u8]) -> Vec<String> {
+    let tokens = significant(code, Syntax::C);
+    let lines = tokens.split(|token| token.kind == Kind::Newline);
+    let includes = lines.filter_map(directive).filter(|(name, _)| *name == "include");
+    includes
+        .filter_map(|(_, operands)| header_name(code, operands))
         .map(|header| header.name.into())
         .collect()
 }
@@ -236,7 +249,7 @@ impl Inliner<'_> {
     /// The file to inline for an `#include` in `from`. None is left to the compiler.
     fn users_header(&mut self, from: &Path, header: &HeaderName) -> Option<PathBuf> {
         let name = header.name;
-        if Path::new(name).ends_with(EVERY_HEADER) {
+        if Path::new(name).ends_with(EVERY_HEADER) || self.headers.of_grader.iter().any(|it| it == name) {
             return None;
         }
         if let Some(path) = header.beside(from) {

@@ -6,13 +6,15 @@ use super::call::Finished;
 use super::trial::Trial;
 use super::{CaseResult, Standing, Verdict};
 use crate::base::{Note, Notes, Size, disguise, text};
-use crate::check::Leniency;
+use crate::check::{self, Comparison, Leniency, Match, Rules, Tolerance};
 use crate::problem::CaseFile;
 use crate::process;
 use crate::settings::NamedFiles;
 
 /// Nobody pastes a larger file.
 const LARGEST_PASTE: Size = Size::mib(1);
+
+const MUCH_STDERR: Size = Size::kib(256);
 
 /// How the names of an output file and of its input file usually end.
 const USUAL_ENDINGS: [(&str, &str); 4] = [
@@ -55,6 +57,57 @@ pub fn on_what_it_did(trial: &Trial, solution: &Finished) -> Option<Note> {
     Some(Note::on("stray file", format!("the solution {advice}")))
 }
 
+pub fn on_stderr(trial: &Trial, solution: &Finished) -> Option<Note> {
+    let size = Size(solution.outcome.stderr_size);
+    let is_slow = solution.outcome.usage.cpu > trial.solution.limits.time.0 / 2;
+    (is_slow && size >= MUCH_STDERR).then(|| {
+        let case = text::escape(&trial.case.name);
+        Note::on(
+            "stderr",
+            format!("case {case} wrote {size:#} to stderr, which may be what makes it slow"),
+        )
+    })
+}
+
+/// Only an output that was kept whole can be matched again.
+fn on_looser_matching(trial: &Trial, result: &CaseResult) -> Option<Note> {
+    let evidence = result
+        .evidence
+        .as_ref()
+        .filter(|_| result.verdict == Verdict::WrongAnswer)?;
+    let rules = evidence.difference.as_ref()?.rules;
+    let output = &evidence.output;
+    let passes = |rules: Rules| {
+        let answer = trial.case.answer.as_ref().and_then(|answer| answer.open().ok());
+        answer.is_some_and(|answer| matches!(check::compare(&output.head[..], answer, rules), Ok(Comparison::Same(_))))
+    };
+    let within = |error| Rules {
+        mode: Match::Tokens,
+        tolerance: Some(Tolerance::new(error)),
+        ..rules
+    };
+    let looser = [
+        (
+            "--ignore-case",
+            Rules {
+                ignore_case: true,
+                ..rules
+            },
+        ),
+        ("--tolerance 1e-9", within(1e-9)),
+        ("--tolerance 1e-6", within(1e-6)),
+        ("--tolerance 1e-4", within(1e-4)),
+    ];
+    let (flag, _) = looser
+        .into_iter()
+        .find(|&(_, rules)| output.is_whole() && passes(rules))?;
+    let case = text::escape(&trial.case.name);
+    Some(Note::on(
+        flag,
+        format!("case {case} would pass with {flag}, if the statement allows that"),
+    ))
+}
+
 /// What follows "it", or "the solution".
 pub fn on_stray_file(name: &str, named: &NamedFiles) -> String {
     let argument = |name: &str| process::quote(&text::escape(name));
@@ -74,7 +127,7 @@ pub fn on_stray_file(name: &str, named: &NamedFiles) -> String {
 pub fn on_failure(trial: &Trial, result: &CaseResult) -> Vec<Note> {
     let case = trial.case;
     let name = text::escape(&case.name);
-    let mut notes = Vec::new();
+    let mut notes = Vec::from_iter(on_looser_matching(trial, result));
     let read_small = |file: &CaseFile| {
         if file.size() > LARGEST_PASTE {
             None

@@ -1,11 +1,13 @@
 //! What is kept of a case to show the user, and for how many cases, so that memory stays bounded.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use parking_lot::Mutex;
 
-use super::{Culprit, Speaker, Standing};
+use super::{CaseResult, Culprit, Speaker, Standing};
 use crate::base::{Log, Size};
 use crate::check::Difference;
 use crate::problem::{Case, CaseFile};
@@ -21,6 +23,8 @@ const LONG_PREVIEW: usize = 64 * 1024;
 pub enum Keep {
     /// The first `DETAILED` of each standing. Of a pass, only one that wrote to stderr has any.
     FirstFailures,
+    /// The same, but those with the smallest inputs, for a screen.
+    SmallestFailures,
     /// Up to 10,000, with less of each one's stderr.
     EveryFailure,
     /// Every case while it is observed, with longer previews. Afterwards, as `FirstFailures`.
@@ -31,48 +35,77 @@ impl Keep {
     /// How far work may run ahead of a slow case, while its results wait for their turn.
     pub(super) fn longest_lead(self) -> usize {
         match self {
-            Self::FirstFailures | Self::EveryFailure => usize::MAX,
+            Self::FirstFailures | Self::SmallestFailures | Self::EveryFailure => usize::MAX,
             Self::Everything => 200,
         }
     }
 
     fn preview_length(self) -> usize {
         match self {
-            Self::FirstFailures | Self::EveryFailure => SHORT_PREVIEW,
+            Self::FirstFailures | Self::SmallestFailures | Self::EveryFailure => SHORT_PREVIEW,
             Self::Everything => LONG_PREVIEW,
         }
     }
 }
 
-/// The earliest cases of each standing, whatever the order in which they finish.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Rank {
+    pub size: Option<Size>,
+    pub index: usize,
+}
+
+/// The cases of each standing with the lowest ranks, whatever the order in which they finish.
 pub(super) struct Quota {
     keep: Keep,
-    earliest: Mutex<BTreeMap<Standing, BTreeSet<usize>>>,
+    admitted: Mutex<BTreeMap<Standing, BTreeSet<Rank>>>,
+    displaced: Mutex<BTreeSet<usize>>,
 }
 
 impl Quota {
     pub fn new(keep: Keep) -> Self {
         Self {
             keep,
-            earliest: Mutex::default(),
+            admitted: Mutex::default(),
+            displaced: Mutex::default(),
         }
     }
 
-    /// Whether the case is among the earliest so far. Once all before it are in, that is final.
-    pub fn admits(&self, index: usize, standing: Standing) -> bool {
+    /// Whether the case is among the lowest so far.
+    pub fn admits(&self, rank: Rank, standing: Standing) -> bool {
         let room = if self.keep == Keep::EveryFailure && standing != Standing::Passed {
             MOST_FAILURES_KEPT
         } else {
             DETAILED
         };
-        let mut earliest = self.earliest.lock();
-        let admitted = earliest.entry(standing).or_default();
-        admitted.insert(index);
+        let mut all = self.admitted.lock();
+        let admitted = all.entry(standing).or_default();
+        admitted.insert(rank);
         if admitted.len() > room {
-            admitted.pop_last();
+            self.displaced.lock().extend(admitted.pop_last().map(|last| last.index));
         }
-        admitted.contains(&index)
+        admitted.contains(&rank)
     }
+
+    /// The indices below `end` of those that have lost their place, or never had one.
+    pub fn take_displaced_before(&self, end: usize) -> Vec<usize> {
+        self.displaced.lock().extract_if(..end, |_| true).collect()
+    }
+}
+
+/// The indices of the cases to show in full: the gravest first, and of those the smallest.
+pub fn most_telling(results: &[CaseResult]) -> Vec<usize> {
+    let mut ranked = Vec::new();
+    for (index, result) in results.iter().enumerate() {
+        let standing = result.verdict.standing();
+        // A case that is run by itself is being debugged, so its stderr is wanted even if it passes.
+        if let Some(evidence) = &result.evidence
+            && (standing != Standing::Passed || results.len() == 1)
+        {
+            ranked.push((Reverse(standing), evidence.input.size, index));
+        }
+    }
+    ranked.sort();
+    ranked.iter().take(DETAILED).map(|&(_, _, index)| index).collect()
 }
 
 /// The start of a stream, and its whole size.
@@ -95,6 +128,10 @@ impl Preview {
         Ok(Self { head, size })
     }
 
+    pub fn is_whole(&self) -> bool {
+        self.head.len() as u64 >= self.size
+    }
+
     pub(super) fn of_output(file: &CaseFile) -> Result<Self> {
         Self::of_file(file, LONG_PREVIEW)
     }
@@ -112,6 +149,8 @@ pub struct Evidence {
     pub output: Preview,
     pub answer: Option<Preview>,
     pub stderr: Vec<u8>,
+    /// The solution and the folder that it was compiled in, if the places in its stderr are in the user's files.
+    pub source: Option<(PathBuf, PathBuf)>,
     pub difference: Option<Difference>,
     pub culprit: Option<Culprit>,
     /// All that the checker or interactor had to say.
@@ -162,21 +201,21 @@ mod tests {
         #![proptest_config(crate::base::testing::seeded())]
 
         #[test]
-        fn the_earliest_are_admitted_in_any_order_of_finishing(order in Just(Vec::from_iter(0..12)).prop_shuffle()) {
+        fn the_smallest_are_left_in_any_order_of_finishing(order in Just(Vec::from_iter(0..12)).prop_shuffle()) {
             let quota = Quota::new(Keep::FirstFailures);
             for index in order {
-                prop_assert!(quota.admits(index, Standing::Fault) || index >= DETAILED);
+                let size = Some(Size(12 - index as u64));
+                let is_admitted = quota.admits(Rank { size, index }, Standing::Fault);
+                prop_assert!(is_admitted || index < 12 - DETAILED);
             }
-            for index in 0..12 {
-                prop_assert_eq!(quota.admits(index, Standing::Fault), index < DETAILED);
-            }
+            prop_assert_eq!(quota.take_displaced_before(12), Vec::from_iter(0..12 - DETAILED));
         }
     }
 
     #[test]
     fn failures_behind_a_slow_first_case_are_turned_away_at_once() {
         let quota = Quota::new(Keep::FirstFailures);
-        let admitted = (1..6000).filter(|&index| quota.admits(index, Standing::Fault));
+        let admitted = (1..6000).filter(|&index| quota.admits(Rank { size: None, index }, Standing::Fault));
         assert_eq!(admitted.count(), DETAILED);
     }
 }

@@ -31,12 +31,13 @@ use anyhow::{Result, ensure};
 pub use self::call::{Call, Trouble};
 pub use self::conversation::Speaker;
 pub use self::culprit::Culprit;
-use self::evidence::Quota;
-pub use self::evidence::{DETAILED, Evidence, Keep, Preview};
+pub use self::evidence::{DETAILED, Evidence, Keep, Preview, most_telling};
+use self::evidence::{Quota, Rank};
 use self::pool::Pool;
 pub use self::referee::Referee;
 pub use self::result::{CaseResult, Run, Standing, Verdict};
 pub use self::score::{GroupResult, Score};
+pub use self::trial::NO_ANSWER;
 use self::trial::Trial;
 use crate::base::Notes;
 use crate::compile::{Options, Program, Purpose};
@@ -103,35 +104,35 @@ impl<'a> Jury<'a> {
         }
     }
 
-    /// Judges in parallel, and shows `observe` each result in order. With `fail_fast` the last cases may get none.
+    /// Judges in parallel, and shows `observe` each result in order, until it breaks off.
     pub fn all_cases(
         &self,
         runner: &Runner,
         program: &Program,
         cases: &[Case],
         notes: &Notes,
-        mut observe: impl FnMut(&Case, &mut CaseResult) -> Result<()> + Send,
+        mut observe: impl FnMut(&Case, &mut CaseResult) -> Result<ControlFlow<()>> + Send,
     ) -> Result<Vec<CaseResult>> {
         let quota = Quota::new(self.keep);
+        let admits = |index: usize, standing| {
+            let goes_by_size = self.keep == Keep::SmallestFailures && standing != Standing::Passed;
+            let size = goes_by_size.then(|| cases[index].input.size());
+            quota.admits(Rank { size, index }, standing)
+        };
         let judge_one = |runner: &Runner, index: usize| {
             // Asked now, so that results which wait for a slow case before them stay small.
-            let wants_evidence = |standing| quota.admits(index, standing) || self.keep == Keep::Everything;
+            let wants_evidence = |standing| admits(index, standing) || self.keep == Keep::Everything;
             Trial::new(self, program, &cases[index], self.limits).run(runner, wants_evidence)
         };
-        let mut results = Vec::with_capacity(cases.len());
+        let mut results: Vec<CaseResult> = Vec::with_capacity(cases.len());
         let deliver = |mut result: CaseResult| {
-            observe(&cases[results.len()], &mut result)?;
+            let flow = observe(&cases[results.len()], &mut result)?;
             result.advice.drain(..).for_each(|note| notes.add(note));
-            let standing = result.verdict.standing();
-            if !quota.admits(results.len(), standing) {
-                result.evidence = None;
-            }
             results.push(result);
-            Ok(if self.fail_fast && standing >= Standing::Fault {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            })
+            for index in quota.take_displaced_before(results.len()) {
+                results[index].evidence = None;
+            }
+            Ok(flow)
         };
         let pool = Pool {
             jobs: self.jobs,

@@ -181,9 +181,13 @@ impl Run {
                 result.verdict
             }
         };
+        let has_answers = cases.list.iter().any(|case| !case.terms.is_for_limits);
+        let gravest = Verdict::gravest(results.iter().map(verdict_of));
         Self {
             solution: solution.into(),
-            verdict: Verdict::gravest(results.iter().map(verdict_of)).unwrap_or(Verdict::NoAnswer),
+            verdict: gravest
+                .filter(|&it| has_answers || it != Verdict::Accepted)
+                .unwrap_or(Verdict::NoAnswer),
             build_log: build.map(|build| build.log.clone()).unwrap_or_default(),
             is_cached: build.is_some_and(|build| build.is_cached),
             score: Score::of(cases, &results, verdict_of),

@@ -18,7 +18,7 @@ use crate::problem::{Case, CaseFile};
 use crate::process::{Runner, Usage};
 use crate::settings::{Limits, Protocol};
 
-const NO_ANSWER: &str = "there is no answer file";
+pub const NO_ANSWER: &str = "there is no answer file";
 
 pub struct Trial<'a> {
     pub jury: &'a Jury<'a>,
@@ -63,6 +63,10 @@ impl<'a> Trial<'a> {
                 self.case,
                 Verdict::NoAnswer.because("the test was not generated"),
             ));
+        }
+        if self.jury.settings.interactive && self.jury.interactor.is_none() {
+            let cause = "the problem is interactive; `harness stub interactor` starts its interactor";
+            return Ok(CaseResult::new(self.case, Verdict::NoAnswer.because(cause)));
         }
         let lacks_answer = terms.needs_answer && self.case.answer.is_none();
         match (&self.jury.interactor, &self.jury.checker) {
@@ -180,11 +184,17 @@ impl<'a> Trial<'a> {
         if result.verdict != Verdict::Accepted {
             result.advice.extend(advice::on_what_it_did(self, &solution));
         }
+        result.advice.extend(advice::on_stderr(self, &solution));
+        let program = self.solution.program;
         result.usage = solution.outcome.usage;
         result.ignored_stdin = solution.ignored_stdin;
         result.evidence = Some(Box::new(Evidence {
             output: solution.output,
             stderr: solution.outcome.stderr,
+            source: program
+                .source_folder
+                .clone()
+                .map(|folder| (program.source.clone(), folder)),
             ..evidence
         }));
         result

@@ -5,13 +5,15 @@ mod one;
 mod trusted;
 
 use std::path::PathBuf;
+use std::slice;
+use std::sync::Arc;
 
 use anyhow::Result;
 use clap::Args;
 
 use self::trusted::Trusted;
-use super::steps;
 use super::{ProblemFlags, Status};
+use super::{editor, steps};
 use crate::base::{Notes, text};
 use crate::compile::{Builder, Purpose};
 use crate::problem::{Case, Cases, Choice, Problem};
@@ -24,6 +26,7 @@ Examples:
   harness add                                   paste an input, then its answer
   harness add edge --input in.txt --output out.txt
   python3 gen.py | harness add big --answer-with brute.cpp
+  python3 gen.py | harness add max --no-answer
   harness add --missing --answer-with brute.cpp
 
 The exit status says only whether the case was saved.";
@@ -41,6 +44,9 @@ pub struct Arguments {
     /// Take the answer from a solution that you trust
     #[arg(long, value_name = "SOLUTION")]
     answer_with: Option<PathBuf>,
+    /// Save it with no answer, to test the limits alone
+    #[arg(long, conflicts_with_all = ["output", "answer_with"])]
+    no_answer: bool,
     /// Add no case, but give every case without an answer one
     #[arg(long, requires = "answer_with", conflicts_with_all = ["name", "input", "force"])]
     missing: bool,
@@ -69,7 +75,11 @@ pub fn run(args: &Arguments, rerun: &Rerun, notes: &Notes) -> Result<Status> {
         return trusted.fill_in(&cases, args.flags.jobs_for(cases.list.len()));
     }
 
-    if let Some(case) = one::add(args, &problem, trusted, notes)? {
+    if let Some(mut case) = one::add(args, &problem, trusted, notes)? {
+        if args.no_answer && problem.settings.interactor.is_none() {
+            editor::list_as_unanswered(&problem, slice::from_ref(&case.name))?;
+            Arc::make_mut(&mut case.terms).is_for_limits = true;
+        }
         // The case is saved, so nothing from here on changes the exit status.
         let _ = show(&problem, &builder, rerun, &case);
     }
@@ -89,7 +99,7 @@ fn show(problem: &Problem, builder: &Builder, rerun: &Rerun, case: &Case) -> Res
             .notes
             .warn(format!("the case is saved, but was not judged: {error:#}")),
     }
-    if case.answer.is_none() && !problem.settings.has_referee() {
+    if case.answer.is_none() && !case.terms.is_for_limits && !problem.settings.has_referee() {
         let answer = text::path(case.input.path.with_extension("out"));
         let command = rerun.add_missing(&problem.location.cases_folder);
         Console::Stdout.print(format!("It has no answer yet. Write {answer}, or run: {command}"))?;

@@ -72,7 +72,7 @@ impl<'a> Trusted<'a> {
         let unanswered: Vec<&Case> = cases
             .list
             .iter()
-            .filter(|case| case.answer.is_none() && !case.terms.is_missing)
+            .filter(|case| case.answer.is_none() && !case.terms.is_missing && !case.terms.is_for_limits)
             .collect();
         if unanswered.is_empty() {
             Console::Stdout.print("Every case has its answer already")?;

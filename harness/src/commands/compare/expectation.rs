@@ -10,7 +10,7 @@ use crate::base::{Points, files, text};
 use crate::problem::package::{Claim, Demand, Verdicts, kattis};
 use crate::settings::Language;
 use crate::source;
-use crate::verdict::{CaseResult, Run, Verdict};
+use crate::verdict::{CaseResult, Run, Standing, Verdict};
 
 pub enum Expectation {
     /// From a comment: some case gets it, and every other one AC.
@@ -60,7 +60,7 @@ impl Expectation {
                 let odd = run
                     .cases
                     .iter()
-                    .position(|case| case.verdict != verdict && case.verdict != Verdict::Accepted);
+                    .position(|case| ![verdict, Verdict::Accepted, Verdict::Skipped].contains(&case.verdict));
                 let lack = format!("passes every case, but should get {verdict}");
                 odd.map(Surprise::Case)
                     .or((run.count(verdict) == 0).then_some(Surprise::Lacks(lack)))
@@ -69,6 +69,21 @@ impl Expectation {
             Self::Claimed(claim) if claim.0.is_empty() => unmet(&Demand::permitting(Verdicts::ANY), run, observed),
             Self::Claimed(claim) => claim.0.iter().find_map(|demand| unmet(demand, run, observed)),
         }
+    }
+
+    /// Whether the case shows the fault that is expected, or one that is not allowed. A claim about groups, scores
+    /// or messages takes all the cases.
+    pub fn is_settled_by(&self, case: &CaseResult) -> bool {
+        let is_fault = case.verdict.standing() >= Standing::Fault;
+        let Self::Claimed(claim) = self else { return is_fault };
+        let is_plain = |demand: &Demand| demand.scope.is_none() && demand.score.is_none() && demand.message.is_none();
+        let is_forbidden = claim.0.iter().any(|demand| !ends_in(case, demand.permitted));
+        let is_all_that_is_asked = claim
+            .0
+            .iter()
+            .flat_map(|demand| demand.required)
+            .all(|it| ends_in(case, it));
+        is_fault && claim.0.iter().all(is_plain) && (is_forbidden || is_all_that_is_asked)
     }
 
     /// Whether the verdict is one that its name speaks of.
@@ -134,7 +149,8 @@ fn unmet(demand: &Demand, run: &Run, observed: &[Observed]) -> Option<Surprise> 
             .as_ref()
             .is_none_or(|it| it.matches(name.strip_prefix("data/").unwrap_or(name)))
     };
-    let indices = Vec::from_iter((0..run.cases.len()).filter(|&index| is_in_scope(&observed[index].test)));
+    let judged = (0..run.cases.len()).filter(|&index| run.cases[index].verdict != Verdict::Skipped);
+    let indices = Vec::from_iter(judged.filter(|&index| is_in_scope(&observed[index].test)));
     if indices.is_empty() {
         return None;
     }

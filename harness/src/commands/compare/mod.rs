@@ -4,6 +4,7 @@ mod expectation;
 mod solutions;
 mod table;
 
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -37,6 +38,9 @@ pub struct Arguments {
     /// Solutions, or folders of them [default: solution]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Stop a solution at the first case that settles its row
+    #[arg(long)]
+    fail_fast: bool,
     /// The form of the table
     #[arg(long, default_value = "human")]
     format: Format,
@@ -84,6 +88,7 @@ pub fn run(args: &Arguments, rerun: &Rerun, notes: &Notes) -> Result<Status> {
         cases: &cases,
         jury: &jury,
         builder: &builder,
+        fail_fast: args.fail_fast,
     };
     // Everything is built first, so that no compiler runs beside a solution.
     let entries: Vec<Contender> = solutions
@@ -121,6 +126,7 @@ struct Bench<'a> {
     cases: &'a Cases,
     jury: &'a Jury<'a>,
     builder: &'a Builder<'a>,
+    fail_fast: bool,
 }
 
 /// A solution, before it is judged.
@@ -164,7 +170,7 @@ impl Bench<'_> {
         match contender.build {
             Err(reason) => row.reason = Some(reason),
             Ok(build) => {
-                let (run, observed) = self.judge(solution, &build, progress)?;
+                let (run, observed) = self.judge(solution, &row.expected, &build, progress)?;
                 row.reason = self.excuse(solution, &run);
                 if row.reason.is_none() {
                     row.surprise = row.expected.surprise(&run, &observed);
@@ -187,7 +193,13 @@ impl Bench<'_> {
         settings.lack_of_included_files(&solution.path, run.is_built())
     }
 
-    fn judge(&self, solution: &Solution, build: &Build, progress: &Progress) -> Result<(Run, Vec<Observed>)> {
+    fn judge(
+        &self,
+        solution: &Solution,
+        expected: &Expectation,
+        build: &Build,
+        progress: &Progress,
+    ) -> Result<(Run, Vec<Observed>)> {
         let Builder { runner, notes, .. } = self.builder;
         let name_of = |case: &Case| {
             self.problem
@@ -211,7 +223,10 @@ impl Bench<'_> {
                         observed.said.clone_from(&evidence.referee);
                     }
                     progress.advance();
-                    Ok(())
+                    if self.fail_fast && expected.is_settled_by(result) {
+                        return Ok(ControlFlow::Break(()));
+                    }
+                    Ok(ControlFlow::Continue(()))
                 })?;
         }
         Ok((Run::new(&solution.path, Some(build), self.cases, results), observed))

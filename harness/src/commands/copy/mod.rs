@@ -2,6 +2,7 @@
 
 mod delivery;
 mod pasted;
+mod submit;
 
 use std::path::{Path, PathBuf};
 
@@ -9,6 +10,7 @@ use anyhow::{Result, anyhow};
 use clap::Args;
 
 use self::pasted::Pasted;
+use self::submit::Submitter;
 use super::steps;
 use super::{ProblemFlags, Status};
 use crate::base::{Notes, text};
@@ -16,12 +18,13 @@ use crate::compile::{Builder, Purpose};
 use crate::problem::{Choice, Problem};
 use crate::process::Runner;
 use crate::report::{self, Closed, Console, Report, Rerun};
-use crate::verdict::{Jury, Verdict};
+use crate::verdict::{Jury, Keep, Verdict};
 
 pub const EXAMPLES: &str = "\
 Examples:
   harness copy
   harness copy solution/main.c --judge poj
+  harness copy b --submit       with submit = \"oj submit {url} {file}\" in config.toml
   harness copy --stdout > submission.rs
 
 Your own modules, libraries and headers are inlined. The exit status is that of the judging,
@@ -37,6 +40,9 @@ pub struct Arguments {
     /// Copy it even if it does not pass, or the judge would refuse it
     #[arg(long)]
     force: bool,
+    /// After a pass, run the `submit` command of your config.toml instead
+    #[arg(long, conflicts_with_all = ["stdout", "force"])]
+    submit: bool,
     #[command(flatten)]
     flags: ProblemFlags,
 }
@@ -48,25 +54,20 @@ pub fn run(args: &Arguments, rerun: &Rerun, notes: &Notes) -> Result<Status> {
     copy(args, &problem, &solution, rerun, &runner, notes)
 }
 
-/// As `harness copy SOLUTION` would.
-pub fn to_clipboard(
-    problem: &Problem,
-    solution: &Path,
-    flags: &ProblemFlags,
-    rerun: &Rerun,
-    runner: &Runner,
-    notes: &Notes,
-) -> Result<Status> {
-    let args = Arguments {
-        solution: Some(solution.into()),
-        stdout: false,
-        force: false,
-        flags: flags.clone(),
-    };
-    copy(&args, problem, solution, rerun, runner, notes)
+impl Arguments {
+    /// Those of `harness copy`, or of `harness copy --submit`.
+    pub fn plain(solution: &Path, flags: &ProblemFlags, submit: bool) -> Self {
+        Self {
+            solution: Some(solution.into()),
+            stdout: false,
+            force: false,
+            submit,
+            flags: flags.clone(),
+        }
+    }
 }
 
-fn copy(
+pub fn copy(
     args: &Arguments,
     problem: &Problem,
     solution: &Path,
@@ -74,7 +75,12 @@ fn copy(
     runner: &Runner,
     notes: &Notes,
 ) -> Result<Status> {
-    const FORCE: &str = "nothing was copied; --force copies it all the same";
+    let submitter = args.submit.then(|| Submitter::of(problem)).transpose()?;
+    let held_back = if args.submit {
+        "nothing was submitted"
+    } else {
+        "nothing was copied; --force copies it all the same"
+    };
     let builder = steps::builder(problem, runner, notes);
     // A clipboard holds text, while stdout takes any bytes.
     let pasted = Pasted::make(&builder, solution, !args.stdout)?;
@@ -82,7 +88,7 @@ fn copy(
         if !args.force {
             report::warnings(notes);
             report::error(&anyhow!(refusal));
-            notes.warn(FORCE);
+            notes.warn(held_back);
             return Ok(Status::Failed);
         }
         notes.warn(refusal);
@@ -98,10 +104,16 @@ fn copy(
         }
     };
     if status != Status::Passed && !args.force {
-        notes.warn(FORCE);
+        notes.warn(held_back);
         return Ok(status);
     }
 
+    if let Some(submitter) = submitter {
+        pasted.advise_after_copying();
+        report::remaining_notes(notes);
+        submitter.submit(solution, &pasted.code)?;
+        return Ok(status);
+    }
     let delivery = if args.stdout {
         delivery::print(&pasted.code)?
     } else {
@@ -127,11 +139,16 @@ fn judge(
     rerun: &Rerun,
 ) -> Result<Verdict> {
     let cases = problem.cases(Some(solution), builder.notes)?;
+    let console = if args.stdout { Console::Stderr } else { Console::Stdout };
     let jury = Jury {
+        keep: if console.is_screen() {
+            Keep::SmallestFailures
+        } else {
+            Keep::FirstFailures
+        },
         jobs: args.flags.jobs_for(cases.list.len()),
         ..steps::jury(builder, false)?
     };
-    let console = if args.stdout { Console::Stderr } else { Console::Stdout };
     let mut report = Report::start(
         console,
         solution,

@@ -78,6 +78,9 @@ impl<'a> Pasted<'a> {
     fn inline_headers(&mut self, bundler: &mut Bundler) -> Result<()> {
         // Without a compiler the judging says what is wrong, and --force can still copy.
         self.headers = self.builder.headers(self.solution).unwrap_or_default();
+        if let Some(grader) = &self.builder.settings.grader {
+            self.headers.of_grader = c::included_by(&source::read(grader)?);
+        }
         let inlined = c::inline(bundler, self.solution, &self.headers)?;
         for header in &inlined.installed {
             self.builder.notes.advise(format!(
@@ -127,7 +130,11 @@ impl<'a> Pasted<'a> {
             .judge_folders
             .iter()
             .filter_map(|folder| files::path_below(folder, file));
-        self.headers.is_systems(file) || names.any(|name| c::is_listed(&files::slashed(&name), &self.headers.of_judge))
+        let grader = self.builder.settings.grader.as_ref();
+        let comes_with_grader = grader.is_some_and(|it| files::path_below(files::folder_of(it), file).is_some());
+        comes_with_grader
+            || self.headers.is_systems(file)
+            || names.any(|name| c::is_listed(&files::slashed(&name), &self.headers.of_judge))
     }
 
     /// Why the judge would not even take the text.

@@ -32,7 +32,16 @@ Exit status: the program's own, 128 plus the number of a signal, or 125 if it co
 built or started.";
 
 /// The flags of judging that mean something here. The rest are accepted, so that an alias can carry them.
-const FLAGS_THAT_APPLY: [&str; 5] = ["cases", "judge", "raw", "input_file", "output_file"];
+const FLAGS_THAT_APPLY: [&str; 8] = [
+    "problem",
+    "grader",
+    "local",
+    "cases",
+    "judge",
+    "raw",
+    "input_file",
+    "output_file",
+];
 /// A virtual machine must be given some limit.
 const AMPLE_MEMORY: Size = Size::gib(8);
 /// The statuses for Ctrl-C and for a closed pipe, which are no fault of the program.

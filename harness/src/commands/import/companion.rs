@@ -72,9 +72,7 @@ impl Post {
         if self.tests.is_empty() {
             offer.warn("it has no samples");
         }
-        if self.interactive == Some(true) {
-            offer.warn("this problem is interactive: judging it takes an `interactor` in problem.toml");
-        }
+        offer.is_interactive = self.interactive == Some(true);
         if let Some(milliseconds) = self.time_limit {
             offer.time_limit = limit(&mut offer, "time", &format!("{milliseconds}ms"));
         }

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::editor::Editor;
 use super::offer::Identity;
 use crate::base::{Decoding, Notes, files};
+use crate::commands::editor::Editor;
 use crate::commands::scaffold::Form;
 use crate::problem::cases::store::safe_part;
 use crate::problem::location::problems_in;
@@ -42,12 +42,13 @@ impl Neighbourhood {
         Self { folder, form }
     }
 
-    pub fn choose(&self, here: &Problem, post: &Identity) -> Destination {
+    /// `is_named` says that the user has named `here`.
+    pub fn choose(&self, here: &Problem, post: &Identity, is_named: bool) -> Destination {
         let own = Address::read(&here.settings_file);
         let fits_here = if own.url.is_some() && post.url.is_some() {
             own.fits(post) && (own.has_title_of(post) || !self.has_namesake(post))
         } else {
-            (has_own_folder(&here.location) || here.location.is_named) && !post.is_part_of_contest
+            (has_own_folder(&here.location) || here.location.is_named || is_named) && !post.is_part_of_contest
         };
         if fits_here {
             return Destination::Here;

@@ -3,7 +3,6 @@
 mod archive;
 mod companion;
 mod destination;
-mod editor;
 mod folder;
 mod http;
 mod listener;
@@ -23,8 +22,8 @@ use self::destination::{Destination, Neighbourhood};
 use self::listener::{Arrival, DEFAULT_PORT};
 use self::offer::{Identity, Offer};
 use self::settle::{JudgeKey, settle};
-use super::scaffold::{Plan, Template};
-use super::{Status, clipboard};
+use super::scaffold::{Form, Plan, Template};
+use super::{PlaceFlags, Status, clipboard};
 use crate::base::{Decoding, Notes, files, text};
 use crate::problem::cases::merge;
 use crate::problem::location::latest_source;
@@ -36,8 +35,9 @@ use crate::settings::{Language, Values};
 
 pub const EXAMPLES: &str = "\
 Examples:
-  harness import --listen       then click the extension's button in the browser
-  harness import --clipboard    after selecting and copying the problem's page
+  harness import --listen         then click the extension's button in the browser
+  harness import --listen --flat  the same, for a round as a.cpp, b.cpp, ...
+  harness import --clipboard      after selecting and copying the problem's page
   harness import ~/Downloads/tests.zip
   harness import ../package
 
@@ -56,9 +56,11 @@ pub struct Arguments {
     /// The language of any new problem [default: that of this problem, else `language` in config.toml]
     #[arg(short, long, value_name = "NAME")]
     language: Option<String>,
-    /// Where the cases go [default: cases]
-    #[arg(long, value_name = "DIR")]
-    cases: Option<PathBuf>,
+    /// Make any new problem NAME.EXT and NAME.cases/, in place of a folder
+    #[arg(long)]
+    flat: bool,
+    #[command(flatten)]
+    place: PlaceFlags,
     /// Copy case files as they are, without decoding BOMs, UTF-16 or line ends
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     #[arg(hide_possible_values = true)]
@@ -89,8 +91,7 @@ impl Arguments {
     }
 
     fn problem(&self, choice: Choice, notes: &Notes) -> Result<Problem> {
-        let location = Location::find(self.cases.as_deref(), None, choice)?;
-        self.open(location, notes)
+        self.open(self.place.locate(None, choice)?, notes)
     }
 }
 
@@ -182,7 +183,10 @@ fn take(args: &Arguments, mut offer: Offer, notes: &Notes) -> Result<()> {
     };
     offer.check_files()?;
     let here = args.problem(Choice::Leave, notes)?;
-    let around = Neighbourhood::of(&here.location);
+    let mut around = Neighbourhood::of(&here.location);
+    if args.flat {
+        around.form = Form::SideBySide;
+    }
     // Until the problem has its address, another import could take it for a different one. A cases folder has a turn
     // of its own, and nobody can wait for two on one folder.
     let has_own_turn = [&here.location.cases_folder, files::folder_of(&here.settings_file)]
@@ -219,7 +223,7 @@ fn problem_for(
     around: &Neighbourhood,
     notes: &Notes,
 ) -> Result<Problem> {
-    match around.choose(&here, post) {
+    match around.choose(&here, post, args.place.problem.is_some()) {
         Destination::Here => Ok(here),
         Destination::Existing(location) => args.open(location, notes),
         Destination::New(name) => {

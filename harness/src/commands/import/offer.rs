@@ -25,6 +25,7 @@ pub struct Offer {
     pub memory_limit: Option<Size>,
     pub input_file: Option<FileName>,
     pub output_file: Option<FileName>,
+    pub is_interactive: bool,
     /// Only a post says which problem it is for.
     pub identity: Option<Identity>,
     /// Its cases were picked out of prose, so the user should see them.
@@ -110,6 +111,7 @@ impl Offer {
         let mut offer = Self {
             time_limit: page.time_limit,
             memory_limit: page.memory_limit,
+            is_interactive: page.is_interactive,
             is_from_page: true,
             warnings: page.warnings,
             ..Self::default()

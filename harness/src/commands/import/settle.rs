@@ -5,9 +5,9 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::destination::{Address, TITLE_LABEL};
-use super::editor::Editor;
 use super::offer::Offer;
 use crate::base::{Notes, files, text};
+use crate::commands::editor::Editor;
 use crate::commands::scaffold;
 use crate::problem::Problem;
 use crate::process;
@@ -50,6 +50,14 @@ pub fn settle(offer: &Offer, problem: &Problem, judge: JudgeKey, notes: &Notes) 
     settler.propose("output-file", &offer.output_file, &own.output_file, |name| {
         name.as_str().into()
     })?;
+    if offer.is_interactive && own.interactive.is_none() {
+        settler.set("interactive", true)?;
+    }
+    if offer.is_interactive && problem.settings.interactor.is_none() {
+        notes.warn(
+            "this problem is interactive: judging it takes an interactor, which `harness stub interactor` starts",
+        );
+    }
     settler.editor.save()?;
     Ok(settler.written)
 }
@@ -66,7 +74,7 @@ impl Settler<'_> {
         let Some(post) = &offer.identity else { return Ok(()) };
         let Some(url) = &post.url else { return Ok(()) };
         if own.url.is_none() {
-            self.set("url", url)?;
+            self.set("url", url.as_str())?;
         }
         if post.is_part_of_contest && Address::read(self.file).title.is_none() {
             self.editor
@@ -107,7 +115,7 @@ impl Settler<'_> {
             return Ok(());
         };
         let Some(own) = own.as_ref().map(spell) else {
-            return self.set(key, &offered);
+            return self.set(key, offered.as_str());
         };
         if own != offered {
             let file = text::path(self.file);
@@ -118,7 +126,7 @@ impl Settler<'_> {
         Ok(())
     }
 
-    fn set(&mut self, key: &str, value: &str) -> Result<()> {
+    fn set(&mut self, key: &str, value: impl Into<serde_json::Value> + Copy) -> Result<()> {
         self.written.push(scaffold::setting(key, value));
         self.editor.set(key, value)
     }

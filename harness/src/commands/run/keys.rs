@@ -23,6 +23,7 @@ pub enum Key {
     RunAgain,
     ToggleDebug,
     Copy,
+    Submit,
     Quit,
 }
 
@@ -63,7 +64,13 @@ impl Keys {
 
     pub fn list_keys(is_debugging: bool) -> Result<()> {
         let debug = if is_debugging { "debug off" } else { "debug on" };
-        let keys = [("r", "run again"), ("d", debug), ("c", "copy"), ("q", "quit")];
+        let keys = [
+            ("r", "run again"),
+            ("d", debug),
+            ("c", "copy"),
+            ("s", "submit"),
+            ("q", "quit"),
+        ];
         let keys = keys.map(|(key, action)| format!("{} {}", key.bold(), action.dimmed()));
         Console::Stderr.print(format!("{}  {}", "watching".dimmed(), keys.join("  ")))
     }
@@ -116,6 +123,7 @@ fn react_to(event: KeyEvent) -> Option<Key> {
         KeyCode::Char('r' | 'R') | KeyCode::Enter => Some(Key::RunAgain),
         KeyCode::Char('d' | 'D') => Some(Key::ToggleDebug),
         KeyCode::Char('c' | 'C') => Some(Key::Copy),
+        KeyCode::Char('s' | 'S') => Some(Key::Submit),
         KeyCode::Char('q' | 'Q') => Some(Key::Quit),
         _ => None,
     }

@@ -17,7 +17,7 @@ use crate::compile::{Builder, Purpose};
 use crate::problem::{Choice, Location, Problem};
 use crate::process::Runner;
 use crate::report::json::JsonRun;
-use crate::report::{Console, Report, Rerun, json, junit};
+use crate::report::{Console, Report, Rerun, json, junit, quickfix};
 use crate::verdict::{Jury, Keep, Verdict};
 
 #[derive(Args)]
@@ -54,11 +54,12 @@ enum Format {
     Human,
     Json,
     Junit,
+    Quickfix,
 }
 
 pub fn run(args: &Arguments, rerun: &Rerun, notes: &Notes) -> Result<Status> {
     let runner = Runner::new()?;
-    let location = args.flags.locate(args.solution.as_deref(), Choice::Latest)?;
+    let location = args.flags.place.locate(args.solution.as_deref(), Choice::Latest)?;
     let first = Round {
         task: Task::Judge,
         debug: args.debug,
@@ -82,11 +83,17 @@ fn perform(args: &Arguments, rerun: &Rerun, location: &Location, round: &Round) 
     let solution = problem.solution(args.solution.as_deref());
     if args.watch {
         problem.watch(solution.as_deref().ok(), &round.watchlist);
+        // It may be missing for a moment, as during a save.
+        if let Some(named) = args.solution.as_ref().or(problem.settings.solution.as_ref()) {
+            round.watchlist.add(named);
+        }
     }
-    match round.task {
-        Task::Judge => run_and_report(args, rerun, &problem, &solution?, round),
-        Task::Copy => copy::to_clipboard(&problem, &solution?, &args.flags, rerun, round.runner, round.notes),
+    let solution = solution?;
+    if round.task == Task::Judge {
+        return run_and_report(args, rerun, &problem, &solution, round);
     }
+    let args = copy::Arguments::plain(&solution, &args.flags, round.task == Task::Submit);
+    copy::copy(&args, &problem, &solution, rerun, round.runner, round.notes)
 }
 
 fn run_and_report(
@@ -108,7 +115,8 @@ fn run_and_report(
     let jury = Jury {
         keep: match args.format {
             Format::Human if args.verbose => Keep::Everything,
-            Format::Junit => Keep::EveryFailure,
+            Format::Human if Console::Stdout.is_screen() => Keep::SmallestFailures,
+            Format::Junit | Format::Quickfix => Keep::EveryFailure,
             _ => Keep::FirstFailures,
         },
         jobs: args.flags.jobs_for(cases.list.len()),
@@ -117,7 +125,8 @@ fn run_and_report(
     };
 
     // The next run may take another of the problems that stand side by side.
-    let must_name = args.solution.is_some() || problem.location.side_by_side_folder().is_some();
+    let was_chosen = args.flags.place.problem.is_none() && problem.location.side_by_side_folder().is_some();
+    let must_name = args.solution.is_some() || was_chosen;
     let rerun = rerun.with(must_name.then_some(solution), round.debug);
     let console = if args.format == Format::Human {
         Console::Stdout
@@ -137,6 +146,7 @@ fn run_and_report(
         Format::Human => report.finish(&run, notes)?,
         Format::Json => json::print(&JsonRun::new(&run, &problem.settings, notes))?,
         Format::Junit => junit::print(&run)?,
+        Format::Quickfix => quickfix::print(&run)?,
     }
     Ok(run.verdict.into())
 }

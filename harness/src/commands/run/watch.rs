@@ -21,6 +21,7 @@ const SETTLE: Duration = Duration::from_millis(50);
 pub enum Task {
     Judge,
     Copy,
+    Submit,
 }
 
 pub struct Round<'a> {
@@ -63,6 +64,7 @@ pub fn repeat(first: &Round, wants_keys: bool, perform: impl Fn(&Round) -> Resul
         match key {
             Some(Key::Quit) => return Ok(Status::Passed),
             Some(Key::Copy) => task = Task::Copy,
+            Some(Key::Submit) => task = Task::Submit,
             Some(Key::ToggleDebug) => debug = !debug,
             Some(Key::RunAgain) => {}
             None => thread::sleep(SETTLE),

@@ -1,6 +1,7 @@
 //! `stress --max`: how long the solution takes on the largest inputs, and how much memory.
 
 use std::collections::HashSet;
+use std::ops::ControlFlow;
 
 use anyhow::{Result, bail};
 use xxhash_rust::xxh3::xxh3_128;
@@ -21,7 +22,7 @@ impl Session<'_> {
         } = self;
         let inputs = self.largest_inputs(shape)?;
         let cases = Vec::from_iter(inputs.iter().map(|input| Case::clone(input)));
-        let mut rows = Rows::new(&cases);
+        let mut rows = Rows::new(&cases, usize::MAX);
         let results = stress
             .jury
             .all_cases(runner, &stress.solution, &cases, notes, |case, result| {
@@ -29,7 +30,8 @@ impl Session<'_> {
                 if result.verdict == Verdict::Accepted {
                     result.message = format!("{:#} of input", case.input.size());
                 }
-                Console::Stdout.print_lines(&rows.add(result, Console::Stdout))
+                Console::Stdout.print_lines(&rows.add(result, Console::Stdout))?;
+                Ok(ControlFlow::Continue(()))
             })?;
 
         let slowest = results.iter().map(|result| result.usage.cpu).max().unwrap_or_default();

@@ -18,7 +18,7 @@ use colored::Colorize;
 use self::programs::{Judged, Stress};
 use self::search::Seeds;
 use self::shapes::Sample;
-use super::{ProblemFlags, Status, from_one_to, steps};
+use super::{ProblemFlags, Status, editor, from_one_to, steps};
 use crate::base::{Notes, text};
 use crate::problem::cases::merge::{self, Change, Merged};
 use crate::problem::{Case, Choice, Problem};
@@ -242,7 +242,12 @@ impl Session<'_> {
             result.name.clone_from(&merged[0].case.name);
         }
         show(&result)?;
-        for Merged { case, change, .. } in merged? {
+        let merged = merged?;
+        if cases[0].terms.is_for_limits {
+            let names = Vec::from_iter(merged.iter().map(|it| it.case.name.clone()));
+            editor::list_as_unanswered(self.problem, &names)?;
+        }
+        for Merged { case, change, .. } in merged {
             let files = report::files_of(&case);
             match change {
                 Change::AlreadyThere => Console::Stdout.print(format!("It is a case already: {files}"))?,

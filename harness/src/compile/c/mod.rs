@@ -215,6 +215,10 @@ fn explain(job: &Job, driver: Option<&Driver>, compilation: &mut Compilation) ->
             return Ok(());
         }
     }
+    if compilation.log.contains("undefined reference to `main'") && job.builder.settings.grader.is_none() {
+        let advice = "it has no `main`; if the task comes with a grader, give --grader FILE";
+        compilation.advice.push(advice.into());
+    }
     // An older compiler may give any error at all for what it does not know.
     if let (Some(theirs), Some(driver)) = (job.theirs.version, driver)
         && let Some(ours) = driver.gcc_version()?

@@ -80,6 +80,11 @@ pub fn complete(job: &Job, mut command: Invocation) -> Result<Invocation> {
     let Some(version) = own_version(job)? else {
         return Ok(command);
     };
+    if let Some(theirs) = job.theirs.version.filter(|&theirs| is_far_behind(theirs, version)) {
+        job.leave_out(&format!(
+            "Rust {theirs} itself (only in part; run `rustup toolchain install {theirs}.0`)"
+        ));
+    }
     if version < FIRST_WITH_STRIP {
         tools::remove_flag(args, "-Cstrip");
     }
@@ -88,6 +93,10 @@ pub fn complete(job: &Job, mut command: Invocation) -> Result<Invocation> {
         args.push(format!("--edition={edition}").into());
     }
     Ok(command)
+}
+
+fn is_far_behind(theirs: Version, ours: Version) -> bool {
+    ours.minor.saturating_sub(theirs.minor) >= FAR_BEHIND
 }
 
 /// None leaves the choice to the user's flags.
@@ -115,7 +124,7 @@ pub fn compile(job: &Job, command: &Invocation) -> Result<Compilation> {
         return Ok(compilation);
     };
     let title = job.judges_title();
-    let is_far_behind = ours.minor.saturating_sub(theirs.minor) >= FAR_BEHIND;
+    let is_far_behind = is_far_behind(theirs, ours);
     if !compilation.is_accepted() {
         if ours <= theirs || is_far_behind {
             compilation
@@ -124,11 +133,7 @@ pub fn compile(job: &Job, command: &Invocation) -> Result<Compilation> {
         }
         return Ok(compilation);
     }
-    if is_far_behind {
-        compilation.advice.push(format!(
-            "not checked as on {title}: Rust {theirs} itself (only in part; run `rustup toolchain install {theirs}.0`)"
-        ));
-    } else if ours <= theirs || job.options.purpose != Purpose::Submission {
+    if !is_far_behind && (ours <= theirs || job.options.purpose != Purpose::Submission) {
         return Ok(compilation);
     }
     let mut log = newer_syntax(job, theirs, &mut compilation)?;

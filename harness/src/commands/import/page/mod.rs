@@ -27,6 +27,7 @@ pub struct Page {
     pub memory_limit: Option<Size>,
     pub input_file: Option<String>,
     pub output_file: Option<String>,
+    pub is_interactive: bool,
     pub warnings: Vec<String>,
 }
 
@@ -59,10 +60,6 @@ pub fn parse(text: &str) -> Result<Page> {
 
     let statement = &lines[..first];
     let found = samples::read(&lines, &starts)?;
-    let mut warnings = found.doubts;
-    if facts::is_interactive(statement) {
-        warnings.push("this problem is interactive: judging it takes an `interactor` in problem.toml".into());
-    }
     // Some pages have their limits in a sidebar, which is copied last.
     let around_samples = [statement, found.rest].concat();
     Ok(Page {
@@ -71,7 +68,8 @@ pub fn parse(text: &str) -> Result<Page> {
         memory_limit: facts::memory_limit(&around_samples),
         input_file: facts::input_file(&around_samples),
         output_file: facts::output_file(&around_samples),
-        warnings,
+        is_interactive: facts::is_interactive(statement),
+        warnings: found.doubts,
     })
 }
 

@@ -293,10 +293,10 @@ fn ambiguous_text_is_refused_with_the_reason() {
 }
 
 #[test]
-fn stray_words_and_interaction_get_a_warning() {
+fn stray_words_and_interaction_are_noticed() {
     let page = parse("This is an interactive problem.\nSample Input\n1\nSample Output\n2\n\nJane Roe\n").unwrap();
     assert!(page.warnings[0].contains("`Jane Roe`"));
-    assert!(page.warnings[1].contains("interactive"));
+    assert!(page.is_interactive);
 }
 
 #[test]

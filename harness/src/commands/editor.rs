@@ -3,6 +3,7 @@
 //! The parser finds where a value stands, and each change is spliced into the bytes that were read. So line ends and
 //! comments in a legacy encoding stay as they are.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -14,7 +15,9 @@ use toml::de::DeTable;
 use crate::base::files::cannot;
 use crate::base::{files, text};
 use crate::commands::scaffold;
+use crate::problem::Problem;
 use crate::process::{self, Scratch};
+use crate::settings::Layer;
 use crate::settings::layer::{LARGEST, PROBLEM_FILE};
 
 /// A settings file, or the lack of one. Nothing changes on disk until it is saved.
@@ -49,7 +52,7 @@ impl Editor {
     }
 
     /// Gives a key of the top level this value.
-    pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
+    pub fn set(&mut self, key: &str, value: impl Into<serde_json::Value>) -> Result<()> {
         let line = scaffold::setting(key, value);
         if let Some(old) = self.find_value(key)? {
             self.splice(old, &line[format!("{key} = ").len()..]);
@@ -156,6 +159,19 @@ impl Editor {
     }
 }
 
+/// Adds cases to the key `no-answer`.
+pub fn list_as_unanswered(problem: &Problem, names: &[String]) -> Result<()> {
+    let file = &problem.settings_file;
+    let _turn = process::lock_folder(files::folder_of(file));
+    let mut all = BTreeSet::from_iter(names.iter().cloned());
+    if file.exists() {
+        all.extend(Layer::of_problem(file)?.values.no_answer.unwrap_or_default());
+    }
+    let mut editor = Editor::open(file)?;
+    editor.set("no-answer", Vec::from_iter(all))?;
+    editor.save()
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -211,7 +227,7 @@ mod tests {
 
         #[test]
         fn any_value_stays_one_value_on_one_line(value in r#"[a"'\\\n\r\t\x00\x7F#= 骑]{0,8}"#) {
-            let line = scaffold::setting("url", &value);
+            let line = scaffold::setting("url", value.as_str());
             prop_assert_eq!(line.lines().count(), 1);
             let table: toml::Table = line.parse().unwrap();
             prop_assert_eq!(table["url"].as_str(), Some(value.as_str()));

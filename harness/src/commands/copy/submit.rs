@@ -1,0 +1,69 @@
+//! Hands the text to the user's own command, which submits it.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::base::files::cannot;
+use crate::base::{files, text};
+use crate::problem::Problem;
+use crate::process::Scratch;
+use crate::report::{self, Console, console};
+use crate::settings::layer::USER_FILE;
+use crate::settings::{Placeholders, Words};
+
+pub struct Submitter<'a> {
+    command: &'a Words,
+    url: &'a str,
+}
+
+impl<'a> Submitter<'a> {
+    /// Fails if something is missing, so that this shows before the judging.
+    pub fn of(problem: &'a Problem) -> Result<Self> {
+        let command = &problem.settings.submit;
+        ensure!(
+            command.mentions("file"),
+            "to submit, put your command in {USER_FILE}, with {{file}} in it: submit = \"oj submit {{url}} {{file}}\""
+        );
+        let url = problem.settings.url.as_deref().unwrap_or_default();
+        // The file may come from anyone, and anything else could be taken for a flag.
+        ensure!(
+            !command.mentions("url") || url.starts_with("http://") || url.starts_with("https://"),
+            "`submit` needs the problem's address: set `url` in {} to one that starts with https://",
+            text::path(&problem.settings_file)
+        );
+        Ok(Self { command, url })
+    }
+
+    pub fn submit(&self, solution: &Path, code: &[u8]) -> Result<()> {
+        let folder = Scratch::new()?;
+        let file = folder.path().join(solution.file_name().unwrap_or_default());
+        files::write(&file, code)?;
+        let values = Placeholders::from([("url", self.url.into()), ("file", file.into())]);
+        let words = self.command.expand(&values, &[]);
+        let name = Path::new(&words[0]);
+        let mut command = Command::new(which::which(name).with_context(cannot("run", name))?);
+        command.args(&words[1..]);
+        // `--watch` has the keyboard and the screen.
+        if !console::is_raw() {
+            command
+                .stdin(Stdio::inherit())
+                .stdout(Stdio::inherit())
+                .stderr(Stdio::inherit());
+        }
+        let ended = command.output().with_context(cannot("run", name))?;
+        Console::Stdout.print_lines(&text::log_lines(&[ended.stdout, ended.stderr].concat()))?;
+        if !ended.status.success() {
+            bail!(
+                "{} failed ({}), so it may not be submitted",
+                text::path(name),
+                ended.status
+            );
+        }
+        report::done(
+            "Submitted",
+            &format!("{} with {}", text::path(solution), text::path(name)),
+        )
+    }
+}
