@@ -107,6 +107,30 @@ fn rows_that_depend_on_each_other_are_not_taken_for_tests() {
 }
 
 #[test]
+fn no_test_is_blamed_for_another() {
+    // The solution prints each test's word, with `/` for a newline and nothing for `-`.
+    let printer = r#"fn main() {
+        for word in std::io::stdin().lines().map(Result::unwrap) {
+            assert!(word != "END");
+            print!("{}", word.replace('/', "\n").replace('-', ""));
+        }
+    }"#;
+    let project = Project::new();
+    project.write("main.rs", printer);
+    for (words, answer, until, expected) in [
+        ("1/ 2/ END", "1\n2\n", "END", Value::Null),
+        ("YES/ YES/2/ YES/3/", "YES\n1\nYES\n2\nNO\n", "end", Value::Null),
+        ("1/ 2 3/ 4/", "1\n2\n3\n4\n", "end", Value::Null),
+        ("- 1/9/ 3/ 4/", "1\n2\n3\n4\n", "end", json!([2, 2])),
+    ] {
+        project.case("1", &(words.replace(' ', "\n") + "\n"), answer);
+        let report = project.json(&format!("--shape 'tests until {until}; [!-~]{{1..9}}'"));
+        assert_ne!(report["verdict"], "AC");
+        assert_eq!(report["cases"][0]["input_lines"], expected, "{words}");
+    }
+}
+
+#[test]
 fn a_run_never_fails_for_a_shape() {
     let project = sums();
     project.write("main.rs", solution(r#"println!("{sum}");"#));

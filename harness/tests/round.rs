@@ -46,6 +46,7 @@ fn a_problem_is_named_by_its_letter_or_its_folder() {
     project.run("stress e -r f.c --shape 'a b = 1..9' --runs 2").exits(0);
     project.pipe("-p f add 2 --answer-with e.c", "2 2\n").exits(0);
     assert_eq!(project.read("f.cases/2.out"), "4\n");
+    project.run("compare -p e").exits(0).says("e.c");
     project.run("-p g").exits(2).says("there is no problem g");
     project
         .run("ee.c")

@@ -91,7 +91,10 @@ pub fn judging_flags(matches: &ArgMatches) -> Rerun {
     let mut typed = Vec::new();
     for arg in ProblemFlags::augment_args(clap::Command::new("")).get_arguments() {
         let id = arg.get_id().as_str();
-        if !matches.ids().any(|own| own == id) || matches.value_source(id) != Some(ValueSource::CommandLine) {
+        let was_typed =
+            matches.ids().any(|own| own == id) && matches.value_source(id) == Some(ValueSource::CommandLine);
+        // A shape is long, and decides no verdict.
+        if !was_typed || id == "shape" {
             continue;
         }
         let long = arg.get_long().unwrap_or_default();

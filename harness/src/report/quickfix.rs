@@ -1,5 +1,6 @@
 //! The report for an editor: a `path:line:column: error: text` for each compile error, crash and failed case.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::Result;
@@ -39,7 +40,9 @@ pub fn print(run: &Run) -> Result<()> {
         errors.push((site.unwrap_or_else(|| Site::start_of(&run.solution)), message));
     }
     let lines = errors.iter().map(|(site, message)| format!("{site}: error: {message}"));
-    Console::Stdout.print_lines(&Vec::from_iter(lines))
+    // Each source that includes a header repeats its errors.
+    let mut seen = HashSet::new();
+    Console::Stdout.print_lines(&Vec::from_iter(lines.filter(|line| seen.insert(line.clone()))))
 }
 
 fn compile_errors(log: &[String], solution: &Path) -> Vec<(Site, String)> {

@@ -267,8 +267,10 @@ impl<'a> Writer<'a> {
     fn number(&mut self, item: &'a Item, bounds: &Bounds, spread: Spread) -> Drawn<'a, i128> {
         let range = self.range(bounds, item)?;
         let tries = self.tries_of_value(item).min(range.span().saturating_mul(16));
+        let variable = &self.shape.variables[item.slot];
+        let is_size = variable.is_size || (variable.is_scale && self.dice.extreme().is_some());
         self.retry(tries, |writer, attempt| {
-            let number = if writer.shape.variables[item.slot].is_size {
+            let number = if is_size {
                 writer.size(item.slot, range, attempt, Value::of_number)
             } else {
                 writer.dice.value(range, spread)

@@ -50,6 +50,8 @@ type Slot = usize;
 struct Variable {
     /// Whether the size of the input depends on it.
     is_size: bool,
+    /// Whether it bounds the values of a list or of rows, as `n` does those of queries `l r`.
+    is_scale: bool,
     /// For an `i`: whether a rule makes the rows or values that it counts differ.
     has_distinct_rows: bool,
     /// Those that can be checked once it has its value.

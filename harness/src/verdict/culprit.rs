@@ -22,6 +22,7 @@ const TIME_TO_SEARCH: Duration = Duration::from_secs(1);
 /// No search takes fewer.
 const FEWEST_RUNS: u32 = 4;
 const LARGEST: Size = Size::mib(16);
+const MOST_LINES_LEFT_OUT: usize = 3;
 
 #[derive(Debug)]
 pub struct Culprit {
@@ -85,11 +86,12 @@ impl Jury<'_> {
             time: self.limits.time.min(Time(failure.usage.cpu + TIME_TO_SEARCH / 4)),
             ..self.limits
         };
-        let search = Search {
+        let mut search = Search {
             trial: Trial::new(self, program, case, limits),
             runner,
             failure,
             has_line_for_each: filled_lines(answer.as_bytes()) == split.count(),
+            counts_lines: false,
             split,
             answer: answer.as_bytes(),
             folder: Scratch::new().ok()?,
@@ -114,7 +116,10 @@ struct Search<'a> {
     failure: &'a CaseResult,
     split: Split<'a>,
     answer: &'a [u8],
+    /// Whether the answer has as many lines as there are tests.
     has_line_for_each: bool,
+    /// Whether the output has not, so that a test without its one line is the one at fault.
+    counts_lines: bool,
     folder: Scratch,
     deadline: Instant,
 }
@@ -129,8 +134,9 @@ struct Probe {
 
 impl Search<'_> {
     /// Its index, and the run of all before it.
-    fn first_failing(&self) -> Option<(usize, Probe)> {
-        let whole = self.run(0..self.split.count()).filter(|whole| self.fails(whole))?;
+    fn first_failing(&mut self) -> Option<(usize, Probe)> {
+        let whole = self.run(0..self.split.count())?;
+        self.counts_lines = self.has_line_for_each && filled_lines(&whole.output) != whole.tests;
         let mut passing = Probe::default();
         let mut failing = whole.clone();
         let difference = self.failure.evidence.as_ref()?.difference.as_ref();
@@ -148,7 +154,11 @@ impl Search<'_> {
                 passing = probe;
             }
         }
-        let is_sure = failing.tests > 0 && self.is_the_same_failure(&passing, &failing, &whole);
+        let is_sure = match &failing.fault {
+            _ if failing.tests == 0 => false,
+            Some(crash) => self.is_the_crash(&passing, crash),
+            None => self.fails(&whole) && self.is_the_mistake(&passing, &failing, &whole),
+        };
         is_sure.then_some((passing.tests, passing))
     }
 
@@ -159,32 +169,57 @@ impl Search<'_> {
         }
     }
 
-    /// Fewer tests may fail for a reason of their own, as where they are not tests at all.
-    fn is_the_same_failure(&self, passing: &Probe, failing: &Probe, whole: &Probe) -> bool {
-        if let Some(fault) = &failing.fault {
+    fn is_the_crash(&self, passing: &Probe, crash: &Ruling) -> bool {
+        let was_on_course = if passing.tests == 0 {
+            // It may crash at the end of any input.
+            self.run(0..0).is_some_and(|none| none.fault.is_none())
+        } else {
             // After a wrong answer it may have lost its place in the input, and then crashes anywhere.
-            let was_on_course = self.answer.is_empty() || self.is_right(passing, self.answer);
-            return fault.message == self.failure.message && was_on_course;
-        }
-        let starts_whole = |probe: &Probe| whole.output.starts_with(probe.output.trim_ascii_end());
-        // A line that is left out shows only in a later test.
-        let is_in_step =
-            self.has_line_for_each || passing.tests == 0 || filled_lines(&whole.output) == filled_lines(self.answer);
-        starts_whole(passing) && starts_whole(failing) && is_in_step
+            self.answer.is_empty() || self.is_right(passing, self.answer)
+        };
+        crash.message == self.failure.message && was_on_course
+    }
+
+    fn is_the_mistake(&self, passing: &Probe, failing: &Probe, whole: &Probe) -> bool {
+        // Fewer tests may fail for a reason of their own, as where they are not tests at all.
+        let starts_whole = whole.output.starts_with(failing.output.trim_ascii_end());
+        let Some(own) = failing.output.strip_prefix(passing.output.trim_ascii_end()) else {
+            return false;
+        };
+        // What an earlier test leaves out, a line or a line's end, shows only in this one.
+        let is_apart = passing.output.is_empty() || own.first().is_none_or(u8::is_ascii_whitespace);
+        let is_line_for_line = self.has_line_for_each && filled_lines(&passing.output) == passing.tests;
+        let has_all_lines = filled_lines(&whole.output) == filled_lines(self.answer);
+        let is_in_step = is_line_for_line || (has_all_lines && !self.is_right_further_on(passing, own));
+        starts_whole && (passing.tests == 0 || (is_apart && is_in_step))
+    }
+
+    /// Whether `output` is what the answer has a few lines after that of `before`.
+    fn is_right_further_on(&self, before: &Probe, output: &[u8]) -> bool {
+        let rest = self.answer_after(before);
+        let mut starts = memchr::memchr_iter(b'\n', rest).take(MOST_LINES_LEFT_OUT);
+        starts.any(|end| self.matches_start(output, &rest[end + 1..]))
+    }
+
+    fn answer_after(&self, before: &Probe) -> &[u8] {
+        &self.answer[start_like(&before.output, self.answer).len()..]
     }
 
     fn passes_alone(&self, index: usize, before: &Probe) -> bool {
-        let rest = &self.answer[start_like(&before.output, self.answer).len()..];
+        let rest = self.answer_after(before);
         let alone = self.run(index..index + 1);
         alone.is_some_and(|alone| filled_lines(&alone.output) > 0 && self.is_right(&alone, rest))
     }
 
-    /// Whether its output is the start of `answer`, layout aside.
     fn is_right(&self, probe: &Probe, answer: &[u8]) -> bool {
-        let start = start_like(&probe.output, answer);
-        let is_complete = !self.has_line_for_each || filled_lines(start) == probe.tests;
-        let comparison = check::compare(&probe.output[..], start, self.trial.rules());
-        probe.fault.is_none() && is_complete && matches!(comparison, Ok(Comparison::Same(_) | Comparison::Layout(_)))
+        let is_complete = !self.counts_lines || filled_lines(start_like(&probe.output, answer)) == probe.tests;
+        probe.fault.is_none() && is_complete && self.matches_start(&probe.output, answer)
+    }
+
+    /// Layout aside.
+    fn matches_start(&self, output: &[u8], answer: &[u8]) -> bool {
+        let comparison = check::compare(output, start_like(output, answer), self.trial.rules());
+        matches!(comparison, Ok(Comparison::Same(_) | Comparison::Layout(_)))
     }
 
     /// None when time is up, or on any trouble: the verdict stands without this.

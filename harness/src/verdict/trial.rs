@@ -10,8 +10,8 @@ use super::call::Finished;
 use super::referee::Desk;
 use super::result::Ruling;
 use super::{Call, CaseResult, Evidence, Jury, Referee, Standing, Verdict, advice, attempt, kattis};
-use crate::base::files;
 use crate::base::files::cannot;
+use crate::base::{Note, files};
 use crate::check::{self, Comparison, Rules};
 use crate::compile::Program;
 use crate::problem::{Case, CaseFile};
@@ -65,8 +65,10 @@ impl<'a> Trial<'a> {
             ));
         }
         if self.jury.settings.interactive && self.jury.interactor.is_none() {
-            let cause = "the problem is interactive; `harness stub interactor` starts its interactor";
-            return Ok(CaseResult::new(self.case, Verdict::NoAnswer.because(cause)));
+            let mut result = CaseResult::new(self.case, Verdict::NoAnswer.because("there is no interactor"));
+            let advice = "the problem is interactive; `harness stub interactor` writes an interactor to fill in";
+            result.advice.push(Note::on("interactive", advice.into()));
+            return Ok(result);
         }
         let lacks_answer = terms.needs_answer && self.case.answer.is_none();
         match (&self.jury.interactor, &self.jury.checker) {

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 
 use crate::base::{Notes, files, text};
 use crate::problem::package::Submission;
-use crate::problem::{CASES, Problem, SOLUTION};
+use crate::problem::{CASES, Problem, SOLUTION, location};
 use crate::settings::Language;
 use crate::source::Bundler;
 use crate::{report, source};
@@ -37,7 +37,15 @@ pub fn find<'a>(problem: &'a Problem, paths: &[PathBuf], notes: &Notes) -> Resul
     };
     let usual = search.usual_folder();
     if paths.is_empty() {
-        search.add_folder(&usual)?;
+        match problem.location.side_by_side_folder().filter(|_| !usual.exists()) {
+            Some(cases) => {
+                let own = location::sources_of(&cases, &problem.settings.languages);
+                own.iter()
+                    .chain(&problem.settings.reference)
+                    .for_each(|path| search.add(path, None));
+            }
+            None => search.add_folder(&usual)?,
+        }
     }
     for path in paths {
         if path.is_dir() {

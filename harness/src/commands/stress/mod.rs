@@ -216,6 +216,10 @@ impl Session<'_> {
         };
 
         let Some(smaller) = smaller else {
+            if is_stored && stress.checks_answers() {
+                notes
+                    .advise("a reference that shares the solution's mistake lets nothing shrink; judge it on the case");
+            }
             let Judged { case, result } = &mut original;
             stress
                 .jury

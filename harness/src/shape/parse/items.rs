@@ -52,6 +52,12 @@ impl<'a> Parser<'a> {
             self.names.define(heading.name, kind, bounded_by.clone());
         }
 
+        if let Domain::Number { bounds, .. } = &domain {
+            for slot in bounds.most.slots() {
+                self.names.variables[slot].is_scale |= self.names[slot].repeated_by != self.names[first].repeated_by;
+            }
+        }
+
         let at_order = self.text;
         let [is_distinct, is_sorted] = self.adjectives(["distinct", "sorted"]);
         if let Some(place) = place.filter(|_| is_distinct) {

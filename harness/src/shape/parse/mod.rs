@@ -147,9 +147,13 @@ impl Parser<'_> {
         Ok(vec![if self.text.take("repeat") {
             self.repeat(start)?
         } else if self.text.take("tree") {
-            self.tree(start)?
+            let vertices = self.size()?;
+            let edges = self.combine(vertices.clone(), Operator::Subtract, Expression::Constant(1), start)?;
+            self.graph(vertices, edges, true, start)?
         } else if self.text.take("graph") {
-            self.graph(start)?
+            let vertices = self.size()?;
+            let edges = self.size()?;
+            self.graph(vertices, edges, false, start)?
         } else if self.text.take("tests") {
             return Err(start.mistake("`tests` can only be the first line; `repeat n:` repeats others"));
         } else {
@@ -179,25 +183,8 @@ impl Parser<'_> {
         }))
     }
 
-    fn tree(&mut self, start: Scanner) -> Result<Part> {
-        let vertices = self.size()?;
-        let edges = self.combine(vertices.clone(), Operator::Subtract, Expression::Constant(1), start)?;
-        let text = self.text.since(start);
-        let (place, weights) = self.rows(Self::weights)?;
-        Ok(Part::Graph(Graph {
-            text,
-            vertices,
-            edges,
-            is_connected: true,
-            is_directed: false,
-            place,
-            weights,
-        }))
-    }
-
-    fn graph(&mut self, start: Scanner) -> Result<Part> {
-        let vertices = self.size()?;
-        let edges = self.size()?;
+    /// What follows the sizes of a tree or a graph.
+    fn graph(&mut self, vertices: Expression, edges: Expression, is_tree: bool, start: Scanner) -> Result<Part> {
         let [is_connected, is_directed] = self.adjectives(["connected", "directed"]);
         let text = self.text.since(start);
         let (place, weights) = self.rows(Self::weights)?;
@@ -205,7 +192,7 @@ impl Parser<'_> {
             text,
             vertices,
             edges,
-            is_connected,
+            is_connected: is_connected || is_tree,
             is_directed,
             place,
             weights,

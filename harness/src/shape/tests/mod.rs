@@ -168,6 +168,7 @@ fn the_largest_inputs_are_as_they_are_called() {
             Extreme::Greatest,
             "3\n2.0 2.0 2.0\nzzz\n",
         ),
+        ("n = 1..9, q = 1..2; repeat q: x = 1..n", Extreme::Least, "9 2\n1\n1\n"),
         ("n = 1..4; tree n", Extreme::Path, "4\n1 2\n2 3\n3 4\n"),
         ("n = 1..4; tree n", Extreme::Star, "4\n1 2\n1 3\n1 4\n"),
         ("n m = 1..1e6; sum n*m <= 1e6", Extreme::Random, "1000000 1\n"),
