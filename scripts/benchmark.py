@@ -5,7 +5,7 @@
 
 Needs Linux, g++, a JDK, GNU time, and crates.io for proconio. `oj` takes part if it is on PATH. The
 contenders of a workload take turns, and each figure is a median, which leaves out the first, cold round.
-It takes about eight minutes and 1 GB of disk.
+It takes about twenty minutes and 1 GB of disk.
 """
 
 import os
