@@ -35,6 +35,7 @@ fn a_problem_is_named_by_its_letter_or_its_folder() {
         ("run -j 1 f", "f.c"),
         ("-p e f.c", "f.c"),
         ("sum", "sum/solution/main.c"),
+        ("sum --cases e.cases", "sum"),
         ("-p sum/", "sum/solution/main.c"),
         ("sum/solution/main.c", "sum/solution/main.c"),
     ] {
@@ -80,6 +81,17 @@ fn the_working_folders_own_cases_win_with_a_warning() {
         }
         project.run("sum/solution/main.c").exits(1).says("add -p sum");
     }
+}
+
+#[test]
+fn cases_beside_the_solution_come_before_those_of_a_folder_above_it() {
+    let project = Project::new();
+    project.write("p/cases/1.in", "1 2\n").write("p/cases/1.out", "4\n");
+    project
+        .write("p/q/a.c", SUM)
+        .write("p/q/test/1.in", "1 2\n")
+        .write("p/q/test/1.out", "3\n");
+    assert_eq!(project.verdict("p/q/a.c"), "AC");
 }
 
 #[test]

@@ -33,7 +33,9 @@ pub fn parse(mut cli: clap::Command, mut words: Vec<OsString>) -> Result<ArgMatc
         words.insert(1, "run".into());
         operand = None;
     }
-    let names_problem = operand.filter(|&at| words.get(at).is_some_and(|word| location::is_name(word.as_ref())));
+    let has_cases_flag = words.iter().any(|word| word.as_encoded_bytes().starts_with(b"--cases"));
+    let names_problem =
+        operand.filter(|&at| !has_cases_flag && words.get(at).is_some_and(|word| location::is_name(word.as_ref())));
     if let Some(at) = names_problem {
         words.insert(at, "--problem".into());
     }

@@ -57,13 +57,17 @@ impl Location {
         if let Some(folder) = own_folder {
             return Ok(Self::beside_others(folder));
         }
-        let solutions_root = solution
-            .and_then(|path| problem_around(if path.is_dir() { path } else { files::folder_of(path) }))
+        let solutions_folder = solution.map(|path| if path.is_dir() { path } else { files::folder_of(path) });
+        let solutions_root = solutions_folder
+            .and_then(problem_around)
             .filter(|own| holds_problem(own) && !files::is_same(own, &root));
-        if !has_cases(&root)
-            && let Some(own) = solutions_root
-        {
-            return Ok(Self::of_folder(own));
+        if let Some(own) = solutions_root.clone().filter(|_| !holds_problem(&root)) {
+            // Cases in another tool's layout, here or beside the solution, give way only to a package.
+            let has_others =
+                || has_cases(&root) || solutions_folder.is_some_and(|it| !holds_problem(it) && has_cases(it));
+            if package::is_root(&own) || !has_others() {
+                return Ok(Self::of_folder(own));
+            }
         }
         if !root.join(CASES).is_dir()
             && let Some(folder) = choose(&root, solution, choice)?
