@@ -40,7 +40,7 @@ impl Problem {
     /// An answer that a case has is used all the same, and an interactor needs none.
     fn mark_if_for_limits(&self, case: &mut Case) {
         if self.settings.no_answer.contains(&case.name) && case.answer.is_none() && self.settings.interactor.is_none() {
-            Arc::make_mut(&mut case.terms).is_for_limits = true;
+            case.leave_unanswered();
         }
     }
 

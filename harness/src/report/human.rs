@@ -12,7 +12,7 @@ use crate::base::{Decoding, Notes, Size, Time, files, text};
 use crate::compile::Build;
 use crate::problem::{CASES, Cases};
 use crate::settings::Settings;
-use crate::verdict::{self, CaseResult, Jury, Keep, NO_ANSWER, Run, Standing, Verdict};
+use crate::verdict::{self, CaseResult, Jury, Keep, Run, Standing, Verdict};
 
 /// The command above a report, and the prompt below it.
 const ROWS_AROUND: usize = 2;
@@ -27,6 +27,7 @@ pub struct Report<'a> {
     is_verbose: bool,
     /// Whether a debug build would tell more of a crash.
     suggests_debug: bool,
+    suggests_answers: bool,
     /// Of the screen.
     rows_left: usize,
 }
@@ -53,6 +54,7 @@ impl<'a> Report<'a> {
             rows: Rows::new(&cases.list, console.height()),
             is_verbose: jury.keep == Keep::Everything,
             suggests_debug: debug_helps && !jury.debug,
+            suggests_answers: !jury.lacks_interactor(),
             rows_left: console.height().saturating_sub(ROWS_AROUND),
         };
         report.print(&[line])?;
@@ -146,7 +148,7 @@ impl<'a> Report<'a> {
 
     fn next_steps(&self, case: &CaseResult) -> Vec<String> {
         let mut lines = Vec::new();
-        if case.message == NO_ANSWER {
+        if case.verdict == Verdict::NoAnswer && self.suggests_answers {
             let command = self.rerun.add_missing(&self.cases.folder);
             lines.push(failure::labelled(
                 "answer",

@@ -50,8 +50,6 @@ pub struct Settings {
     pub grader: Option<PathBuf>,
     pub local: bool,
     pub submit: Words,
-    /// As text, since a mistake in it must not stop a run.
-    shape: Option<String>,
     pub generator: Option<PathBuf>,
     pub generator_args: Words,
     pub reference: Option<PathBuf>,
@@ -104,6 +102,7 @@ impl Settings {
             shown: Vec::new(),
         };
         fold.optional("judge", |it| &it.judge);
+        fold.optional("shape", |it| &it.shape);
         if let Some(limit) = judge.as_ref().and_then(|judge| judge.source_limit) {
             fold.record("source-limit", limit.setting(), &Origin::Judge);
         }
@@ -141,7 +140,6 @@ impl Settings {
             grader: fold.optional("grader", |it| &it.grader),
             local: fold.optional("local", |it| &it.local).unwrap_or(false),
             submit: fold.words("submit", |it| &it.submit),
-            shape: fold.optional("shape", |it| &it.shape),
             generator: fold.optional("generator", |it| &it.generator),
             generator_args: fold.words("generator-args", |it| &it.generator_args),
             reference: fold.optional("reference", |it| &it.reference),
@@ -158,10 +156,14 @@ impl Settings {
         })
     }
 
+    /// It is read only when it is asked for, since a mistake in it must not stop a run.
     pub fn shape(&self) -> Result<Option<Shape>> {
-        let layer = self.layers.iter().rfind(|layer| layer.values.shape.is_some());
-        let parse = |(text, layer): (&String, &Layer)| text.parse().with_context(|| layer.place_of("shape"));
-        self.shape.as_ref().zip(layer).map(parse).transpose()
+        for layer in self.layers.iter().rev() {
+            if let Some(text) = &layer.values.shape {
+                return text.parse().map(Some).with_context(|| layer.place_of("shape"));
+            }
+        }
+        Ok(None)
     }
 
     /// Says so if a solution that has failed may need the files that the judge adds to it, which is not done here.

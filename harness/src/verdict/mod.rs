@@ -37,7 +37,6 @@ use self::pool::Pool;
 pub use self::referee::Referee;
 pub use self::result::{CaseResult, Run, Standing, Verdict};
 pub use self::score::{GroupResult, Score};
-pub use self::trial::NO_ANSWER;
 use self::trial::Trial;
 use crate::base::Notes;
 use crate::compile::{Options, Program, Purpose};
@@ -93,6 +92,11 @@ impl<'a> Jury<'a> {
             jobs: 1,
             fail_fast: false,
         })
+    }
+
+    /// Then no case can be judged, with an answer or without.
+    pub fn lacks_interactor(&self) -> bool {
+        self.settings.interactive && self.interactor.is_none()
     }
 
     /// How a solution is built for this jury.

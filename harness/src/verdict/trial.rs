@@ -18,7 +18,7 @@ use crate::problem::{Case, CaseFile};
 use crate::process::{Runner, Usage};
 use crate::settings::{Limits, Protocol};
 
-pub const NO_ANSWER: &str = "there is no answer file";
+const NO_ANSWER: &str = "there is no answer file";
 
 pub struct Trial<'a> {
     pub jury: &'a Jury<'a>,
@@ -64,7 +64,7 @@ impl<'a> Trial<'a> {
                 Verdict::NoAnswer.because("the test was not generated"),
             ));
         }
-        if self.jury.settings.interactive && self.jury.interactor.is_none() {
+        if self.jury.lacks_interactor() {
             let mut result = CaseResult::new(self.case, Verdict::NoAnswer.because("there is no interactor"));
             let advice = "the problem is interactive; `harness stub interactor` writes an interactor to fill in";
             result.advice.push(Note::on("interactive", advice.into()));

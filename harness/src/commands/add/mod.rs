@@ -6,7 +6,6 @@ mod trusted;
 
 use std::path::PathBuf;
 use std::slice;
-use std::sync::Arc;
 
 use anyhow::Result;
 use clap::Args;
@@ -78,7 +77,7 @@ pub fn run(args: &Arguments, rerun: &Rerun, notes: &Notes) -> Result<Status> {
     if let Some(mut case) = one::add(args, &problem, trusted, notes)? {
         if args.no_answer && problem.settings.interactor.is_none() {
             editor::list_as_unanswered(&problem, slice::from_ref(&case.name))?;
-            Arc::make_mut(&mut case.terms).is_for_limits = true;
+            case.leave_unanswered();
         }
         // The case is saved, so nothing from here on changes the exit status.
         let _ = show(&problem, &builder, rerun, &case);

@@ -7,7 +7,7 @@ use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use clap::{Arg, Args};
 use colored::Colorize;
 
@@ -76,7 +76,7 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<ExitCode> {
     let problem = args.flags.problem(args.solution.as_deref(), Choice::Latest, notes)?;
     let solution = problem.solution(args.solution.as_deref())?;
     let case = match &args.case {
-        Some(name) => Some(find_case(&problem, &solution, name, notes)?),
+        Some(name) => Some(problem.cases(Some(&solution), notes)?.into_one(name)?),
         None => None,
     };
     let debugger = args.debugger.then(Debugger::find).transpose()?;
@@ -146,21 +146,6 @@ fn copy_of_redirected_file() -> Result<Option<File>> {
     }
     let copy = files::temporary_copy(io::stdin()).context("cannot copy stdin into the temporary folder")?;
     Ok(Some(copy))
-}
-
-fn find_case(problem: &Problem, solution: &Path, name: &str, notes: &Notes) -> Result<Case> {
-    let mut cases = problem.cases(Some(solution), notes)?;
-    cases.keep_only(&[name.into()])?;
-    if let [first, second, ..] = &cases.list[..] {
-        bail!(
-            "`{}` matches {} cases, such as `{}` and `{}`\ngive the whole name of one",
-            text::escape(name),
-            cases.list.len(),
-            text::escape(&first.name),
-            text::escape(&second.name)
-        );
-    }
-    Ok(cases.list.remove(0))
 }
 
 /// The stack stays the judge's, so that a recursion ends here as it does there.

@@ -157,17 +157,9 @@ impl Session<'_> {
 
     fn shrink_case(&self, name: &str) -> Result<Status> {
         let Self { stress, notes, .. } = self;
-        let mut cases = self.problem.cases(Some(&stress.solution.source), notes)?;
+        let cases = self.problem.cases(Some(&stress.solution.source), notes)?;
         let all = cases.list.clone();
-        cases.keep_only(&[name.into()])?;
-        let count = cases.list.len();
-        ensure!(
-            count == 1,
-            "`{}` is in the names of {count} cases; give one whole",
-            text::escape(name)
-        );
-
-        let mut case = stress.cases.copy_of(&cases.list[0])?;
+        let mut case = stress.cases.copy_of(&cases.into_one(name)?)?;
         if case.answer.is_none()
             && let Some(trouble) = stress.consult_reference(self.runner, &mut case)?
         {

@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::ops::Deref;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::Result;
@@ -61,9 +60,8 @@ impl TemporaryCase {
         answer
     }
 
-    /// It then passes within the limits.
     pub fn leave_unanswered(&mut self) {
-        Arc::make_mut(&mut self.0.terms).is_for_limits = true;
+        self.0.leave_unanswered();
     }
 
     /// The same files as a case to be saved.

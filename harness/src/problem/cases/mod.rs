@@ -40,6 +40,11 @@ impl Case {
         }
     }
 
+    /// It then passes within the limits.
+    pub fn leave_unanswered(&mut self) {
+        Arc::make_mut(&mut self.terms).is_for_limits = true;
+    }
+
     pub fn files(&self) -> impl Iterator<Item = &CaseFile> {
         std::iter::once(&self.input).chain(&self.answer)
     }
@@ -304,6 +309,21 @@ impl Cases {
         }
         self.list.retain(|case| texts.is_empty() || picked.contains(&case.name));
         Ok(())
+    }
+
+    /// The case of this name, or else the only one whose name contains it.
+    pub fn into_one(mut self, name: &str) -> Result<Case> {
+        self.keep_only(&[name.into()])?;
+        if let [first, second, ..] = &self.list[..] {
+            bail!(
+                "`{}` matches {} cases, such as `{}` and `{}`\ngive the whole name of one",
+                text::escape(name),
+                self.list.len(),
+                text::escape(&first.name),
+                text::escape(&second.name)
+            );
+        }
+        Ok(self.list.remove(0))
     }
 
     /// The report spells out odd characters, and what it shows can be typed back.
