@@ -1,13 +1,15 @@
 #!/usr/bin/env python3
-"""Times the harness beside a compiler, a bare loop, a shell loop and `oj`, and prints Markdown tables.
+"""Times the harness beside a compiler, a shell loop and `oj`, and prints a Markdown table.
 
     scripts/benchmark.py [WORD]...      only the workloads whose title has one of the words
 
-Needs Linux, g++, a JDK, GNU time, and crates.io for proconio. `oj` takes part if it is on PATH. The
-contenders of a workload take turns, and each figure is a median, which leaves out the first, cold round.
-It takes about twenty minutes and 1 GB of disk.
+Needs Linux, g++, a JDK, GNU time, and crates.io for proconio. `oj` takes part if it is on PATH, and ac-library
+if it is on CPLUS_INCLUDE_PATH. The contenders of a workload take turns, and each figure is a median, which
+leaves out the first, cold round.
+It takes about ten minutes.
 """
 
+import fcntl
 import os
 import random
 import shutil
@@ -23,15 +25,20 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILT = ROOT / "target/release"
 HARNESS = BUILT / "harness"
-FLOOR, SOLUTION, BFS = (BUILT / "examples" / name for name in ("floor", "solution", "bfs"))
+SOLUTION = BUILT / "examples/solution"
+BFS = BUILT / "examples/bfs"
 SOURCE = ROOT / "solution/main.rs"
 JOBS = "2"
 BYTES_PER_ANSWER = 43
 
-SHELL_LOOP = 'for i in cases/*.in; do "$0" <"$i" | cmp -s - "${i%.in}.out" || exit 1; done'
+# Like every other contender, the shell gets two jobs: one loop for the odd numbers, and one for the even.
+IN_HALVES = "half 1 & half 0 && wait $!"
+SHELL_LOOP = (
+    'all=(cases/*.in); half() { for ((i = $1; i < ${#all[@]}; i += 2)); do'
+    f' "$0" <"${{all[i]}}" | cmp -s - "${{all[i]%.in}}.out" || return 1; done; }}; {IN_HALVES}'
+)
 # Solutions that are saved again and again. Each adds the two numbers on every line.
 CPP_SUMS = r"""
-#include <bits/stdc++.h>
 using namespace std;
 int main() {
     vector<long long> sums;
@@ -39,17 +46,17 @@ int main() {
     for (long long sum : sums) cout << sum << '\n';
 }
 """
-LIST_SUMS = r"""
-#include <stdio.h>
-int main() {
-    int tests, n, value;
-    for (scanf("%d", &tests); tests-- && scanf("%d", &n) == 1;) {
-        int sum = 0;
-        while (n-- && scanf("%d", &value) == 1) sum += value;
-        printf("%d\n", sum);
-    }
+EVERY_HEADER = "#include <bits/stdc++.h>"
+HEADERS_BY_NAME = "algorithm cmath cstdio cstring deque iomanip iostream map numeric queue set string vector"
+OPENINGS = {
+    "`bits/stdc++.h`": EVERY_HEADER,
+    "a pragma first": f'#pragma GCC optimize("O3,unroll-loops")\n{EVERY_HEADER}',
+    "`#ifdef LOCAL … #else`": f'#ifdef LOCAL\n#include "debug.h"\n#else\n{EVERY_HEADER}\n#endif',
+    "13 headers by name": "\n".join(f"#include <{name}>" for name in HEADERS_BY_NAME.split()),
 }
-"""
+if any(Path(folder, "atcoder/all").exists() for folder in os.environ.get("CPLUS_INCLUDE_PATH", "").split(":")):
+    OPENINGS["`atcoder/all`"] = f"{EVERY_HEADER}\nusing namespace std;\n#include <atcoder/all>"
+    OPENINGS["`atcoder/modint`"] = f"{EVERY_HEADER}\nusing namespace std;\n#include <atcoder/modint>"
 RUST_SUMS = """
 fn main() {
     for line in std::io::stdin().lines() {
@@ -108,13 +115,19 @@ int main(void) {
 BARE_PIPES = "set -o pipefail; ./replier <questions | ./asker >questions"
 SQUARES = [file + rank for file in "abcdefgh" for rank in "12345678"]
 KNIGHT_SHAPE = "tests until end; from to = [a-h][1-8]"
-GENERATOR = f"""
-import random, sys
-random.seed(sys.argv[1])
-for _ in range(random.randint(1, 50)):
-    print(*random.choices({SQUARES}, k=2))
+GENERATOR = r"""
+#include <cstdio>
+#include <cstdlib>
+int main(int, char **words) {
+    srand(atoi(words[1]));
+    for (int lines = 1 + rand() % 50; lines--;)
+        printf("%c%d %c%d\n", 'a' + rand() % 8, 1 + rand() % 8, 'a' + rand() % 8, 1 + rand() % 8);
+}
 """
-STRESS_LOOP = 'for i in {1..1000}; do "$2" gen.py $i >in; "$0" <in >out; "$1" <in >ans; cmp -s out ans || exit 1; done'
+STRESS_LOOP = (
+    'half() { for ((i = $1; i < 1000; i += 2)); do'
+    f' ./gen $i >in$1; ./mine <in$1 >out$1; ./bfs <in$1 | cmp -s - out$1 || return 1; done; }}; {IN_HALVES}'
+)
 
 Command = list[str | Path]
 
@@ -123,9 +136,10 @@ Command = list[str | Path]
 class Contender:
     name: str
     command: Command
-    status: int = 0
     # A source that is changed before each run, as by an editor.
     saved: str | None = None
+    # Whether that moves its opening, so that nothing which was precompiled serves it.
+    is_new: bool = False
 
 
 @dataclass
@@ -137,16 +151,26 @@ class Workload:
     rounds: int = 9
 
 
+def wait_for_precompiling() -> None:
+    """It goes on after the harness has ended, and would slow down the next contender."""
+    turn = Path("cache/builds/precompiling")
+    if turn.exists():
+        with turn.open() as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+
+
 def run(contender: Contender, wrapper: Command) -> float:
-    """Gives the seconds that it took. A wrong exit status would make the time meaningless."""
+    """Gives the seconds that it took. A failure would make the time meaningless."""
     if contender.saved:
-        with open(contender.saved, "a") as source:
-            source.write("// saved again\n")
+        source = Path(contender.saved)
+        change = "// saved again\n"
+        source.write_text(change + source.read_text() if contender.is_new else source.read_text() + change)
+    wait_for_precompiling()
     started = time.perf_counter()
     command = wrapper + contender.command
     ended = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
     seconds = time.perf_counter() - started
-    if ended.returncode != contender.status:
+    if ended.returncode != 0:
         sys.exit(f"{contender.name} exited with {ended.returncode}:\n{ended.stderr.decode(errors='replace')}")
     return seconds
 
@@ -179,31 +203,16 @@ def small_cases(count: int) -> Callable[[], None]:
     return prepare
 
 
-def large_case(queries: int, then: str = "true") -> Callable[[], None]:
-    def prepare() -> None:
-        pairs = [f"{start} {end}\n" for start in SQUARES for end in SQUARES]
-        Path("cases/1.in").write_text("".join(random.Random(1).choices(pairs, k=queries)))
-        subprocess.run(["sh", "-c", f'"$0" <1.in >1.out && {then}', SOLUTION], cwd="cases", check=True)
-
-    return prepare
+def large_case() -> None:
+    pairs = [f"{start} {end}\n" for start in SQUARES for end in SQUARES]
+    Path("cases/1.in").write_text("".join(random.Random(1).choices(pairs, k=50_000_000 // BYTES_PER_ANSWER)))
+    subprocess.run(["sh", "-c", '"$0" <1.in >1.out', SOLUTION], cwd="cases", check=True)
 
 
-def generator_and_spawns() -> None:
-    Path("gen.py").write_text(GENERATOR)
-    small_cases(2000)()
-
-
-def many_tests() -> None:
-    """Each test is a list, and its answer the sum. In `wrong/`, one answer is altered."""
-    chance = random.Random(1)
-    lists = [chance.choices(range(100), k=chance.randint(1, 20)) for _ in range(10_000)]
-    text = f"{len(lists)}\n" + "".join(f"{len(values)}\n{' '.join(map(str, values))}\n" for values in lists)
-    os.makedirs("wrong", exist_ok=True)
-    for folder, altered in (("cases", None), ("wrong", 7000)):
-        Path(folder, "1.in").write_text(text)
-        answers = (sum(values) + (index == altered) for index, values in enumerate(lists))
-        Path(folder, "1.out").write_text("".join(f"{answer}\n" for answer in answers))
-    compile_cpp(LIST_SUMS, "sums")
+def stress_by_hand() -> None:
+    compile_cpp(GENERATOR, "gen")
+    shutil.copy(SOLUTION, "mine")
+    shutil.copy(BFS, "bfs")
 
 
 def compile_cpp(source: str, program: str) -> None:
@@ -247,13 +256,19 @@ def save_to_verdict(title: str, prepare: Callable[[], None], file: str, by_hand:
 def edit_loop() -> list[Workload]:
     gcc = "g++ -O2 -std=gnu++20 a.cpp -o a && ./a"
     rustc = "rustc --edition=2021 -O -Cstrip=debuginfo a.rs && ./a"
+    first_save = save_to_verdict("C++, a new opening", sums("a.cpp", EVERY_HEADER + CPP_SUMS), "a.cpp", gcc)
+    first_save.contenders[-1].is_new = True
     javac = "javac Main.java && java Main"
     crates = "-L crates/release/deps --extern proconio=libproconio.rlib"
     rustc_with_crates = f"rustc --edition=2024 -O -Cstrip=debuginfo {crates} abc.rs && ./abc"
     pipes = Contender("bare pipes", ["bash", "-c", BARE_PIPES])
     interactive = Contender("harness", [HARNESS, "./asker", "--interactor", "./replier", "--time-limit", "10"])
     return [
-        save_to_verdict("C++ with `bits/stdc++.h`", sums("a.cpp", CPP_SUMS), "a.cpp", gcc),
+        *(
+            save_to_verdict(f"C++ with {name}", sums("a.cpp", opening + CPP_SUMS), "a.cpp", gcc)
+            for name, opening in OPENINGS.items()
+        ),
+        first_save,
         save_to_verdict("Rust", sums("a.rs", RUST_SUMS), "a.rs", rustc),
         save_to_verdict("Rust with `proconio`", proconio_sums, "abc.rs", rustc_with_crates, "--judge", "atcoder"),
         save_to_verdict("Java", sums("Main.java", JAVA_SUMS), "Main.java", javac),
@@ -262,75 +277,19 @@ def edit_loop() -> list[Workload]:
 
 
 def judging() -> list[Workload]:
-    def harness(*flags: str, program: Path | str = SOURCE, status: int = 0) -> Contender:
-        return Contender("harness", [HARNESS, program, "--jobs", JOBS, "--time-limit", "10", *flags], status)
-
-    def floor(program: Path | str = SOLUTION, status: int = 0) -> Contender:
-        return Contender("floor", [FLOOR, program, "cases", JOBS], status)
-
-    shell = Contender("shell loop", ["bash", "-c", SHELL_LOOP, SOLUTION])
-    oj = [Contender("oj", ["oj", "test", "-c", SOLUTION, "-d", "cases", "-j", JOBS])] if shutil.which("oj") else []
-    fifty = 50_000_000 // BYTES_PER_ANSWER
-    cat = shutil.which("cat") or "cat"
-    return [
-        Workload("one small case", small_cases(1), [shell, floor(), harness()], rounds=301),
-        Workload("one small case, with oj", small_cases(1), [shell, *oj]),
-        Workload("2,000 small cases", small_cases(2000), [floor(), harness()], rounds=11),
-        Workload("2,000 small cases, with oj", small_cases(2000), [floor(), shell, *oj], rounds=3),
-        Workload("20,000 small cases", small_cases(20_000), [floor(), harness()], rounds=3),
-        Workload("50 MB, right", large_case(fifty), [floor(), harness(), shell, *oj]),
-        Workload(
-            "50 MB, every line wrong",
-            large_case(fifty, "sed -i s/knight/bishop/ 1.out"),
-            [floor(status=1), harness(status=1)],
-        ),
-        Workload("50 MB, tokens", large_case(fifty), [floor(), harness("--match", "tokens")]),
-        Workload(
-            "50 MB, tokens, all spaced otherwise",
-            large_case(fifty, r"tr '\n' ' ' <1.out >flat && mv flat 1.out"),
-            [floor(status=1), harness("--match", "tokens")],
-        ),
-        Workload("50 MB, CRLF files", large_case(fifty, r"sed -i 's/$/\r/' 1.in 1.out"), [floor(status=1), harness()]),
-        Workload(
-            "50 MB on one line",
-            large_case(fifty, r"tr '\n' ' ' <1.out >1.in && cp 1.in 1.out"),
-            [floor(cat), harness(program=cat)],
-        ),
-        Workload("500 MB, right", large_case(10 * fifty), [floor(), harness()], rounds=5),
+    contenders = [
+        Contender("shell loop", ["bash", "-c", SHELL_LOOP, SOLUTION]),
+        Contender("harness", [HARNESS, SOURCE, "--jobs", JOBS, "--time-limit", "10"]),
     ]
-
-
-def shapes() -> list[Workload]:
-    stress: Command = [HARNESS, "stress", SOURCE, "--reference", BFS, "--cases", "none", "--jobs", JOBS]
-    floor = Contender("floor, 2,000 spawns", [FLOOR, SOLUTION, "cases", JOBS])
-    loop = Contender("shell loop, Python generator", ["bash", "-c", STRESS_LOOP, SOLUTION, BFS, sys.executable])
-    largest: Command = [HARNESS, "stress", shutil.which("true") or "true", "--max", "--cases", "none", "--shape"]
-    wrong: Command = [HARNESS, "./sums", "--cases", "wrong"]
-    lists = "tests 1..1e4; n = 1..20; a[n] = 0..99"
+    if shutil.which("oj"):
+        contenders.append(Contender("oj", ["oj", "test", "-c", SOLUTION, "-d", "cases", "-j", JOBS]))
+    stress: Command = [HARNESS, "stress", SOURCE, "--reference", BFS, "--shape", KNIGHT_SHAPE, "--jobs", JOBS]
+    stressers = [Contender("shell loop", ["bash", "-c", STRESS_LOOP]), Contender("harness", stress)]
     return [
-        Workload(
-            "stress, 1,000 runs",
-            generator_and_spawns,
-            [floor, Contender("harness, from a shape", [*stress, "--shape", KNIGHT_SHAPE]), loop],
-            rounds=3,
-        ),
-        Workload(
-            "`--max`, 9 inputs of 10⁶ numbers made",
-            small_cases(0),
-            [
-                Contender("any values", [*largest, "a[1e6] = 1..1e9"]),
-                Contender("a permutation", [*largest, "a[1e6] = 1..1e6 distinct"]),
-            ],
-        ),
-        Workload(
-            "10,000 tests in one case",
-            many_tests,
-            [
-                Contender("all pass", [HARNESS, "./sums"]),
-                Contender("one is found, by a shape", [*wrong, "--shape", lists], status=1),
-                Contender("one is found, by a guess", wrong, status=1),
-            ],
-        ),
+        Workload("one small case", small_cases(1), contenders, rounds=31),
+        Workload("2,000 small cases", small_cases(2000), contenders, rounds=5),
+        Workload("50 MB of output", large_case, contenders),
+        Workload("1,000 stress runs", stress_by_hand, stressers, rounds=5),
     ]
 
 
@@ -342,9 +301,11 @@ def main() -> None:
         os.chdir(folder)
         os.environ["HARNESS_CACHE_DIR"] = f"{folder}/cache"
         os.environ["HARNESS_CONFIG_DIR"] = f"{folder}/config"
-        for workload in edit_loop() + judging() + shapes():
+        os.environ["HARNESS_DATA_DIR"] = f"{folder}/data"
+        for workload in edit_loop() + judging():
             if any(word in workload.title for word in words):
                 print("\n".join(measure(workload)), flush=True)
+        wait_for_precompiling()
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ use self::base::Notes;
 use self::commands::{Cli, Status};
 
 fn main() -> ExitCode {
-    if let Some(status) = process::serve_as_helper() {
+    if let Some(status) = process::serve_as_helper().or_else(compile::serve_as_precompiler) {
         return status;
     }
     let (command, rerun) = Cli::read();
@@ -29,6 +29,7 @@ fn main() -> ExitCode {
 
     process::exit_if_interrupted();
     report::remaining_notes(&notes);
+    compile::precompile_in_background();
     match result {
         Ok(status) => status,
         Err(error) if error.is::<report::Closed>() => Status::OutputClosed.into(),

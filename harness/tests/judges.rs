@@ -211,6 +211,17 @@ fn what_only_this_machine_has_is_refused() {
         ("codeforces", "#include <sys/mman.h>", "5"),
         ("codeforces", "", "getchar_unlocked() - '2' + 5"),
         ("codeforces", "#include <cstdlib>\nuint a = 5;", "a"),
+        ("codeforces", "#define GET getchar_unlocked", "GET() - '2' + 5"),
+        (
+            "codeforces",
+            "#include <vector>\n#include <cstdlib>",
+            "std::vector<uint>(5).size()",
+        ),
+        ("codeforces", "#include <cstdlib>", "sizeof(u_int32_t) + 1"),
+        ("codeforces", "#include <stdlib.h>", "random() < 0 ? 0 : 5"),
+        ("codeforces", "#include <cstring>\nchar a[9];", "bzero(a, 9), 5"),
+        ("codeforces", "#include <cmath>", "M_PI + 2"),
+        ("poj", "#include <memory.h>\nchar a[9];", "memset(a, 5, 9), *a"),
         ("poj-vc", "#include <cmath>", "round(4.9)"),
         ("poj-vc", "#include <cmath>", "M_PI + 2"),
         ("poj-vc", "struct P { int x, y; };\nP p = (P){5, 0};", "p.x"),
@@ -239,6 +250,15 @@ fn what_the_judge_takes_is_not_refused() {
             "#include <cstdlib>\nusing ulong = unsigned long long;\nulong a = 5;",
             "a",
         ),
+        ("codeforces", "#include <math.h>\nint y1 = 5;", "y1"),
+        ("codeforces", "#define _USE_MATH_DEFINES\n#include <cmath>", "M_PI + 2"),
+        ("codeforces", "#define M_PI 3\n#include <cmath>", "M_PI + 2"),
+        (
+            "codeforces",
+            "#include <cstring>\n#include <variant>\nint index = 5;",
+            "index + std::variant<int>().index()",
+        ),
+        ("poj-vc", "#include <memory.h>\nchar a[9];", "memset(a, 5, 9), *a"),
         ("poj", "#include \"stdlib.h\"", "abs(-5)"),
         ("poj", "__int64 abs(__int64 a) { return -a; }", "abs(-5)"),
         (
@@ -255,6 +275,176 @@ fn what_the_judge_takes_is_not_refused() {
     let project = sum("main.cpp", "#include <cstdio>\nvoid main() { puts(\"5\"); }");
     project.run("--judge poj-vc").exits(0);
     assert_eq!(project.verdict("--judge poj"), "CE");
+}
+
+#[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+fn a_target_above_the_headers_is_refused_by_the_gccs_that_cannot_build_it() {
+    if lacks("g++") {
+        return;
+    }
+    let above = "#pragma GCC target(\"sse2,popcnt\")\n#include <vector>";
+    let container = "std::vector<int>(5).size()";
+    expect_of_cpp("CE", &[("codeforces", above, container), ("cses", above, container)]);
+    let rows = [
+        ("atcoder", above, container),
+        ("usaco", above, container),
+        ("cses", above, "5"),
+        (
+            "cses",
+            "#include <vector>\n#pragma GCC target(\"popcnt\")\n#include <map>",
+            container,
+        ),
+        ("cses", "#pragma GCC target(\"sse2\")\n#include <vector>", container),
+        (
+            "cses",
+            "#ifdef LOCAL\n#pragma GCC target(\"popcnt\")\n#endif\n#include <vector>",
+            container,
+        ),
+    ];
+    expect_of_cpp("AC", &rows);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn c_is_as_strict_as_the_judges_gcc_whatever_this_machines_is() {
+    let mut compilers = vec!["gcc".to_owned(), "clang".into()];
+    compilers.retain(|compiler| !lacks(compiler));
+    let newer = format!("{ROOT}/target/data/toolchains/gcc_impl_linux-64-15.1/bin/x86_64-conda-linux-gnu-gcc");
+    if !lacks(&newer) {
+        compilers.push(newer);
+    }
+    for compiler in compilers {
+        let project = sum("main.c", "int f() { return; }\nmain() { puts(\"5\"); return 0; }");
+        if compiler == "clang" {
+            project.write("main.c", "main() { puts(\"5\"); return 0; }");
+        }
+        let settings = format!("languages.c.build = '{compiler} {{flags}} {{source}} -o {{program}}'");
+        project.write("cases/problem.toml", settings);
+        for (judge, verdict) in [("luogu", "CE"), ("atcoder", "CE"), ("zoj", "AC"), ("hdu", "AC")] {
+            assert_eq!(
+                project.verdict(&format!("--judge {judge}")),
+                verdict,
+                "{compiler}, {judge}"
+            );
+        }
+        // Here it would link.
+        project.write(
+            "main.c",
+            "#include <stdio.h>\nint main() { getchar_unlocked(); puts(\"5\"); }",
+        );
+        project
+            .run("--judge codeforces")
+            .exits(1)
+            .says("Windows has no getchar_unlocked");
+        project.write(
+            "main.c",
+            "#include <stdio.h>\nint main() { bool a = true; printf(\"%d\", 4 + a); }",
+        );
+        project.run("--judge atcoder").exits(0);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn on_windows_int64_t_is_long_long() {
+    if lacks("g++") {
+        return;
+    }
+    let start = "#include <algorithm>\n#include <cstdint>\nusing ll = std::int64_t;";
+    let mixed = "int(std::max(ll(5), 0LL) + std::min(uint64_t(5), 0ULL))";
+    expect_of_cpp("AC", &[("codeforces", start, mixed)]);
+    expect_of_cpp("CE", &[("codeforces", start, "int(std::max(ll(5), 0))")]);
+}
+
+#[test]
+fn a_runtime_has_the_judges_stack_unless_the_problem_sets_one() {
+    let java = "public class Main { static int f(int n) { return n == 0 ? 5 : f(n - 1) + 0; }\n\
+        public static void main(String[] a) { System.out.println(f(100000)); } }";
+    let node = "const f = n => n == 0 ? 5 : f(n - 1) + 0;\nconsole.log(f(100000));";
+    for (tool, file, code, shallow) in [
+        ("javac", "Main.java", java, "luogu"),
+        ("node", "main.js", node, "kattis"),
+    ] {
+        if !lacks(tool) {
+            let project = sum(file, code);
+            project.write("cases/problem.toml", "time-limit = '10s'");
+            assert_eq!(project.verdict(&format!("--judge {shallow}")), "RE");
+            assert_eq!(project.verdict("--judge codeforces"), "AC");
+            project.write("cases/problem.toml", "time-limit = '10s'\nstack-limit = '64M'");
+            assert_eq!(project.verdict(&format!("--judge {shallow}")), "AC");
+        }
+    }
+}
+
+#[test]
+fn python_meets_the_judges_flags_and_variables_and_hears_of_its_version() {
+    if lacks("python3") {
+        return;
+    }
+    let project = sum("main.py", "print(a := 5)");
+    project.write(
+        "cases/problem.toml",
+        "languages.python.run = 'python3 {flags} {source}'",
+    );
+    project
+        .run("--judge usaco")
+        .exits(0)
+        .says("USACO has Python 3.6 and this is 3.");
+    project.write("main.py", "print(len(str(10 ** 5000)) // 1000)");
+    project.run("--judge atcoder").exits(0).omits("note");
+    project.write("main.py", "import os\nprint(len(os.environ['ONLINE_JUDGE']))");
+    project.run("--judge luogu").exits(0);
+    project.run("--judge luogu --local").exits(1);
+}
+
+#[test]
+fn rand_on_windows_and_arrays_over_the_limit_get_a_note() {
+    if lacks("g++") {
+        return;
+    }
+    let project = sum("main.cpp", &cpp("cstdio cstdlib", "rand();\nputs(\"5\");"));
+    project
+        .run("--judge codeforces")
+        .exits(0)
+        .says("main.cpp:5: on Codeforces, rand() gives at most 32,767");
+    project.run("--judge cses").exits(0).omits("note");
+
+    project.write(
+        "main.cpp",
+        cpp(
+            "cstdio",
+            "static volatile char a[300 << 20];\nprintf(\"%d\\n\", a[7] + 5);",
+        ),
+    );
+    for _built_then_cached in 0..2 {
+        project.run("").exits(0).says("static arrays take 300");
+    }
+    project.run("--memory-limit 512M").exits(0).omits("note");
+}
+
+#[test]
+fn a_guarded_library_that_is_missed_is_no_compile_error() {
+    if lacks("g++") {
+        return;
+    }
+    let guard = "#if __has_include(<atcoder/all>)\n#include <atcoder/all>\nusing mint = atcoder::modint;\n#endif\n";
+    let project = sum("main.cpp", "");
+    let judge = |body: &str| {
+        project.write("main.cpp", format!("{guard}{}", cpp("cstdio", body)));
+        project.run("--judge atcoder")
+    };
+    for body in ["dsu d(5);", "atcoder::dsu d(5);", "mint m;"] {
+        judge(body).exits(2).says("github.com/atcoder/ac-library");
+    }
+    judge("puts(typo);").exits(1).omits("ac-library");
+    judge("puts(\"5\");").exits(0);
+    project.write("cases/problem.toml", "languages.cpp.local-flags = '-Ilib'");
+    project.write(
+        "lib/atcoder/all",
+        "namespace atcoder { struct modint {}; struct dsu {}; }",
+    );
+    judge("dsu d;").exits(1).omits("ac-library");
 }
 
 #[test]

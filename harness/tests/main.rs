@@ -19,11 +19,14 @@ mod lifetime;
 mod listen;
 mod packages;
 mod pages;
+#[cfg(target_os = "linux")]
 mod precompiled;
 mod referees;
 mod report;
 mod round;
 mod settings;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod setup;
 mod shapes;
 mod snapshots;
 mod stored;

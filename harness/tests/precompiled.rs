@@ -1,148 +1,181 @@
-//! The precompiled `bits/stdc++.h`: made once, and never the cause of a verdict.
+//! A source's opening is precompiled once, and is never the cause of a verdict or of a message.
 
-use std::{fs, thread};
+use std::fs;
 
 use crate::support::*;
 
-const WAITING: &str = "precompiling";
+/// Few enough to be quick, and enough to be worth precompiling.
+const HEADERS: &str = "#include <iostream>\n#include <vector>\n";
 
-/// Prints whether the library checks indices, and how wide an `int` is.
-fn program(before: &str) -> String {
-    format!(
-        "{before}\n#include <bits/stdc++.h>\n\
-         signed main() {{ std::cout << (sizeof(std::vector<char>) > 3 * sizeof(void *)) << ' ' << sizeof(int); }}"
-    )
-}
-
-fn lacks_gcc() -> bool {
-    !cfg!(target_os = "linux") || lacks("g++")
-}
-
-fn headers(project: &Project) -> Vec<String> {
-    project
-        .files("../cache")
-        .into_iter()
-        .filter(|name| name.ends_with(".gch"))
-        .collect()
-}
-
-/// One test, since each header takes seconds to make.
-#[test]
-fn one_header_serves_every_build_and_changes_none() {
-    if lacks_gcc() {
-        return;
+/// Its `g++` is the real one, and keeps a log of its arguments.
+fn project() -> Option<Project> {
+    if lacks("g++") {
+        return None;
     }
     let project = Project::with_own_cache();
-    project
-        .case("1", "", "0 4")
-        .write("a.cpp", program(""))
-        .write("b.cpp", program("// another"));
-    let outputs = thread::scope(|scope| {
-        let project = &project;
-        let runs = ["a.cpp", "b.cpp"].map(|line| scope.spawn(move || Output::of(&mut project.command(line)).exits(0)));
-        runs.map(|run| run.join().unwrap())
-    });
-    assert_eq!(
-        outputs.iter().filter(|output| output.stderr.contains(WAITING)).count(),
-        1
-    );
+    let compiler = "#!/bin/sh\necho \"$*\" >>\"$0.log\"\nexec g++ \"$@\"";
+    make_executable(&project.write("../bin/g++", compiler).path("../bin/g++"));
+    let command = "{here}/../bin/g++ {flags} {source} -o {program}";
+    project.write("../config/config.toml", format!("languages.cpp.build = '{command}'"));
+    Some(project)
+}
 
-    // With -H, GCC marks a precompiled header that it takes with `!`.
-    project.write(
-        "cases/problem.toml",
-        "[languages.cpp]\nlocal-flags = '-DLOCAL -Wall -Ilib -H'",
-    );
+/// Saves the file anew and judges it. Also says whether its only build was one from a precompiled opening.
+fn save(project: &Project, file: &str, flags: &str) -> (Output, bool) {
     project
-        .write("lib/debug.h", "")
-        .run("a.cpp")
-        .exits(0)
-        .says("! ")
-        .says(".gch")
-        .omits(WAITING);
-    project.write(
-        "cases/problem.toml",
-        "[languages.cpp]\nlocal-flags = '-DLOCAL -Wall -Ilib'",
-    );
-    project
-        .run("copy a.cpp --stdout")
-        .exits(0)
-        .omits(WAITING)
-        .omits("warning");
+        .write(file, project.read(file) + "\n")
+        .write("../bin/g++.log", "");
+    let output = project.run(&format!("{file} {flags}"));
+    let log = project.read("../bin/g++.log");
+    project.wait_for_precompiling();
+    let is_build = |line: &&str| line.contains(file) && !line.contains(" -E ");
+    let builds: Vec<&str> = log.lines().filter(is_build).collect();
+    (output, matches!(builds[..], [build] if build.contains("-iquote")))
+}
 
-    project
-        .write("a.cpp", program("#define _GLIBCXX_DEBUG"))
-        .case("1", "", "1 4")
-        .run("a.cpp")
-        .exits(0);
-    assert_eq!(
-        project.write("a.cpp", program("#define vector 1")).verdict("a.cpp"),
-        "CE"
-    );
-    project.write("a.cpp", program("")).case("1", "", "0 4");
-    project
-        .write("lib/vector", "#error my own")
-        .run("a.cpp")
-        .exits(1)
-        .says("my own");
-    fs::remove_file(project.path("lib/vector")).unwrap();
-    let [header] = &headers(&project)[..] else {
-        panic!("{:?}", headers(&project))
+#[track_caller]
+fn passes(project: &Project, file: &str, flags: &str, is_precompiled: bool) {
+    let (output, was_precompiled) = save(project, file, flags);
+    output.exits(0);
+    assert_eq!(was_precompiled, is_precompiled);
+}
+
+#[test]
+fn it_is_made_after_the_first_save_and_serves_every_source_from_that_template() {
+    let Some(project) = project() else { return };
+    let source = |comment: &str| {
+        format!(
+            "// {comment}\n#ifdef LOCAL\n#include \"debug.h\"\n#else\n{HEADERS}#endif\nusing namespace std;\n\
+             #include <map>\nint main() {{ cout << __FILE__ << __LINE__; }}"
+        )
     };
+    project.write("a.cpp", source("Monday")).case("1", "", "a.cpp10");
+    passes(&project, "a.cpp", "", false);
+    passes(&project, "a.cpp", "", true);
+    project.write("b/b.cpp", source("another day")).case("1", "", "b.cpp10");
+    project.write("../bin/g++.log", "");
+    project.run("b/b.cpp --cases cases").exits(0);
+    assert!(project.read("../bin/g++.log").contains("-iquote"));
 
-    let damaged = fs::File::options()
-        .write(true)
-        .open(project.path("../cache").join(header))
-        .unwrap();
-    damaged.set_len(1 << 20).unwrap();
-    project.run("a.cpp --rebuild").exits(0).says(WAITING);
-    assert_eq!(headers(&project).len(), 1);
+    let precompiled = project.files("../cache").into_iter().filter(|it| it.ends_with(".gch"));
+    let [header] = &precompiled.collect::<Vec<_>>()[..] else {
+        panic!("{:?}", project.files("../cache"))
+    };
+    fs::write(project.path("../cache").join(header), "damaged").unwrap();
+    project.case("1", "", "a.cpp10");
+    passes(&project, "a.cpp", "", false);
+    passes(&project, "a.cpp", "", true);
 }
 
 #[test]
-fn none_is_made_where_gcc_would_not_take_it() {
-    if lacks_gcc() {
-        return;
+fn a_change_to_any_header_of_the_opening_is_seen() {
+    let Some(project) = project() else { return };
+    let opening = format!("{HEADERS}#include \"near.h\"\n#if __has_include(<extra.h>)\n#include <extra.h>\n#endif\n");
+    project
+        .write("cases/problem.toml", "languages.cpp.local-flags = '-Ilib'")
+        .write("main.cpp", format!("{opening}int main() {{ std::cout << N; }}"))
+        .write("near.h", "#include \"far.h\"")
+        .write("lib/far.h", "#define N 1");
+    for (file, text, answer) in [
+        ("lib/far.h", "#define N 1", "1"),
+        ("lib/far.h", "#define N 2", "2"),
+        ("far.h", "#define N 3", "3"),
+        ("lib/extra.h", "#undef N\n#define N 4", "4"),
+    ] {
+        project.write(file, text).case("1", "", answer);
+        passes(&project, "main.cpp", "", false);
+        passes(&project, "main.cpp", "", true);
     }
-    let project = Project::with_own_cache();
+    project.write("lib/vector", "#error my own");
+    project.run("").exits(1).says("my own");
+}
+
+#[test]
+fn messages_are_those_of_a_plain_build() {
+    let Some(project) = project() else { return };
+    let opening = format!("#warning early\n#define TWICE(x) ((x) + (x))\n{HEADERS}#include <algorithm>\n");
     project
         .case("1", "", "")
-        .write("lib/bits/stdc++.h", "")
-        .write("forced.h", "");
-    for (before, flags) in [
-        ("#pragma GCC optimize(\"O3\")", ""),
-        ("#include <cstdio>", ""),
-        ("", "-include forced.h"),
+        .write("main.cpp", format!("{opening}int main() {{}}"));
+    passes(&project, "main.cpp", "", false);
+    for body in [
+        "TWICE(std::cout);",
+        "std::vector<int> a; std::sort(&a, 5);",
+        "int f(); f();",
     ] {
-        project.write(
-            "cases/problem.toml",
-            format!("[languages.cpp]\nflags = '-Ilib {flags}'"),
-        );
-        project.write(
-            "main.cpp",
-            format!("{before}\n#include <bits/stdc++.h>\nint main() {{}}"),
-        );
-        project.run("").exits(0).omits(WAITING);
+        project.write("main.cpp", format!("{opening}int main() {{\n{body}\n}}"));
+        let (quick, is_precompiled) = save(&project, "main.cpp", "--format json");
+        let plain = project.json("--rebuild");
+        project.wait_for_precompiling();
+        assert!(is_precompiled);
+        assert_eq!(plain["verdict"], "CE");
+        // The linker names a temporary file.
+        let lines = |report: &serde_json::Value| {
+            let log = report["build"]["log"].as_str().unwrap();
+            Vec::from_iter(log.lines().filter(|line| !line.contains(".o:")).map(String::from))
+        };
+        assert_eq!(lines(&quick.json()), lines(&plain));
     }
-    assert_eq!(headers(&project), [""; 0]);
+}
+
+/// GCC does not keep them in a precompiled header.
+#[test]
+fn pragmas_hold_after_the_opening() {
+    let Some(project) = project() else { return };
+    let main = "struct S { char c; int i; };\n\
+        int main(int n, char **) { std::cout << sizeof(S) << (n + 2147483647 > n); }";
+    let opening = format!("#ifndef LOCAL\n#pragma GCC optimize(\"wrapv\")\n#endif\n{HEADERS}#include \"tight.h\"\n");
+    project
+        .write(
+            "tight.h",
+            "inline void f(int n) {\n#pragma GCC unroll 2\nwhile (n--); }\n#pragma pack(1)",
+        )
+        .write("main.cpp", opening + main)
+        .case("1", "", "50");
+    passes(&project, "main.cpp", "", false);
+    passes(&project, "main.cpp", "", true);
 }
 
 #[test]
-#[cfg(unix)]
-fn a_header_that_cannot_be_made_costs_no_verdict() {
-    if lacks_gcc() {
-        return;
+fn it_serves_a_debug_build_and_a_judges_stand_ins() {
+    let Some(project) = project() else { return };
+    let code = format!("{HEADERS}int y1;\nint main() {{\nint *a = new int[1];\nreturn a[y1 + 1] > 0;\n}}");
+    project.write("main.cpp", &code).case("1", "", "");
+    for is_precompiled in [false, true] {
+        let (output, was_precompiled) = save(&project, "main.cpp", "--debug --judge codeforces");
+        output.exits(1).says("RE").says("main.cpp:6");
+        assert_eq!(was_precompiled, is_precompiled);
     }
-    let project = Project::with_own_cache();
-    let compiler = "#!/bin/sh\ncase \"$*\" in *.gch) echo 'No space left on device'; exit 1;; esac\nexec g++ \"$@\"";
-    make_executable(&project.write("my-g++", compiler).path("my-g++"));
-    project.write(
-        "cases/problem.toml",
-        "[languages.cpp]\nbuild = '{here}/../my-g++ {source} -o {program}'",
-    );
+    project.write("main.cpp", code.replace("int y1", "uint y1"));
+    let (output, is_precompiled) = save(&project, "main.cpp", "--debug --judge codeforces");
+    output.exits(1).says("main.cpp:3:1: error: Codeforces refuses this");
+    assert!(is_precompiled);
+}
+
+#[test]
+fn none_is_made_where_it_would_not_help_or_might_matter() {
+    let Some(project) = project() else { return };
+    project.case("1", "", "").write("forced.h", "");
+    for (opening, flags) in [
+        ("#include <cstdio>\n".to_owned(), ""),
+        (HEADERS.into(), "-include forced.h"),
+        (format!("{HEADERS}#define H <map>\n#include H\n"), ""),
+    ] {
+        project.write("cases/problem.toml", format!("languages.cpp.flags = '{flags}'"));
+        project.write("main.cpp", opening + "int main() {}");
+        passes(&project, "main.cpp", "", false);
+    }
+    assert!(!project.files("../cache").iter().any(|it| it.ends_with(".gch")));
+}
+
+#[test]
+fn one_that_cannot_be_made_costs_no_verdict() {
+    let Some(project) = project() else { return };
+    let full = "case \"$*\" in *.gch) echo 'No space left on device'; exit 1;; esac\nexec";
+    project.write("../bin/g++", project.read("../bin/g++").replace("exec", full));
     project
-        .write("main.cpp", program(""))
-        .case("1", "", "0 4")
-        .run("")
-        .exits(0)
-        .says(WAITING);
+        .write("main.cpp", format!("{HEADERS}int main() {{}}"))
+        .case("1", "", "");
+    passes(&project, "main.cpp", "", false);
+    passes(&project, "main.cpp", "", false);
 }

@@ -37,11 +37,9 @@ impl Project {
     }
 
     pub fn with_own_cache() -> Self {
-        let project = Self::new();
-        Self {
-            cache: project.path("../cache"),
-            ..project
-        }
+        let mut project = Self::new();
+        project.cache = project.path("../cache");
+        project
     }
 
     /// Its solution is `programs/actor.rs`.
@@ -109,6 +107,13 @@ impl Project {
         names
     }
 
+    /// An opening is precompiled after the harness has ended.
+    pub fn wait_for_precompiling(&self) {
+        if let Ok(turn) = fs::File::open(self.cache.join("builds/precompiling")) {
+            turn.lock().unwrap();
+        }
+    }
+
     pub fn has_no_scratch(&self) -> bool {
         fs::read_dir(self.path("../tmp")).unwrap().next().is_none()
     }
@@ -141,6 +146,7 @@ impl Project {
             .env("HARNESS_CACHE_DIR", &self.cache)
             .stdin(Stdio::null());
         command.env("HARNESS_CONFIG_DIR", self.home.path().join("config"));
+        command.env("HARNESS_DATA_DIR", self.home.path().join("data"));
         command.envs(["TMPDIR", "TMP"].map(|name| (name, self.home.path().join("tmp"))));
         command
     }
@@ -202,6 +208,14 @@ impl Project {
             let case = &report["cases"][index];
             let holds = case["verdict"] == *verdict && case["message"].as_str().unwrap().contains(message);
             assert!(holds, "{input:.200}: wanted {verdict} {message}, got {case}");
+        }
+    }
+}
+
+impl Drop for Project {
+    fn drop(&mut self) {
+        if self.cache.starts_with(self.home.path()) {
+            self.wait_for_precompiling();
         }
     }
 }
@@ -332,7 +346,10 @@ pub fn eventually(mut holds: impl FnMut() -> bool) {
 
 /// Whether a tool is missing, which skips the test and says so; or fails it in CI.
 pub fn lacks(tool: &str) -> bool {
-    let is_missing = which::which(tool).is_err();
+    is_skipped_for(tool, which::which(tool).is_err())
+}
+
+pub fn is_skipped_for(tool: &str, is_missing: bool) -> bool {
     if is_missing {
         assert!(env::var("CI").as_deref() != Ok("true"), "{tool} is not installed");
         // `eprintln!` would be captured, and never shown.

@@ -58,6 +58,12 @@ pub fn utf8_or_gbk(bytes: &[u8]) -> Option<Cow<'_, str>> {
     }
 }
 
+/// The same, with a mark for each byte of any other encoding.
+pub fn lossy(bytes: &[u8]) -> String {
+    let text = utf8_or_gbk(bytes).unwrap_or_else(|| String::from_utf8_lossy(bytes));
+    text.into()
+}
+
 fn unmarked<'a>(mut source: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
     let refusal = |what: &str| io::Error::other(format!("{what}; save it as UTF-8, or use --raw if it is binary"));
     let mut head = Vec::new();

@@ -149,6 +149,14 @@ pub fn with_home(path: &Path) -> PathBuf {
     }
 }
 
+/// The folder that a variable names, else the harness's own in one of the user's. None if there is no home folder.
+pub fn own_folder(variable: &str, users: fn() -> Option<PathBuf>) -> Option<PathBuf> {
+    match std::env::var_os(variable) {
+        Some(chosen) if !chosen.is_empty() => Some(chosen.into()),
+        _ => Some(users()?.join(env!("CARGO_PKG_NAME"))),
+    }
+}
+
 pub fn absolute(path: &Path) -> Result<PathBuf> {
     let absolute = std::path::absolute(openable(path)).with_context(cannot("find", path))?;
     Ok(tidy(&absolute))

@@ -15,4 +15,5 @@ pub use self::decode::Decoding;
 pub use self::edited::Edited;
 pub use self::log::Log;
 pub use self::notes::{Note, Notes, Urgency};
+pub(crate) use self::units::from_setting;
 pub use self::units::{Points, Size, Time};

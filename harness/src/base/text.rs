@@ -111,6 +111,12 @@ pub fn line_at(text: impl AsRef<[u8]>, offset: usize) -> usize {
     1 + before.filter(|&&byte| byte == b'\n').count()
 }
 
+/// How many lines are not blank.
+pub fn filled_lines(text: &[u8]) -> usize {
+    let lines = text.split(|&byte| byte == b'\n');
+    lines.filter(|line| !line.trim_ascii().is_empty()).count()
+}
+
 /// The start of a message about one line of a file.
 pub fn place(file: &Path, line: impl Display) -> String {
     format!("{}: line {line}", path(file))

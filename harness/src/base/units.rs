@@ -127,6 +127,7 @@ macro_rules! from_setting {
     )*};
 }
 from_setting!(Time, Size);
+pub(crate) use from_setting;
 
 /// Measurements line up with `{:#}`, which keeps trailing zeros; limits read better without.
 fn show(f: &mut fmt::Formatter, value: f64, decimals: usize, unit: &str) -> fmt::Result {

@@ -72,17 +72,7 @@ impl FromStr for Tolerance {
     }
 }
 
-/// A settings file may hold it as a string or as a bare number.
-impl TryFrom<toml::Value> for Tolerance {
-    type Error = String;
-
-    fn try_from(value: toml::Value) -> Result<Self, String> {
-        match value {
-            toml::Value::String(text) => text.parse(),
-            other => other.to_string().parse(),
-        }
-    }
-}
+crate::base::from_setting!(Tolerance);
 
 impl Display for Tolerance {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

@@ -14,6 +14,7 @@ mod new;
 mod run;
 mod scaffold;
 mod settings;
+mod setup;
 mod steps;
 mod stress;
 mod stub;
@@ -95,6 +96,9 @@ pub enum Command {
     /// Start a new problem folder
     #[command(after_help = new::EXAMPLES)]
     New(new::Arguments),
+    /// Install the compiler that a judge runs, so that builds are the judge's own
+    #[command(after_help = setup::EXAMPLES)]
+    Setup(setup::Arguments),
     /// Show every setting in force, where it comes from, and the commands that it makes
     #[command(after_help = settings::EXAMPLES)]
     Settings(settings::Arguments),
@@ -129,6 +133,7 @@ impl Command {
             Self::Stress(args) => stress::run(args, rerun, notes)?,
             Self::Stub(args) => stub::run(args, notes)?,
             Self::New(args) => new::run(args)?,
+            Self::Setup(args) => setup::run(args, notes)?,
             Self::Settings(args) => settings::run(args, notes)?,
             Self::Completions { shell } => {
                 let mut script = Vec::new();

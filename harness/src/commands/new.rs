@@ -8,10 +8,10 @@ use clap::Args;
 use super::Status;
 use super::scaffold::{Form, Plan};
 use crate::base::{files, text};
-use crate::report::{Console, argument};
+use crate::process;
+use crate::report::Console;
 use crate::settings::judge::NameParser;
 use crate::settings::{Language, Layer, Settings, Values};
-use crate::{problem, process};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -76,25 +76,12 @@ fn name_and_language<'a>(typed: &Path, args: &Arguments, settings: &'a Settings)
 
 fn next_steps(plan: &Plan) -> Result<()> {
     let location = &plan.location;
-    let is_here = files::is_same(&location.root, "".as_ref());
-    let mut enter = String::new();
-    let mut add = "harness add".to_owned();
-    if location.side_by_side_folder().is_none() {
-        if !is_here {
-            enter = format!("`cd {}`, ", argument(&location.root));
-        }
-    } else if !is_here || problem::location::problems_in(&location.root).len() > 1 {
-        add += &format!(
-            " -p {}",
-            process::quote(&text::path(location.cases_folder.with_extension("")))
-        );
-    }
-    let judge = if location.side_by_side_folder().is_some() && !is_here {
-        format!("harness {}", argument(&plan.solution))
-    } else {
-        "harness".into()
+    let place = match location.side_by_side_folder() {
+        Some(cases) => cases.with_extension(""),
+        None => location.root.clone(),
     };
+    let name = process::quote(&text::path(place));
     Console::Stdout.print(format!(
-        "Next: {enter}paste a sample with `{add}`, and judge with `{judge}`"
+        "Next: paste a sample with `harness add -p {name}`, and judge with `harness -p {name}`"
     ))
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::base::files::cannot;
 use crate::base::{files, text};
-use crate::problem::{CASES, Location, SOLUTION, is_main, location};
+use crate::problem::{CASES, Location, SOLUTION, location};
 use crate::settings::layer::PROBLEM_FILE;
 use crate::settings::{Language, Settings, layer};
 use crate::{process, report, source};
@@ -125,14 +125,14 @@ pub fn write_new(path: &Path, content: &[u8]) -> Result<()> {
 
 /// A first solution.
 pub struct Template {
-    name: PathBuf,
-    code: Vec<u8>,
+    pub name: PathBuf,
+    pub code: Vec<u8>,
 }
 
 impl Template {
     /// The user's own, else the built-in one.
     pub fn of(language: &Language) -> Result<Self> {
-        let own = Self::own_file(language).unwrap_or_default();
+        let own = own_template("main", language).unwrap_or_default();
         if own.is_file() {
             return Ok(Self {
                 name: files::name(&own).into(),
@@ -151,16 +151,15 @@ impl Template {
             code: code.into(),
         })
     }
+}
 
-    /// Where the user's own is, or would be.
-    pub fn own_file(language: &Language) -> Option<PathBuf> {
-        let folder = layer::user_folder()?.join("templates");
-        let found = files::list(&folder)
-            .into_iter()
-            .find(|path| is_main(path) && language.claims(path));
-        let extension = language.extensions.first()?.trim_start_matches('.');
-        Some(found.unwrap_or_else(|| folder.join(format!("main.{extension}"))))
-    }
+/// Where the user's own template of this name is, or would be.
+pub fn own_template(stem: &str, language: &Language) -> Option<PathBuf> {
+    let folder = layer::user_folder()?.join("templates");
+    let has_stem = |path: &Path| path.file_stem().is_some_and(|own| own.eq_ignore_ascii_case(stem));
+    let mut all = files::list(&folder).into_iter();
+    let found = all.find(|path| has_stem(path) && language.claims(path));
+    Some(found.unwrap_or_else(|| folder.join(language.file_name(stem))))
 }
 
 /// A line of a settings file. JSON's escapes are TOML's too, but TOML has no bare DEL.

@@ -8,10 +8,10 @@ use anyhow::Result;
 use clap::Args;
 use colored::Colorize;
 
-use super::scaffold::Template;
+use super::scaffold::own_template;
 use super::{ProblemFlags, Status, steps};
 use crate::base::{Notes, text};
-use crate::compile::{Options, Purpose};
+use crate::compile::{Builder, Options, Purpose, Toolchain};
 use crate::problem::{Choice, Problem};
 use crate::process::{self, Invocation, Runner};
 use crate::report::{Align, Columns, Console};
@@ -62,8 +62,11 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
             limits: settings.limits.for_solution(args.debug),
             debug: args.debug,
         };
-        let (build, run) = steps::builder(&problem, &Runner::new()?, notes).commands(solution, options)?;
-        let mut lines = Vec::from_iter(build.map(|build| ("build", command_line(&build))));
+        let runner = Runner::new()?;
+        let builder = steps::builder(&problem, &runner, notes);
+        let (build, run) = builder.commands(solution, options)?;
+        let mut lines = which_compiler(&builder, solution)?;
+        lines.extend(build.map(|build| ("build", command_line(&build))));
         lines.push(("run", command_line(&run)));
         print_section(&text::path(solution), lines)?;
     }
@@ -113,7 +116,7 @@ fn files_in_force(problem: &Problem, language: Option<&Language>) -> Vec<(&'stat
         lines.extend(path.map(|path| (role, format!("{}{}", text::path(&path), state(&path)))));
     };
     add("user", layer::user_file());
-    add("template", language.and_then(Template::own_file));
+    add("template", language.and_then(|it| own_template("main", it)));
     add(
         "package",
         problem.package.as_ref().map(|package| package.metadata.clone()),
@@ -134,11 +137,43 @@ fn files_in_force(problem: &Problem, language: Option<&Language>) -> Vec<(&'stat
     lines
 }
 
+/// Nothing for a language that no judge's own compiler could build.
+fn which_compiler(builder: &Builder, solution: &Path) -> Result<Vec<(&'static str, String)>> {
+    let settings = builder.settings;
+    let (Some(judge), Some(language)) = (&settings.judge, settings.languages.of_program(solution)) else {
+        return Ok(Vec::new());
+    };
+    let Some(theirs) = judge
+        .languages
+        .get(&language.name)
+        .filter(|_| Toolchain::exists_for(language))
+    else {
+        return Ok(Vec::new());
+    };
+    let title = &judge.title;
+    let foreign = Toolchain::foreign(theirs, language);
+    let choice = match builder.judges_own(solution, Purpose::Solution)? {
+        Some(own) if own.is_from_setup => format!("{}, {title}'s own, which `harness setup` installed", own.title()),
+        Some(own) => format!("{}, since it is on PATH and of {title}'s version", own.title()),
+        None if language.has_own_command => "yours, since you set `build` or `run`".into(),
+        None if foreign.is_some() => format!("this machine's, since the programs of {title}'s own do not run here"),
+        None if theirs.package.is_empty() => format!("this machine's, since no package of {title}'s own is known"),
+        None => format!(
+            "this machine's, until `harness setup {}` installs {title}'s own",
+            text::escape(&judge.name)
+        ),
+    };
+    let mut lines = vec![("compiler", choice)];
+    lines.extend(foreign.map(|it| ("copy", format!("also compiles it with {}, {title}'s own", it.title()))));
+    Ok(lines)
+}
+
 fn print_section(title: &str, lines: Vec<(&str, String)>) -> Result<()> {
     Console::Stdout.print(format!("\n{}", title.bold()))?;
-    lines
-        .iter()
-        .try_for_each(|(label, line)| Console::Stdout.print(format!("  {}  {line}", format!("{label:8}").dimmed())))
+    for (label, line) in lines {
+        Console::Stdout.print(format!("  {}  {line}", format!("{label:8}").dimmed()))?;
+    }
+    Ok(())
 }
 
 fn command_line(invocation: &Invocation) -> String {

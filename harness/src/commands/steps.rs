@@ -8,9 +8,9 @@ use anyhow::{Context, Result};
 
 use crate::base::{Notes, files, text};
 use crate::compile::{Build, Builder, Options, Program, Purpose};
-use crate::problem::{Case, Cases, Problem};
+use crate::problem::{Cases, Problem};
 use crate::process::Runner;
-use crate::report::{self, Progress, Report};
+use crate::report::{self, Console, Progress, Report, Rerun, build_log};
 use crate::settings::Limits;
 use crate::verdict::{self, CaseResult, DETAILED, Jury, Keep, Run, Standing, Verdict};
 
@@ -41,15 +41,7 @@ pub fn while_building(source: &Path, notes: &Notes, build: impl FnOnce() -> Resu
 
 /// Builds a program that is not on trial, so that its failure to build is an error.
 pub fn tool(builder: &Builder, role: &str, source: &Path, purpose: Purpose, limits: Limits) -> Result<Program> {
-    let Build { program, log, .. } = build(
-        builder,
-        source,
-        Options {
-            purpose,
-            limits,
-            debug: false,
-        },
-    )?;
+    let Build { program, log, .. } = build(builder, source, Options::plain(purpose, limits))?;
     program.with_context(|| {
         format!(
             "the {role} {} did not build\n{}",
@@ -66,28 +58,70 @@ pub fn jury<'a>(builder: &Builder<'a>, debug: bool) -> Result<Jury<'a>> {
     })
 }
 
-/// Judges what was built, if anything was, and tells the report of each result.
-pub fn try_on_cases(
-    jury: &Jury,
-    builder: &Builder,
-    solution: &Path,
-    build: &Build,
-    cases: &Cases,
-    report: &mut Report,
-) -> Result<Run> {
-    report.built(build)?;
-    let mut results = Vec::new();
-    if let Some(program) = &build.program {
-        let progress = Progress::bar("judging", cases.list.len());
-        let find_culprit = |case: &Case, result: &mut CaseResult| {
-            jury.find_culprit(builder.runner, program, case, result, builder.notes);
+/// Builds the solution for a command that makes no report of it. None, once that is shown, if it does not compile.
+pub fn solution(builder: &Builder, source: &Path, options: Options, console: Console) -> Result<Option<Program>> {
+    let build = build(builder, source, options)?;
+    console.print_lines(&build_log::news(&build, console))?;
+    if build.program.is_none() {
+        console.print(report::did_not_build(source))?;
+    }
+    Ok(build.program)
+}
+
+/// One solution on some cases, as the user follows it.
+pub struct Judging<'a> {
+    pub builder: &'a Builder<'a>,
+    pub jury: &'a Jury<'a>,
+    pub solution: &'a Path,
+    pub cases: &'a Cases,
+    pub console: Console,
+    pub rerun: Rerun,
+}
+
+impl<'a> Judging<'a> {
+    /// The report lacks its end, so that the caller can still add notes.
+    pub fn of_source(self) -> Result<(Run, Report<'a>)> {
+        self.of(Purpose::Solution, |options| build(self.builder, self.solution, options))
+    }
+
+    /// The same for whatever `build` makes of the solution.
+    pub fn of(&self, purpose: Purpose, build: impl FnOnce(Options) -> Result<Build>) -> Result<(Run, Report<'a>)> {
+        let Self {
+            builder,
+            jury,
+            solution,
+            cases,
+            ..
+        } = *self;
+        let toolchain = builder.judges_own(solution, purpose)?;
+        let mut report = Report::start(self.console, solution, toolchain, jury, cases, self.rerun.clone())?;
+        let build = build(jury.options(purpose))?;
+        report.built(&build)?;
+        let results = match &build.program {
+            Some(program) => self.try_on_cases(program, &mut report)?,
+            None => Vec::new(),
         };
+        report::warnings(builder.notes);
+        let run = Run::new(solution, Some(&build), cases, results);
+        if run.verdict == Verdict::NoAnswer && run.count(Verdict::Accepted) == run.cases.len() {
+            let advice = "only the limits were tested, since no case that ran has an answer";
+            builder.notes.advise(advice);
+        }
+        Ok((run, report))
+    }
+
+    fn try_on_cases(&self, program: &Program, report: &mut Report) -> Result<Vec<CaseResult>> {
+        let Self { jury, cases, .. } = *self;
+        let Builder { runner, notes, .. } = *self.builder;
+        let progress = Progress::bar("judging", cases.list.len());
         let is_verbose = jury.keep == Keep::Everything;
         let mut faults = 0;
-        results = jury.all_cases(builder.runner, program, &cases.list, builder.notes, |case, result| {
-            faults += usize::from(result.verdict.standing() >= Standing::Fault);
+        let mut results = jury.all_cases(runner, program, &cases.list, notes, |case, result| {
+            if result.verdict.standing() >= Standing::Fault {
+                faults += 1;
+            }
             if is_verbose && faults <= DETAILED {
-                find_culprit(case, result);
+                jury.find_culprit(runner, program, case, result, notes);
             }
             progress.advance();
             report.case(result)?;
@@ -98,16 +132,18 @@ pub fn try_on_cases(
         })?;
         if !is_verbose {
             for index in verdict::most_telling(&results) {
-                find_culprit(&cases.list[index], &mut results[index]);
+                jury.find_culprit(runner, program, &cases.list[index], &mut results[index], notes);
             }
         }
+        Ok(results)
     }
-    report::warnings(builder.notes);
-    let run = Run::new(solution, Some(build), cases, results);
-    if run.verdict == Verdict::NoAnswer && run.count(Verdict::Accepted) == run.cases.len() {
-        builder
-            .notes
-            .advise("only the limits were tested, since no case that ran has an answer");
+}
+
+/// The evidence that a report for people needs.
+pub fn keep_for(console: Console) -> Keep {
+    if console.is_screen() {
+        Keep::SmallestFailures
+    } else {
+        Keep::FirstFailures
     }
-    Ok(run)
 }

@@ -9,7 +9,7 @@ use super::editor::Editor;
 use super::{PlaceFlags, Status, scaffold};
 use crate::base::{Notes, files, text};
 use crate::problem::{Choice, Problem};
-use crate::settings::{Language, Protocol, Values, layer};
+use crate::settings::{Language, Protocol, Values};
 use crate::{process, report, source};
 
 pub const EXAMPLES: &str = "\
@@ -63,10 +63,8 @@ impl Role {
 
     /// The user's own, else the built-in one.
     fn template(self, language: &Language) -> Result<Option<Vec<u8>>> {
-        let own = layer::user_folder().map(|folder| files::list(&folder.join("templates")));
-        let is_wanted = |path: &&PathBuf| path.file_stem() == Some(self.key().as_ref()) && language.claims(path);
-        match own.iter().flatten().find(is_wanted) {
-            Some(path) => source::read(path).map(Some),
+        match scaffold::own_template(&self.key(), language).filter(|path| path.is_file()) {
+            Some(path) => source::read(&path).map(Some),
             None => Ok(self.built_in(language).map(Into::into)),
         }
     }
@@ -129,8 +127,7 @@ fn plan(role: Role, language: Option<&str>, problem: &Problem) -> Result<Stub> {
         (None, Some(own)) if role.template(own)?.is_some() => own,
         (None, _) => settings.languages.named("python")?,
     };
-    let extension = language.extensions.first().map_or("", |it| it.trim_start_matches('.'));
-    let name = format!("{key}.{extension}");
+    let name = language.file_name(&key);
     let code = role.template(language)?.with_context(|| {
         let language = text::escape(&language.name);
         format!("there is no {key} in {language}; give -l python or -l cpp, or save your own as templates/{name}")

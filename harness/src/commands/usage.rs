@@ -24,7 +24,12 @@ pub fn parse(mut cli: clap::Command, mut words: Vec<OsString>) -> Result<ArgMatc
     let name = word.to_str().unwrap_or_default();
     let command = cli.find_subcommand(name).filter(|_| !is_older_than_command(name));
     let mut operand = Some(index);
-    if let Some(command) = command {
+    // Without a judge after it, `setup` is a solution or a problem, if one has that name.
+    let is_last_operand = || index + first_operand(&cli, &words[index..]) >= words.len();
+    if name == "setup" && is_last_operand() && (word.exists() || location::is_name(&word)) {
+        words.insert(1, "run".into());
+        operand = Some(index + 1);
+    } else if let Some(command) = command {
         words[1..=index].rotate_right(1);
         operand = TAKE_A_SOLUTION
             .contains(&name)

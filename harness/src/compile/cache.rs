@@ -181,7 +181,7 @@ pub fn create(key: u128, notes: &Notes) -> Result<Entry> {
 
 /// Waits until no other harness is at the work of this name, which is then ours until the result is dropped.
 pub fn take_turn(work: &str, runner: &Runner) -> Result<Option<File>> {
-    let Ok(turn) = store().and_then(|store| files::create(&store.join(work))) else {
+    let Ok(turn) = turn_file(work) else {
         return Ok(None);
     };
     while let Err(TryLockError::WouldBlock) = turn.try_lock() {
@@ -189,6 +189,11 @@ pub fn take_turn(work: &str, runner: &Runner) -> Result<Option<File>> {
         thread::sleep(Duration::from_millis(20));
     }
     Ok(Some(turn))
+}
+
+/// Whoever has locked it has the turn.
+pub fn turn_file(work: &str) -> Result<File> {
+    files::create(&store()?.join(work))
 }
 
 impl Entry {
@@ -282,13 +287,8 @@ impl Drop for Entry {
 }
 
 /// Makes the folder if need be.
-fn store() -> Result<PathBuf> {
-    let root = match env::var_os("HARNESS_CACHE_DIR") {
-        Some(chosen) if !chosen.is_empty() => chosen.into(),
-        _ => dirs::cache_dir()
-            .context("there is no home folder")?
-            .join(env!("CARGO_PKG_NAME")),
-    };
+pub fn store() -> Result<PathBuf> {
+    let root = files::own_folder("HARNESS_CACHE_DIR", dirs::cache_dir).context("there is no home folder")?;
     let store = files::absolute(&root)?.join("builds");
     files::create_folder(&store)?;
     Ok(store)

@@ -69,7 +69,7 @@ pub fn compile(job: &Job, command: &Invocation) -> Result<Compilation> {
     files::write(&main, as_utf8(&job.code).as_bytes())?;
     let copies = job.workshop.join("copies");
     let mut others = Tree::new();
-    for path in job.neighbours.iter().filter(|path| **path != sources.main) {
+    for path in job.neighbours().iter().filter(|path| **path != sources.main) {
         if let (Ok(relative), Ok(code)) = (path.strip_prefix(sources.folder()), source::read(path)) {
             others.insert(relative.into(), as_utf8(&code).into());
         }
@@ -99,10 +99,7 @@ pub fn compile(job: &Job, command: &Invocation) -> Result<Compilation> {
     Ok(job.check_code(&sources.all()).over(compilation))
 }
 
-/// Any other encoding is in comments, where it need only be legal.
+/// An encoding other than GBK is in comments, where it need only be legal.
 fn as_utf8(code: &[u8]) -> String {
-    let code = text::without_bom(code);
-    decode::utf8_or_gbk(code)
-        .unwrap_or_else(|| String::from_utf8_lossy(code))
-        .into()
+    decode::lossy(text::without_bom(code))
 }

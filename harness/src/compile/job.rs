@@ -1,38 +1,27 @@
-//! One build: a language's commands filled in for one program, what they depend on, and the call of the compiler.
+//! One build: its tools, a language's commands filled in for one program, and the program that comes of them.
 
-use std::collections::BTreeSet;
 use std::env::consts::EXE_SUFFIX;
 use std::ffi::OsString;
-use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 
-use super::cache::{Compilation, Entry, Input, Subject};
+use super::c::StandIns;
+use super::cache::{Compilation, Entry, Reception};
 use super::rust::Linked;
 use super::sources::Sources;
-use super::{Build, Builder, Options, Program, Purpose, c, cache, depfile, java, rust, tools};
+use super::toolchain::Toolchain;
+use super::{Build, Builder, Options, Program, Purpose, c, java, rust, tools};
 use crate::base::files::cannot;
 use crate::base::{Size, files, text};
-use crate::process::{self, Exit, Invocation, Stamp};
-use crate::settings::language::MOST_FILES;
+use crate::process::{self, Invocation, Stamp};
 use crate::settings::{Compiler, Judge, Language, Placeholders, Settings, Words};
 use crate::source::{self, Syntax};
 
 /// The JVM takes no more, and does not start with less.
 const LARGEST_STACK: Size = Size::gib(1);
 const LEAST_MEMORY: Size = Size::mib(16);
-/// What compilers print when the machine, not the source, is at fault.
-const MACHINE_FAULTS: [&str; 6] = [
-    "No space left on device",
-    "Disk quota exceeded",
-    "not enough space on the disk",
-    "Killed signal terminated program",
-    "ld terminated with signal",
-    "Resource temporarily unavailable",
-];
-const NOT_SOURCES: [&str; 4] = ["cases", "target", "node_modules", "__pycache__"];
 /// What stands before a path in the messages of GCC, Clang, rustc, javac, Go, Python and Node.js.
 const LEAD_INS: [&str; 6] = ["In file included from ", "from ", "--> ", "::: ", "File \"", ""];
 pub const ONLINE_JUDGE: &str = "ONLINE_JUDGE";
@@ -54,10 +43,13 @@ pub struct Job<'a> {
     /// The programs that `build` and `run` start with, unless the build makes them.
     compiler: Option<PathBuf>,
     runtime: Option<PathBuf>,
+    /// The judge's own, if `compiler` is that.
+    pub toolchain: Option<Toolchain>,
+    /// Whether the judge's own compiler has taken this very source already.
+    pub is_approved: bool,
+    pub stand_ins: Option<StandIns>,
     /// Changes whenever the compiler does.
     pub identity: u128,
-    /// The files of its language that it may import, where no compiler lists them.
-    pub neighbours: Vec<PathBuf>,
     /// The two folders of its entry in the cache. Until it has one they are `NO_FOLDER_YET`.
     pub products: PathBuf,
     pub workshop: PathBuf,
@@ -88,7 +80,8 @@ impl<'a> Job<'a> {
             theirs = theirs.libraries_only();
         }
         let memory_mib = options.limits.memory.max(LEAST_MEMORY).0 >> 20;
-        let stack_kib = options.limits.stack().min(LARGEST_STACK).0 >> 10;
+        let stack = builder.settings.stack_of(&theirs).unwrap_or(options.limits.stack());
+        let stack_kib = stack.min(LARGEST_STACK).0 >> 10;
         let mut job = Self {
             builder,
             language,
@@ -104,8 +97,10 @@ impl<'a> Job<'a> {
             theirs,
             compiler: None,
             runtime: None,
+            toolchain: None,
+            is_approved: false,
+            stand_ins: None,
             identity: 0,
-            neighbours: Vec::new(),
             products: NO_FOLDER_YET.into(),
             workshop: NO_FOLDER_YET.into(),
             crates: None,
@@ -113,17 +108,13 @@ impl<'a> Job<'a> {
             tells_of_machine: options.purpose == Purpose::Submission,
         };
         job.find_tools().with_context(cannot("build", &job.sources.named))?;
+        if language.syntax == Syntax::C {
+            job.stand_ins = StandIns::of(&job)?;
+        }
         if language.syntax == Syntax::Java {
             let starter = grader.map_or_else(|| Ok(job.code.clone()), source::read)?;
             job.placeholders
                 .insert("class", source::java::classes(&starter).main.into());
-        }
-        if !job.has_own_list() {
-            job.neighbours = job
-                .files_nearby()
-                .take(MOST_FILES)
-                .filter(|path| language.claims(path))
-                .collect();
         }
         Ok(job)
     }
@@ -131,6 +122,9 @@ impl<'a> Job<'a> {
     fn find_tools(&mut self) -> Result<()> {
         let (language, runner) = (self.language, self.builder.runner);
         let folder = self.sources.folder();
+        if let Some(toolchain) = Toolchain::for_building(&self.theirs, language, folder, runner)? {
+            return self.build_with(toolchain);
+        }
         let name_in = |command: &Words| {
             let name = command
                 .expand(&self.placeholders, &[])
@@ -160,6 +154,32 @@ impl<'a> Job<'a> {
         if let Some(compiler) = &self.compiler {
             self.identity = tools::identity(compiler, folder, runner)?;
         }
+        Ok(())
+    }
+
+    /// The judge's own compiler, if it is installed and makes programs that do not run here.
+    pub fn foreign_compiler(&self) -> Option<Toolchain> {
+        Toolchain::foreign(&self.theirs, self.language)
+    }
+
+    /// Makes this a build whose only use is to fail where the judge's would. Nothing is imitated then.
+    pub fn into_check_by(mut self, foreign: Toolchain) -> Result<Self> {
+        self.stand_ins = None;
+        self.build_with(foreign)?;
+        Ok(self)
+    }
+
+    pub fn only_checks(&self) -> bool {
+        self.toolchain.as_ref().is_some_and(|it| !it.runs_here())
+    }
+
+    fn build_with(&mut self, toolchain: Toolchain) -> Result<()> {
+        self.identity = tools::identity(&toolchain.program, self.sources.folder(), self.builder.runner)?;
+        self.compiler = Some(toolchain.program.clone());
+        if self.language.syntax == Syntax::Python {
+            self.runtime = self.compiler.clone();
+        }
+        self.toolchain = Some(toolchain);
         Ok(())
     }
 
@@ -202,42 +222,6 @@ impl<'a> Job<'a> {
             .find_map(|flags| flags.standard())
     }
 
-    pub fn warn_of_mismatch(&self) {
-        let (language, notes) = (self.language, self.builder.notes);
-        let name = text::escape(&language.name);
-        if self.options.debug && !language.can_debug() {
-            notes.warn(format!(
-                "--debug adds no checks: [languages.{name}] needs `debug-flags`, and {{flags}} in a command"
-            ));
-        }
-        let Some(judge) = &self.builder.settings.judge else {
-            return;
-        };
-        if self.options.purpose == Purpose::Solution && !judge.takes(language) {
-            notes.advise(judge.lack_of(language));
-        }
-        if self.strict_judge().is_some()
-            && let (Some(asked), Some(theirs)) = (self.own_standard(), &self.theirs.standard)
-            && !c::are_of_one_year(asked, theirs)
-        {
-            let (asked, theirs) = (text::escape(asked), text::escape(theirs));
-            let table = format!("[judges.{}.languages.{name}]", text::escape(&judge.name));
-            notes.advise(format!(
-                "your flags ask for {asked}, but {}'s {theirs} wins; to change that, set `standard` in {table}",
-                judge.title
-            ));
-        }
-    }
-
-    /// Says what this machine cannot imitate, with its remedy.
-    pub fn leave_out(&self, what: &str) {
-        if let Some(judge) = self.judge.filter(|_| self.tells_of_machine) {
-            self.builder
-                .notes
-                .advise(format!("not checked as on {}: {what}", judge.title));
-        }
-    }
-
     /// The build command as it is run.
     pub fn command(&self) -> Result<Invocation> {
         let command = self.fill_in(&self.language.build, self.compiler.as_ref(), self.sources.argument());
@@ -258,6 +242,9 @@ impl<'a> Job<'a> {
             self.sources.main.clone().into(),
         );
         command.output_to_file = self.language.output_to_file;
+        for (name, value) in self.judge.iter().flat_map(|judge| &judge.env) {
+            command.env.insert(name.clone(), value.into());
+        }
         if self.language.syntax == Syntax::Java {
             java::define(self, &mut command);
         }
@@ -270,7 +257,10 @@ impl<'a> Job<'a> {
     /// Under `local`, drops whatever defines `ONLINE_JUDGE`.
     fn for_local(&self, mut command: Invocation) -> Invocation {
         let defines_it = |arg: &OsString| Words(vec![arg.to_string_lossy().into()]).defines() == [ONLINE_JUDGE];
-        command.args.retain(|arg| !(self.is_local && defines_it(arg)));
+        if self.is_local {
+            command.args.retain(|arg| !defines_it(arg));
+            command.env.remove(ONLINE_JUDGE);
+        }
         command
     }
 
@@ -319,80 +309,6 @@ impl<'a> Job<'a> {
         self.products.join("solution.d")
     }
 
-    fn has_own_list(&self) -> bool {
-        matches!(self.language.syntax, Syntax::C | Syntax::Rust)
-    }
-
-    fn project(&self) -> Option<&Path> {
-        let name = self.language.project_file.as_ref()?;
-        self.sources
-            .folder()
-            .ancestors()
-            .find(|above| above.join(name).is_file())
-    }
-
-    fn files_nearby(&self) -> impl Iterator<Item = PathBuf> {
-        files::walk(self.project().unwrap_or(self.sources.folder()), &NOT_SOURCES)
-    }
-
-    /// The files that a command names, as in `grader.c`, `@flags.txt` or `--extern=a=FILE`, and the libraries in its
-    /// `-L` folders.
-    pub fn files_named(&self, command: &Invocation) -> BTreeSet<PathBuf> {
-        let folder = self.sources.folder();
-        let mut paths: Vec<PathBuf> = command.args.iter().map(|arg| folder.join(arg)).collect();
-        for arg in command.args.iter().filter_map(|arg| arg.to_str()) {
-            paths.extend(
-                arg.match_indices(['@', '=', ','])
-                    .map(|(at, _)| folder.join(&arg[at + 1..])),
-            );
-        }
-        for searched in tools::values_of("-L", &command.args) {
-            let listed = files::list(&folder.join(searched)).into_iter();
-            paths.extend(listed.filter(|path| files::name(path).starts_with("lib")));
-        }
-        paths
-            .iter()
-            .filter(|path| path.is_file())
-            .map(|path| files::tidy(path))
-            .collect()
-    }
-
-    /// What can be known before the compiler runs.
-    pub fn known_inputs(&self, command: &Invocation) -> Vec<Input> {
-        let mut paths = self.files_named(command);
-        paths.extend(self.sources.all());
-        paths.extend(self.neighbours.iter().cloned());
-        paths.iter().for_each(|path| self.builder.watchlist.add(path));
-        let mut subjects: Vec<Subject> = paths.into_iter().map(Subject::File).collect();
-        if self.language.syntax == Syntax::C {
-            subjects.extend(c::searched_folders(self, command).into_iter().map(Subject::Headers));
-        }
-        subjects.into_iter().map(Input::of).collect()
-    }
-
-    /// If not, the build is not cached.
-    pub fn knows_all_inputs(&self, compilation: &Compilation) -> bool {
-        if self.has_own_list() {
-            return !compilation.read.is_empty();
-        }
-        self.project().is_none() && self.files_nearby().nth(MOST_FILES).is_none()
-    }
-
-    /// Stands for all that decides the product, apart from what the inputs hold.
-    pub fn key(&self, command: &Invocation, known: &[Input]) -> u128 {
-        let subjects: Vec<&Subject> = known.iter().map(|input| &input.subject).collect();
-        let for_judge = self.judge.map(|judge| format!("{judge:?} {:?}", self.options.purpose));
-        let Invocation { program, args, env, .. } = command;
-        cache::key((
-            env!("CARGO_PKG_VERSION"),
-            self.identity,
-            self.language.syntax,
-            (program, args, env),
-            subjects,
-            for_judge,
-        ))
-    }
-
     pub fn compile(&mut self, entry: &Entry) -> Result<Compilation> {
         self.products = entry.products();
         self.workshop = entry.workshop();
@@ -405,131 +321,18 @@ impl<'a> Job<'a> {
             _ => self.call_and_check(&command)?,
         };
         self.check_messages(&mut compilation);
+        if self.is_approved && compilation.reception == Reception::Rejected {
+            let cause = format!(
+                "{}'s own compiler takes it, but this machine's does not",
+                self.judges_title()
+            );
+            return Err(self.cannot_build(&cause, &compilation.log));
+        }
         if compilation.is_accepted() && self.program().is_file() {
             process::reserve_stack(&self.program())?;
         }
         let _ = fs::remove_dir_all(&self.workshop);
         Ok(compilation)
-    }
-
-    /// Calls the compiler, and holds the source and what it took in against the judge's rules.
-    pub fn call_and_check(&self, command: &Invocation) -> Result<Compilation> {
-        let compilation = self.call(command)?;
-        if !compilation.is_accepted() {
-            self.require_working_compiler(command, &self.sources.argument())?;
-        }
-        Ok(self.check_code(&self.users_files(&compilation)).over(compilation))
-    }
-
-    /// An error means that the compiler did not get to judge the source.
-    pub fn call(&self, command: &Invocation) -> Result<Compilation> {
-        let folder = self.sources.folder();
-        let _ = fs::remove_file(self.depfile());
-        let (exit, mut log) = tools::call(command, folder, self.builder.runner)?;
-        match exit {
-            Exit::Status(0) => {}
-            Exit::Status(_) => {
-                // A compiler also quotes the source.
-                let is_quoted = |fault: &str| fault.split(' ').all(|word| text::contains(&self.code, word));
-                if let Some(fault) = machine_fault(&log)
-                    && !is_quoted(fault)
-                {
-                    let advice = format!("free some memory, or space for {}", text::path(&self.products));
-                    return Err(self.cannot_build(&format!("the compiler says `{fault}`"), &advice));
-                }
-            }
-            Exit::Crash(_) | Exit::ShellLimit => {
-                return Err(self.cannot_build(&format!("the compiler was {exit}"), &log));
-            }
-            _ => log += "\nthe compiler needed over 120 s, 4 GiB of memory or 1 GiB of disk\n",
-        }
-        let mut read = depfile::read(&self.depfile(), folder);
-        read.retain(|input| input.file().is_none_or(|path| !path.starts_with(&self.workshop)));
-        Ok(Compilation {
-            read,
-            ..Compilation::of(&exit, log)
-        })
-    }
-
-    /// The source is to blame only if `command` builds an empty program in its place.
-    pub fn require_working_compiler(&self, command: &Invocation, source: &OsString) -> Result<()> {
-        let Some(probe) = &self.language.probe else {
-            return Ok(());
-        };
-        let compilation = self.call(&self.on_other_text(command, source, probe)?)?;
-        if !compilation.is_accepted() {
-            let cause = "the compiler fails even on an empty program; check its flags and installation";
-            return Err(self.cannot_build(cause, &compilation.log));
-        }
-        Ok(())
-    }
-
-    /// The same command, with a file of this text in place of the sources.
-    pub fn on_other_text(&self, command: &Invocation, source: &OsString, text: &str) -> Result<Invocation> {
-        let file = self
-            .workshop
-            .join("probe")
-            .with_extension(self.sources.main.extension().unwrap_or_default());
-        files::write(&file, text.as_bytes())?;
-        let mut command = command.clone();
-        command
-            .args
-            .retain(|arg| !self.sources.companions.iter().any(|path| path == arg));
-        for arg in command.args.iter_mut().filter(|arg| *arg == source) {
-            *arg = file.clone().into();
-        }
-        Ok(command)
-    }
-
-    fn cannot_build(&self, cause: &str, log: &str) -> anyhow::Error {
-        let hint = process::shell_limits().unwrap_or_default();
-        anyhow!(
-            "cannot build {}: {cause}\n{}{hint}",
-            text::path(&self.sources.named),
-            text::excerpt(log)
-        )
-    }
-
-    /// The sources, then the other files of the user's that the compiler read.
-    pub fn users_files(&self, compilation: &Compilation) -> Vec<PathBuf> {
-        let mut paths = self.sources.all();
-        let others: Vec<&Path> = compilation
-            .files_read()
-            .filter(|path| !files::is_system(path))
-            .collect();
-        for path in others {
-            if !paths.iter().any(|known| known == path) {
-                paths.push(path.into());
-            }
-        }
-        paths
-    }
-
-    /// Tries something on the compiler once, and keeps what came of it under `topic`.
-    pub fn cached_probe(
-        &self,
-        topic: impl Hash,
-        probe: impl FnOnce(&Path) -> Result<(Exit, String)>,
-    ) -> Result<Compilation> {
-        let key = cache::key((self.identity, topic));
-        if let Some(entry) = self.builder.find(key) {
-            return Ok(entry.compilation.clone());
-        }
-        let mut entry = cache::create(key, self.builder.notes)?;
-        let (exit, log) = probe(&entry.workshop())?;
-        let is_lasting = matches!(exit, Exit::Status(_)) && machine_fault(&log).is_none();
-        entry.compilation = Compilation::of(&exit, log);
-        if is_lasting {
-            entry.publish(Vec::new());
-        }
-        Ok(entry.compilation.clone())
-    }
-
-    /// What a command says, where version managers pick the compiler for this source.
-    pub fn cached_output(&self, command: &Invocation) -> Result<Compilation> {
-        self.cached_probe((&command.program, &command.args, &command.env), |_| {
-            tools::call(command, self.sources.folder(), self.builder.runner)
-        })
     }
 
     /// Passes on what the compilation had to say, and gives the program if there is one.
@@ -553,6 +356,7 @@ impl<'a> Job<'a> {
                 ..Build::default()
             };
         }
+        self.warn_of_static_data(&self.program());
         let main = &self.sources.main;
         let program = Program {
             source: self.sources.named.clone(),
@@ -574,17 +378,6 @@ impl<'a> Job<'a> {
             read,
             ..Build::default()
         }
-    }
-
-    fn caveat(&self, compilation: &Compilation) -> Option<String> {
-        let judge = self.judge.filter(|_| self.theirs.lacks_macro(ONLINE_JUDGE))?;
-        let asks_for_it = self.listing(&self.users_files(compilation)).code.contains(ONLINE_JUDGE);
-        asks_for_it.then(|| {
-            format!(
-                "{} does not define {ONLINE_JUDGE}, so the code that is meant for your machine runs there too",
-                judge.title
-            )
-        })
     }
 
     /// Makes the paths in a compiler's messages open from the working folder, although it ran in the source's. It
@@ -631,10 +424,6 @@ fn grader_for<'a>(settings: &'a Settings, language: &Language, purpose: Purpose)
         text::path(grader)
     );
     Ok((goes_with_it && purpose != Purpose::Tool).then_some(grader))
-}
-
-fn machine_fault(log: &str) -> Option<&'static str> {
-    MACHINE_FAULTS.into_iter().find(|fault| log.contains(fault))
 }
 
 /// Takes away the variables by which a compiler or a runtime finds the user's libraries, such as `PYTHONPATH`,

@@ -1,16 +1,21 @@
 //! Turns a source into a program to run, from the cache when it can.
 //!
 //! `Builder::build` is the whole pipeline. It settles a `Job`, looks for that in the `cache`, and otherwise has the
-//! job's toolchain compile it: `c`, `rust`, `java`, or just the language's `build` command.
+//! job's compiler make it: by `c`, `rust`, `java`, or just the language's `build` command. That compiler is the judge's
+//! own `toolchain` where there is one. Any other is held to the judge's `rules`.
 
 mod c;
 mod cache;
+mod calls;
 mod depfile;
+mod inputs;
 mod java;
 mod job;
+mod mismatch;
 mod rules;
 mod rust;
 mod sources;
+mod toolchain;
 mod tools;
 
 use std::path::{Path, PathBuf};
@@ -19,9 +24,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 
+pub use self::c::{precompile_in_background, precompile_now, serve_as_precompiler};
 use self::cache::Entry;
 use self::job::Job;
 use self::sources::Sources;
+pub use self::toolchain::{Installation, Toolchain};
 pub use self::tools::Unavailable;
 use crate::base::{Notes, files, text};
 use crate::process::{self, Invocation, Runner, Stamp, Watchlist};
@@ -57,6 +64,13 @@ pub struct Options {
     /// A virtual machine has to be told the limits.
     pub limits: Limits,
     pub debug: bool,
+}
+
+impl Options {
+    pub fn plain(purpose: Purpose, limits: Limits) -> Self {
+        let debug = false;
+        Self { purpose, limits, debug }
+    }
 }
 
 pub struct Builder<'a> {
@@ -142,12 +156,52 @@ impl Builder<'_> {
         judge_folders: &[PathBuf],
         options: Options,
     ) -> Result<Build> {
-        let sources = Sources::alone(self, solution, code, judge_folders)?;
-        self.build_job(Job::new(self, self.source_language(solution)?, sources, options)?)
+        let language = self.source_language(solution)?;
+        let new_job = || {
+            Job::new(
+                self,
+                language,
+                Sources::alone(self, solution, code, judge_folders)?,
+                options,
+            )
+        };
+        let mut job = new_job()?;
+        if let Some(foreign) = job.foreign_compiler() {
+            let checked = self.build_job(new_job()?.into_check_by(foreign)?)?;
+            if checked.program.is_none() {
+                return Ok(checked);
+            }
+            job.is_approved = true;
+        }
+        self.build_job(job)
+    }
+
+    /// The judge's own compiler or interpreter, if that has the last word on whether this solution builds.
+    pub fn judges_own(&self, solution: &Path, purpose: Purpose) -> Result<Option<Toolchain>> {
+        let Some(language) = self.settings.languages.of_program(solution) else {
+            return Ok(None);
+        };
+        let Some(theirs) = self
+            .settings
+            .judge
+            .as_ref()
+            .and_then(|it| it.languages.get(&language.name))
+        else {
+            return Ok(None);
+        };
+        match Toolchain::foreign(theirs, language) {
+            Some(foreign) if purpose == Purpose::Submission => Ok(Some(foreign)),
+            _ => Toolchain::for_building(
+                theirs,
+                language,
+                &files::absolute(files::folder_of(solution))?,
+                self.runner,
+            ),
+        }
     }
 
     fn build_job(&self, mut job: Job) -> Result<Build> {
-        job.warn_of_mismatch();
+        job.warn_of_mismatch()?;
         if job.language.syntax == Syntax::Rust
             && let Some(log) = rust::link_crates(&mut job)?
         {
@@ -219,11 +273,7 @@ impl Builder<'_> {
     }
 
     fn job_on_this_machine(&self, solution: &Path) -> Result<Job<'_>> {
-        let options = Options {
-            purpose: Purpose::Solution,
-            limits: self.settings.limits,
-            debug: false,
-        };
+        let options = Options::plain(Purpose::Solution, self.settings.limits);
         let mut job = self.job(solution, self.source_language(solution)?, options)?;
         job.is_local = false;
         Ok(job)

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::cache::{Compilation, Reception};
 use super::job::Job;
 use crate::base::{files, text};
-use crate::settings::{Code, Judge, Rule};
+use crate::settings::{Code, Judge, Rule, Version};
 use crate::source::{self, Syntax};
 
 /// The most places that are named for one rule.
@@ -88,7 +88,9 @@ impl Job<'_> {
     /// What the judge will not compile.
     pub fn refusals(&self) -> Vec<Rule> {
         let mut rules = self.rules(|judge| &judge.refusals);
-        rules.extend(self.theirs.rule_on_headers(self.language));
+        if !self.only_checks() {
+            rules.extend(self.theirs.rule_on_headers(self.language, self.imitated_version()));
+        }
         rules
     }
 
@@ -98,8 +100,17 @@ impl Job<'_> {
     }
 
     fn rules(&self, kind: fn(&Judge) -> &BTreeMap<String, Rule>) -> Vec<Rule> {
-        let all = self.strict_judge().into_iter().flat_map(|judge| kind(judge).values());
-        all.filter(|rule| rule.is_for(self.language)).cloned().collect()
+        let judge = self.strict_judge().filter(|_| !self.only_checks());
+        let all = judge.into_iter().flat_map(|judge| kind(judge).values());
+        all.filter(|rule| rule.is_for(self.language, self.imitated_version()))
+            .cloned()
+            .collect()
+    }
+
+    /// The version of the judge's compiler, unless that compiler itself has its say.
+    pub fn imitated_version(&self) -> Option<Version> {
+        let has_its_say = self.toolchain.is_some() || self.is_approved;
+        self.theirs.version.filter(|_| !has_its_say)
     }
 
     /// What the rules say of these files.

@@ -254,7 +254,7 @@ pub fn write_tree(tree: &Tree, folder: &Path) -> Result<()> {
 }
 
 /// The same files get the same entry.
-fn stage(tree: &Tree, notes: &Notes) -> Result<Entry> {
+pub fn stage(tree: &Tree, notes: &Notes) -> Result<Entry> {
     let key = cache::key(("sources", tree));
     if let Some(entry) = cache::find(key) {
         return Ok(entry);

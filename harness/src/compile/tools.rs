@@ -15,7 +15,7 @@ use anyhow::{Result, bail, ensure};
 use super::cache;
 use crate::base::{Size, files, text};
 use crate::process::{Bounds, Exit, Invocation, Outcome, Runner, Stamp};
-use crate::settings::Language;
+use crate::settings::{Language, Version};
 
 const BOUNDS: Bounds = Bounds {
     cpu: Duration::from_secs(120),
@@ -69,13 +69,10 @@ pub fn locate(names: &str, language: &Language, folder: &Path, runner: &Runner) 
             continue;
         };
         let tool = files::absolute(&tool)?;
-        if language.locate.is_empty() || candidates.len() == 1 {
+        if candidates.len() == 1 {
             return Ok(tool);
         }
-        // What is on PATH may be a wrapper that costs more than the solution, or a mere stub.
-        let (exit, answer) = call(&Invocation::of(tool).with_args(&language.locate.0), folder, runner)?;
-        let real = PathBuf::from(answer.lines().last().unwrap_or_default());
-        if exit == Exit::Status(0) && real.is_file() {
+        if let Some(real) = behind_wrappers(tool, language, folder, runner)? {
             return Ok(real);
         }
     }
@@ -89,6 +86,22 @@ pub fn locate(names: &str, language: &Language, folder: &Path, runner: &Runner) 
         text::escape(candidates[0]),
         text::escape(&language.name)
     )))
+}
+
+/// What is on PATH may be a wrapper that costs more than the solution, or a mere stub, for which there is None.
+pub fn behind_wrappers(tool: PathBuf, language: &Language, folder: &Path, runner: &Runner) -> Result<Option<PathBuf>> {
+    if language.locate.is_empty() {
+        return Ok(Some(tool));
+    }
+    let (exit, answer) = call(&Invocation::of(tool).with_args(&language.locate.0), folder, runner)?;
+    let real = PathBuf::from(answer.lines().last().unwrap_or_default());
+    Ok((exit == Exit::Status(0) && real.is_file()).then_some(real))
+}
+
+/// The one in what a compiler or an interpreter says to `--version`. That of its packager may come before it.
+pub fn version_in(answer: &str) -> Option<Version> {
+    let mut words = answer.lines().flat_map(|line| line.split_whitespace().rev());
+    words.find_map(|word| word.parse().ok().filter(|_| word.contains('.')))
 }
 
 /// Changes whenever the compiler does. Mostly that is known without starting it.

@@ -188,7 +188,7 @@ fn existing(path: &Path) -> Result<PathBuf> {
     )
 }
 
-pub fn is_main(path: &Path) -> bool {
+fn is_main(path: &Path) -> bool {
     path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("main"))
 }
 

@@ -16,11 +16,12 @@ mod watchdog;
 mod watchlist;
 
 use std::collections::BTreeMap;
-use std::env;
 use std::ffi::OsString;
+use std::fs::File;
 use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::time::Duration;
+use std::{env, io, thread};
 
 use serde::{Deserialize, Serialize};
 
@@ -29,7 +30,7 @@ pub use self::interrupt::{
 };
 pub use self::os::{
     END_OF_INPUT_KEYS, LONGEST_TYPED_LINE, NATIVE_LINE_END, is_executable, is_in_foreground, lock_folder, pipe,
-    press_ctrl_c, quote, reserve_stack, set_clipboard, shell_limits, suspend,
+    press_ctrl_c, quote, reserve_stack, set_clipboard, shell_limits, suspend, yield_to_others,
 };
 pub use self::outcome::{Exit, Outcome, Usage};
 pub use self::runner::{Process, Runner, Workspace};
@@ -106,6 +107,20 @@ fn hide_locale(command: &mut Command) {
     }
     let (name, value) = os::PLAIN_LOCALE;
     command.env(name, value);
+}
+
+/// Starts a copy of the harness that may outlive this one. It holds `lock` until it ends, and has its temporary files
+/// in `folder`.
+pub fn start_in_background(chore: &str, stdin: File, lock: File, folder: &Path) -> io::Result<()> {
+    let mut command = os::copy_of_harness(chore)?;
+    command
+        .stdin(stdin)
+        .stdout(lock)
+        .envs(["TMPDIR", "TMP"].map(|name| (name, folder)));
+    let mut child = os::spawn_apart(&mut command)?;
+    // A harness that watches goes on for hours, and must leave no zombies.
+    thread::Builder::new().spawn(move || child.wait())?;
+    Ok(())
 }
 
 /// The harness starts copies of itself for some chores. If this process is one, does the chore.

@@ -9,8 +9,6 @@ use crate::verdict::{CaseResult, Evidence, Verdict};
 
 /// What a line has that names a place of a crash: under the sanitizers, `assert`, Rust, Python and Go.
 const MARKS: [&str; 5] = [": runtime error: ", "Assertion", " panicked at ", "File \"", " +0x"];
-/// What ends the part of a report that is worth reading, once its places are known.
-const ENDS: [&str; 2] = ["SUMMARY: ", "stack backtrace:"];
 
 #[derive(Default)]
 pub struct Crash {
@@ -51,15 +49,12 @@ impl Crash {
         }
     }
 
-    /// Leaves out the map of memory that ends a report, and the calls within libraries.
+    /// Leaves out the registers and the map of memory that end a report, and the calls within libraries.
     pub fn without_noise(&self, mut stderr: Vec<String>) -> Vec<String> {
         if self.innermost.is_none() {
             return stderr;
         }
-        if let Some(end) = stderr
-            .iter()
-            .position(|line| ENDS.iter().any(|it| line.starts_with(it)))
-        {
+        if let Some(end) = stderr.iter().position(|line| ends_what_is_worth_reading(line)) {
             stderr.truncate(end);
         }
         let is_in_library = |line: &str| is_frame(line) && Site::in_line(line, "".as_ref()).is_none();
@@ -81,6 +76,10 @@ fn is_frame(line: &str) -> bool {
     frame.is_some_and(|(number, _)| number.parse::<u32>().is_ok())
 }
 
+fn ends_what_is_worth_reading(line: &str) -> bool {
+    line.starts_with("SUMMARY: ") || line.starts_with("stack backtrace:") || line.ends_with("==Register values:")
+}
+
 fn is_boilerplate(line: &str) -> bool {
     line == "AddressSanitizer:DEADLYSIGNAL"
         || line == "AddressSanitizer can not provide additional info."
@@ -99,4 +98,22 @@ fn java_site(line: &str, solution: &Path) -> Option<Site> {
         line: number.parse().ok()?,
         ..Site::start_of(solution)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_report_ends_before_its_dumps() {
+        let crash = Crash {
+            innermost: Some(Site::start_of("a.cpp".as_ref())),
+            in_solution: None,
+        };
+        let headline = "==7==ERROR: AddressSanitizer: ABRT";
+        for dump in ["==7==Register values:", "SUMMARY: AddressSanitizer", "stack backtrace:"] {
+            let report = [headline, dump, "0x0000"].map(String::from);
+            assert_eq!(crash.without_noise(report.into()), [headline]);
+        }
+    }
 }

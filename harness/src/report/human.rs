@@ -9,7 +9,7 @@ use super::crash::Crash;
 use super::rows::Rows;
 use super::{Console, Rerun, advice, badge, build_log, columns, failure, rows};
 use crate::base::{Decoding, Notes, Size, Time, files, text};
-use crate::compile::Build;
+use crate::compile::{Build, Toolchain};
 use crate::problem::{CASES, Cases};
 use crate::settings::Settings;
 use crate::verdict::{self, CaseResult, Jury, Keep, Run, Standing, Verdict};
@@ -34,14 +34,21 @@ pub struct Report<'a> {
 
 impl<'a> Report<'a> {
     /// Prints the heading.
-    pub fn start(console: Console, solution: &Path, jury: &Jury, cases: &'a Cases, rerun: Rerun) -> Result<Self> {
+    pub fn start(
+        console: Console,
+        solution: &Path,
+        toolchain: Option<Toolchain>,
+        jury: &Jury,
+        cases: &'a Cases,
+        rerun: Rerun,
+    ) -> Result<Self> {
         // A runtime that has marks of a crash prints its own trace.
         let debug_helps = jury
             .settings
             .languages
             .of(solution)
             .is_some_and(|it| it.can_debug() && it.crash.is_empty());
-        let mut line = heading(&text::path(solution), jury);
+        let mut line = heading(&text::path(solution), toolchain, jury);
         match &cases.folder {
             folder if folder.ends_with(CASES) => {}
             folder if files::is_same(files::openable(folder), Path::new(".")) => line += " · cases in this folder",
@@ -196,7 +203,7 @@ impl<'a> Report<'a> {
 }
 
 /// The first line of a report: what is judged, and how.
-pub fn heading(subject: &str, jury: &Jury) -> String {
+pub fn heading(subject: &str, toolchain: Option<Toolchain>, jury: &Jury) -> String {
     let Settings {
         judge,
         named_files,
@@ -210,6 +217,7 @@ pub fn heading(subject: &str, jury: &Jury) -> String {
             .as_ref()
             .map(|judge| format!("judge {}", text::escape(&judge.name))),
     );
+    terms.extend(toolchain.map(|toolchain| toolchain.title()));
     terms.push(jury.limits.time.to_string());
     terms.push(jury.limits.memory.to_string());
     terms.extend(jury.limits.output.map(|limit| format!("output {limit}")));

@@ -28,7 +28,7 @@ pub use self::columns::{Align, Columns};
 pub use self::console::{Closed, Console};
 pub use self::human::{Report, did_not_build, heading};
 pub use self::progress::Progress;
-pub use self::rerun::{Rerun, argument, this_command_with};
+pub use self::rerun::{Rerun, this_command_with};
 pub use self::rows::Rows;
 use crate::base::{Notes, Urgency, text};
 use crate::problem::Case;

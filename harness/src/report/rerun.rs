@@ -77,7 +77,7 @@ fn own_command() -> String {
 }
 
 /// A path that can be taken neither for a flag nor for a command.
-pub fn argument(path: &Path) -> String {
+fn argument(path: &Path) -> String {
     let shown = text::path(path);
     let is_plain = !shown.starts_with('-') && (path.is_dir() || shown.contains(['.', '/', '\\']));
     if is_plain {

@@ -35,6 +35,8 @@ pub(super) const JUDGES: [(&str, &str); 12] = [
 
 /// Not judges, but what `like` may name beside them.
 pub(super) const BASES: [(&str, &str); 1] = [("windows", include_str!("judges/windows.toml"))];
+/// Lies under every judge.
+const VERSIONS_OF_GCC: &str = include_str!("judges/gcc.toml");
 const LONGEST_LIKENESS: usize = 8;
 const VJUDGE: [&str; 2] = ["vjudge.net", "vjudge.net.cn"];
 /// Standard C++ headers, under the version of GCC that brought them.
@@ -69,6 +71,8 @@ pub struct Judge {
     /// What it is known to let pass.
     pub forgives: Vec<Leniency>,
     pub source_limit: Option<Size>,
+    /// The variables that a solution runs with.
+    pub env: BTreeMap<String, String>,
     other_languages: Option<bool>,
     pub languages: BTreeMap<String, Compiler>,
     /// The text of headers, by their names, that take the place of this machine's.
@@ -86,13 +90,18 @@ pub struct Judge {
 pub struct Compiler {
     /// The entry to pick in the judge's menu.
     pub menu: Option<String>,
-    /// Of GCC, or of Rust.
+    /// Of GCC, Python or Rust.
     pub version: Option<Version>,
+    /// What `harness setup` takes from conda-forge for it.
+    #[serde(deserialize_with = "package")]
+    pub package: Vec<String>,
     /// A standard of C or C++, an edition of Rust, or a release of Java.
     pub standard: Option<String>,
     /// If set, `ONLINE_JUDGE` is defined only when it is among them.
     pub defines: Option<Vec<String>>,
     pub flags: Words,
+    /// What `{stack}` stands for, where a runtime has a stack of its own.
+    pub(super) stack: Option<Size>,
     /// The width of a pointer.
     #[serde(deserialize_with = "bits")]
     pub bits: Option<u8>,
@@ -131,7 +140,7 @@ impl Judge {
         for (kind, rules) in [("refusals", &judge.refusals), ("pitfalls", &judge.pitfalls)] {
             if let Some((key, _)) = rules.iter().find(|(_, rule)| !rule.is_complete()) {
                 let table = text::escape(format!("judges.{name}.{kind}.{key}"));
-                bail!("[{table}] needs `why`, and `code` or `message`");
+                bail!("[{table}] needs `why`, and `code`, `message` or `names`");
             }
         }
         judge.title = text::escape(if judge.title.is_empty() { &name } else { &judge.title });
@@ -204,11 +213,25 @@ fn bits<'de, D: Deserializer<'de>>(value: D) -> Result<Option<u8>, D::Error> {
     }
 }
 
+/// Nothing that an installer would take for a flag, an address or another channel.
+fn package<'de, D: Deserializer<'de>>(value: D) -> Result<Vec<String>, D::Error> {
+    let Words(specs) = Words::deserialize(value)?;
+    let is_plain = |spec: &String| {
+        spec.starts_with(|c: char| c.is_ascii_alphabetic())
+            && spec.chars().all(|c| c.is_ascii_alphanumeric() || "_-.=".contains(c))
+    };
+    if !specs.iter().all(is_plain) {
+        return Err(serde::de::Error::custom("expected packages such as \"python=3.6\""));
+    }
+    Ok(specs)
+}
+
 impl Compiler {
-    /// The rule against the headers that are listed as missing, and the standard ones that its GCC is too old for.
-    pub fn rule_on_headers(&self, language: &Language) -> Option<Rule> {
+    /// The rule against the headers that are listed as missing, and the standard ones that the GCC which is imitated
+    /// is too old for.
+    pub fn rule_on_headers(&self, language: &Language, imitated: Option<Version>) -> Option<Rule> {
         let mut lacking: Vec<&str> = self.missing_headers.iter().map(String::as_str).collect();
-        if let Some(version) = self.version
+        if let Some(version) = imitated
             && language.name == "cpp"
         {
             let newer = NEWER_HEADERS.iter().filter(|(since, _)| *since > version.major);
@@ -266,15 +289,14 @@ fn merged_table(name: &str, layers: &[Layer], depth: usize) -> Result<Table> {
     for table in tables {
         layer::merge(&mut judge, table);
     }
-    let Some(like) = judge.get("like").and_then(Value::as_str) else {
-        return Ok(judge);
+    let mut base = match judge.get("like").and_then(Value::as_str) {
+        Some(_) if depth >= LONGEST_LIKENESS => bail!(
+            "[judges.{}] is `like` itself, or like a chain of over {LONGEST_LIKENESS} judges",
+            text::escape(name)
+        ),
+        Some(like) => merged_table(&like.to_lowercase(), layers, depth + 1)?,
+        None => VERSIONS_OF_GCC.parse()?,
     };
-    ensure!(
-        depth < LONGEST_LIKENESS,
-        "[judges.{}] is `like` itself, or like a chain of over {LONGEST_LIKENESS} judges",
-        text::escape(name)
-    );
-    let mut base = merged_table(&like.to_lowercase(), layers, depth + 1)?;
     base.remove("title");
     layer::merge(&mut base, judge);
     Ok(base)

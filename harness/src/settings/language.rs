@@ -14,7 +14,7 @@ use crate::source::Syntax;
 /// More files than this are no one program.
 pub const MOST_FILES: usize = 2000;
 
-/// One `[languages.NAME]` table. `harness/docs/languages.md` explains each key.
+/// One `[languages.NAME]` table. `harness/docs/settings.md` explains each key.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Language {
@@ -23,6 +23,9 @@ pub struct Language {
     pub extensions: Vec<String>,
     pub build: Words,
     pub run: Words,
+    /// Whether `build` or `run` is the user's, and not the built-in one.
+    #[serde(skip)]
+    pub has_own_command: bool,
     pub flags: Words,
     /// Whether `flags` is the user's, and not the built-in one.
     #[serde(skip)]
@@ -48,6 +51,11 @@ impl Language {
                 .eq_ignore_ascii_case(files::extension(path))
         };
         self.extensions.iter().any(is_its)
+    }
+
+    pub fn file_name(&self, stem: &str) -> String {
+        let extension = self.extensions.first().map_or("", |it| it.trim_start_matches('.'));
+        format!("{stem}.{extension}")
     }
 
     /// Whether `--debug` changes any of its commands.
@@ -89,15 +97,21 @@ impl Languages {
                 let mut own = own.clone();
                 // An empty list of extensions says nothing, rather than that there are none.
                 own.retain(|key, value| key != "extensions" || *value != Value::Array(Vec::new()));
-                let sets_flags = layer.origin != Origin::BuiltIn && own.contains_key("flags");
+                let sets = |key| layer.origin != Origin::BuiltIn && own.contains_key(key);
+                let sets_flags = sets("flags");
+                let sets_command = sets("build") || sets("run");
                 let table = tables.entry(name.clone()).or_default();
                 layer::merge(table, own);
                 let mut language = Language::of_table(&name, table.clone()).with_context(|| {
                     let place = layer.place_of(&format!("languages.{written}"));
                     format!("{place}: [languages.{}]", text::escape(&name))
                 })?;
-                let weaker = list.extract_if(.., |other| other.name == name).next();
-                language.has_own_flags = sets_flags || weaker.is_some_and(|it| it.has_own_flags);
+                let weaker = list
+                    .extract_if(.., |other| other.name == name)
+                    .next()
+                    .unwrap_or_default();
+                language.has_own_flags = sets_flags || weaker.has_own_flags;
+                language.has_own_command = sets_command || weaker.has_own_command;
                 list.insert(0, language);
             }
         }

@@ -1,7 +1,6 @@
 //! One source of settings: what it says, and where it came from.
 
 use std::collections::BTreeMap;
-use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -157,11 +156,12 @@ impl Layer {
 /// Lays the keys of `over` on those of `base`, at any depth.
 pub(super) fn merge(base: &mut Table, over: Table) {
     // Another standard is another entry of the judge's menu, which may well be another compiler.
-    if let (Some(old), Some(new)) = (base.get("standard"), over.get("standard"))
-        && old != new
-    {
-        base.remove("menu");
-        base.remove("version");
+    let changes = |base: &Table, key| base.get(key).zip(over.get(key)).is_some_and(|(old, new)| old != new);
+    if changes(base, "standard") {
+        base.retain(|key, _| !["menu", "version", "package"].contains(&key));
+    }
+    if changes(base, "version") {
+        base.remove("package");
     }
     for (key, value) in over {
         match (base.get_mut(&key), value) {
@@ -194,10 +194,7 @@ fn fill_in_here(table: &mut Table, here: &Path) -> Result<()> {
 
 /// The folder of the user's own settings and templates. None on a machine with no home folder.
 pub fn user_folder() -> Option<PathBuf> {
-    match env::var_os("HARNESS_CONFIG_DIR") {
-        Some(chosen) if !chosen.is_empty() => Some(chosen.into()),
-        _ => Some(dirs::config_dir()?.join(env!("CARGO_PKG_NAME"))),
-    }
+    files::own_folder("HARNESS_CONFIG_DIR", dirs::config_dir)
 }
 
 /// Where `config.toml` is, or would be.

@@ -22,7 +22,7 @@ pub use self::judge::{Compiler, Judge, Version};
 pub use self::language::{Language, Languages};
 pub use self::layer::{Layer, Origin};
 pub use self::limits::Limits;
-pub use self::rule::{Allowance, Code, Rule};
+pub use self::rule::{Allowance, Code, Rule, undeclared};
 pub use self::values::{FileName, Protocol, Values};
 pub use self::words::{Placeholders, Words};
 use crate::base::{Decoding, Points, Size, Time, files, text};
@@ -154,6 +154,13 @@ impl Settings {
             shown: fold.shown,
             layers,
         })
+    }
+
+    /// The stack that a judge gives one language, unless the problem or a flag sets the stack's limit.
+    pub fn stack_of(&self, compiler: &Compiler) -> Option<Size> {
+        let mut stronger = self.layers.iter().rev().take_while(|it| it.origin != Origin::Judge);
+        let is_overruled = stronger.any(|layer| layer.values.stack_limit.is_some());
+        compiler.stack.filter(|_| !is_overruled)
     }
 
     /// It is read only when it is asked for, since a mistake in it must not stop a run.

@@ -1,13 +1,13 @@
 //! Where a judge's compiler differs from this machine's, told by patterns.
 
 use std::fmt::{self, Debug};
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use anyhow::Result;
 use regex_lite::Regex;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
-use super::{Language, language};
+use super::{Language, Version, language};
 use crate::base::text;
 use crate::source::Syntax;
 use crate::source::lexer::{Kind, tokenize};
@@ -31,6 +31,41 @@ impl TryFrom<String> for Pattern {
 impl Debug for Pattern {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         Debug::fmt(self.0.as_str(), f)
+    }
+}
+
+/// Major versions of GCC, written as `13-14`, `14-` or `-12`; or `any`, which also holds where the version is unknown.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(try_from = "String")]
+enum Majors {
+    #[default]
+    Any,
+    Only(RangeInclusive<u32>),
+}
+
+impl Majors {
+    fn has(&self, version: Option<Version>) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Only(majors) => version.is_some_and(|version| majors.contains(&version.major)),
+        }
+    }
+}
+
+impl TryFrom<String> for Majors {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        const EXPECTED: &str = "expected versions such as \"13-14\", \"14-\" or \"-12\", or \"any\"";
+        if text == "any" {
+            return Ok(Self::Any);
+        }
+        let end = |text: &str, open: u32| match text {
+            "" => Ok(open),
+            _ => text.parse().map_err(|_| EXPECTED),
+        };
+        let (first, last) = text.split_once('-').ok_or(EXPECTED)?;
+        Ok(Self::Only(end(first, 0)?..=end(last, u32::MAX)?))
     }
 }
 
@@ -90,6 +125,13 @@ fn overlaps_any(range: &Range<usize>, others: &[Range<usize>]) -> bool {
 #[serde(default, deny_unknown_fields)]
 pub struct Rule {
     languages: Option<Vec<String>>,
+    /// If set, it only stands in for these compilers.
+    gcc: Majors,
+    /// What the C library declares here and not there. A build hides them, so the compiler finds each use.
+    #[serde(deserialize_with = "identifiers")]
+    pub names: Vec<String>,
+    /// The names are missing only under this condition of the preprocessor.
+    pub when: Option<String>,
     /// What it looks like in the source. A match counts if it starts outside a literal.
     code: Option<Pattern>,
     /// A match of `code` that overlaps one of this does not count.
@@ -114,14 +156,19 @@ impl Rule {
         }
     }
 
-    pub fn is_for(&self, language: &Language) -> bool {
-        is_among(&language.name, self.languages.as_deref())
+    /// `imitated` is the version of the judge's compiler, unless that itself is asked.
+    pub fn is_for(&self, language: &Language, imitated: Option<Version>) -> bool {
+        is_among(&language.name, self.languages.as_deref()) && self.gcc.has(imitated)
+    }
+
+    pub fn excuses(&self, code: &Code) -> bool {
+        !code.ranges_of(self.unless.as_ref()).is_empty()
     }
 
     /// The offset of each place where it applies to a whole source.
     pub fn find(&self, code: &Code) -> Vec<usize> {
         let mut found = code.ranges_of(self.code.as_ref());
-        if found.is_empty() || !code.ranges_of(self.unless.as_ref()).is_empty() {
+        if found.is_empty() || self.excuses(code) {
             return Vec::new();
         }
         let exceptions = code.ranges_of(self.except.as_ref());
@@ -135,13 +182,30 @@ impl Rule {
 
     /// The file and line of the first of a compiler's messages that is about it.
     pub fn find_message<'a>(&self, log: &'a str) -> Option<&'a str> {
-        find_message(self.message.as_ref()?, log)
+        if let Some(message) = &self.message {
+            return find_message(message, log);
+        }
+        let (place, _) = undeclared(log).find(|(_, name)| self.names.iter().any(|it| it == name))?;
+        Some(place)
     }
 
     pub(super) fn is_complete(&self) -> bool {
         let is_off = self.languages.as_ref().is_some_and(Vec::is_empty);
-        is_off || (!self.why.is_empty() && (self.code.is_some() || self.message.is_some()))
+        let has_subject = self.code.is_some() || self.message.is_some() || !self.names.is_empty();
+        is_off || (has_subject && !self.why.is_empty())
     }
+}
+
+/// A string of them, parted by spaces.
+fn identifiers<'de, D: Deserializer<'de>>(value: D) -> Result<Vec<String>, D::Error> {
+    let names = String::deserialize(value)?;
+    if !names
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || c == '_' || c.is_whitespace())
+    {
+        return Err(serde::de::Error::custom("expected names with spaces between them"));
+    }
+    Ok(names.split_whitespace().map(String::from).collect())
 }
 
 /// Something in C or C++ that the judge's compiler takes, and this machine's only after a change.
@@ -149,6 +213,7 @@ impl Rule {
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Allowance {
     languages: Option<Vec<String>>,
+    gcc: Majors,
     /// If set, the change waits until a build has failed with such a message.
     message: Option<Pattern>,
     code: Option<Pattern>,
@@ -160,8 +225,8 @@ pub struct Allowance {
 }
 
 impl Allowance {
-    pub fn is_for(&self, language: &Language) -> bool {
-        is_among(&language.name, self.languages.as_deref())
+    pub fn is_for(&self, language: &Language, theirs: Option<Version>) -> bool {
+        is_among(&language.name, self.languages.as_deref()) && self.gcc.has(theirs)
     }
 
     pub fn is_needed_by(&self, code: &Code) -> bool {
@@ -202,16 +267,35 @@ fn is_among(language: &str, languages: Option<&[String]>) -> bool {
     }
 }
 
-/// Lines of the source that a compiler quotes are passed over, as are the names of files.
-fn find_message<'a>(pattern: &Pattern, log: &'a str) -> Option<&'a str> {
+/// The place of each of a compiler's messages, and what it says there. Lines that it quotes are passed over.
+fn messages(log: &str) -> impl Iterator<Item = (&str, &str)> {
     const OPENINGS: [&str; 4] = [": error", ": fatal error", ": warning", ": undefined reference"];
-    for line in log.lines() {
-        if let Some(start) = OPENINGS.iter().filter_map(|opening| line.find(opening)).min()
-            && !line.starts_with(' ')
-            && pattern.0.is_match(&line[start..])
-        {
-            return Some(&line[..start]);
-        }
-    }
-    None
+    log.lines().filter(|line| !line.starts_with(' ')).filter_map(|line| {
+        let start = OPENINGS.iter().filter_map(|opening| line.find(opening)).min()?;
+        Some(line.split_at(start))
+    })
+}
+
+fn find_message<'a>(pattern: &Pattern, log: &'a str) -> Option<&'a str> {
+    let (place, _) = messages(log).find(|(_, message)| pattern.0.is_match(message))?;
+    Some(place)
+}
+
+/// The place and the name, for each name that GCC or Clang could not find. In C that may be a mere warning.
+pub fn undeclared(log: &str) -> impl Iterator<Item = (&str, &str)> {
+    const PHRASES: [&str; 8] = [
+        "was not declared",
+        "has not been declared",
+        "does not name a type",
+        "is not a namespace-name",
+        "undeclared",
+        "implicit declaration of function",
+        "implicitly declaring",
+        "unknown type name",
+    ];
+    messages(log).filter_map(|(place, message)| {
+        let first_quoted = message.split(['\'', '‘', '’']).nth(1)?;
+        let is_missing = PHRASES.iter().any(|phrase| message.contains(phrase));
+        is_missing.then(|| (place, first_quoted.trim_start_matches("::")))
+    })
 }

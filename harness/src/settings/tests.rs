@@ -23,7 +23,7 @@ fn applies(rules: &BTreeMap<String, Rule>, code: &str) -> bool {
         name: "cpp".into(),
         ..Language::default()
     };
-    let mut rules = rules.values().filter(|rule| rule.is_for(&cpp));
+    let mut rules = rules.values().filter(|rule| rule.is_for(&cpp, None));
     rules.any(|rule| !rule.find(&code).is_empty())
 }
 

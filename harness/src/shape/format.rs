@@ -6,6 +6,8 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use crate::base::text;
+
 const MOST_BLOCKS: usize = 6;
 /// A wider line is a list, whose numbers count nothing.
 const WIDEST_HEADER: usize = 6;
@@ -25,17 +27,13 @@ pub struct Example<'a> {
 
 impl<'a> Example<'a> {
     pub fn new(input: &'a str, answer: Option<&str>) -> Self {
-        let tokens = |line: &'a str| line.split_ascii_whitespace().collect();
+        let tokens = |line: &'a str| Vec::from_iter(line.split_ascii_whitespace());
         Self {
-            lines: filled_lines(input).map(tokens).collect(),
+            lines: input.lines().map(tokens).filter(|line| !line.is_empty()).collect(),
             input,
-            answer_lines: answer.map(|answer| filled_lines(answer).count()),
+            answer_lines: answer.map(|answer| text::filled_lines(answer.as_bytes())),
         }
     }
-}
-
-fn filled_lines(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().filter(|line| !line.trim_ascii().is_empty())
 }
 
 /// How many tests an input has.
@@ -100,23 +98,23 @@ pub fn formats<'a>(frame: Frame, examples: &'a [Example<'a>]) -> impl Iterator<I
     std::iter::from_fn(move || {
         while effort_left > 0 {
             let blocks = queue.pop_front()?;
-            let mut trial = Trial::new(frame, &blocks);
+            let mut fitting = Fitting::new(frame, &blocks);
             let mut found = None;
-            if let Some(counts) = trial.first_tests(examples) {
-                found = trial
+            if let Some(counts) = fitting.first_tests(examples) {
+                found = fitting
                     .whole(examples, ROWS_AT_A_GLANCE)
-                    .and_then(|_| trial.whole(examples, usize::MAX));
+                    .and_then(|_| fitting.whole(examples, usize::MAX));
                 let lists = counts.iter().map(|&count| Block::List(count));
                 let rows = counts.iter().map(|&count| Block::Rows(count));
                 let further = lists.chain([Block::Line]).chain(rows);
                 if blocks.len() < MOST_BLOCKS {
                     queue.extend(further.map(|block| [&blocks[..], &[block]].concat()));
                 }
-                trial.effort += counts.len();
+                fitting.effort += counts.len();
             }
-            effort_left = effort_left.saturating_sub(trial.effort);
+            effort_left = effort_left.saturating_sub(fitting.effort);
             if let Some(tests) = found {
-                let widths = trial.widths;
+                let widths = fitting.widths;
                 return Some(Format { blocks, widths, tests });
             }
         }
@@ -125,14 +123,14 @@ pub fn formats<'a>(frame: Frame, examples: &'a [Example<'a>]) -> impl Iterator<I
 }
 
 /// Holds blocks against the examples.
-struct Trial<'a, 'b> {
+struct Fitting<'a, 'b> {
     frame: Frame,
     blocks: &'b [Block],
     widths: Vec<Vec<Width<'a>>>,
     effort: usize,
 }
 
-impl<'a, 'b> Trial<'a, 'b> {
+impl<'a, 'b> Fitting<'a, 'b> {
     fn new(frame: Frame, blocks: &'b [Block]) -> Self {
         Self {
             frame,

@@ -16,7 +16,7 @@ use crate::base::{Edited, files, text};
 /// No system comes with it, but people install it among the system's headers.
 const ATCODER_LIBRARY: &str = "atcoder/";
 /// Compilers look here by themselves, but what it holds was put there by the user.
-const LOCAL_FOLDER: &str = "/usr/local/include";
+pub const LOCAL_FOLDER: &str = "/usr/local/include";
 
 /// The headers of C and of POSIX that solutions use, without their `.h`.
 const STANDARD: &str = "alloca assert byteswap complex ctype dirent dlfcn endian errno error execinfo fcntl features \
@@ -61,14 +61,28 @@ pub fn is_standard(name: &str) -> bool {
         .any(|standard| name.strip_suffix(".h") == Some(standard))
 }
 
-/// The names in each `__has_include`.
-pub fn asked_for(code: &[u8]) -> Vec<String> {
+/// A `__has_include`.
+pub struct Question {
+    pub header: String,
+    /// Those from there to the next `#else` or `#endif`.
+    pub guarded_words: Vec<String>,
+}
+
+pub fn asked_for(code: &[u8]) -> Vec<Question> {
     let tokens = significant(code, Syntax::C);
-    let questions = tokens.iter().enumerate().filter(|(_, token)| token.is("__has_include"));
+    let mut questions = Vec::new();
+    for (index, _) in tokens.iter().enumerate().filter(|(_, token)| token.is("__has_include")) {
+        let rest = tokens.get(index + 2..).unwrap_or_default();
+        if let Some(header) = header_name(code, rest) {
+            let words = rest.iter().filter_map(Token::word);
+            let guarded = words.take_while(|word| !["else", "endif"].contains(word));
+            questions.push(Question {
+                header: header.name.into(),
+                guarded_words: guarded.map(String::from).collect(),
+            });
+        }
+    }
     questions
-        .filter_map(|(index, _)| header_name(code, tokens.get(index + 2..)?))
-        .map(|header| header.name.into())
-        .collect()
 }
 
 /// The names in each `#include`.
@@ -285,7 +299,7 @@ impl Inliner<'_> {
 }
 
 /// The name and the operands of a line that starts with `#`.
-fn directive<'t, 'a>(line: &'t [Token<'a>]) -> Option<(&'a str, &'t [Token<'a>])> {
+pub(super) fn directive<'t, 'a>(line: &'t [Token<'a>]) -> Option<(&'a str, &'t [Token<'a>])> {
     match line {
         [hash, name, operands @ ..] if hash.is("#") => Some((name.word()?, operands)),
         _ => None,
@@ -336,7 +350,7 @@ fn tested_for_absence<'a>(line: &[Token<'a>]) -> Option<&'a [u8]> {
 }
 
 /// A header as an `#include` names it.
-struct HeaderName<'a> {
+pub(super) struct HeaderName<'a> {
     name: &'a str,
     /// In quotes, rather than in angle brackets.
     is_quoted: bool,
@@ -344,14 +358,14 @@ struct HeaderName<'a> {
 
 impl HeaderName<'_> {
     /// A name in quotes is looked for first beside the file that it stands in.
-    fn beside(&self, file: &Path) -> Option<PathBuf> {
+    pub fn beside(&self, file: &Path) -> Option<PathBuf> {
         let path = files::folder_of(file).join(self.name);
         (self.is_quoted && path.is_file()).then_some(path)
     }
 }
 
 /// The header that these tokens start with. None for a macro.
-fn header_name<'a>(code: &'a [u8], operands: &[Token<'a>]) -> Option<HeaderName<'a>> {
+pub(super) fn header_name<'a>(code: &'a [u8], operands: &[Token<'a>]) -> Option<HeaderName<'a>> {
     let first = operands.first()?;
     if let Some(name) = first.quoted() {
         return Some(HeaderName { name, is_quoted: true });

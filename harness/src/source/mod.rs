@@ -6,6 +6,7 @@ mod bundler;
 pub mod c;
 pub mod java;
 pub mod lexer;
+pub mod opening;
 pub mod rust;
 #[cfg(test)]
 mod tests;

@@ -10,6 +10,7 @@ use anyhow::Result;
 use super::result::Ruling;
 use super::trial::Trial;
 use super::{CaseResult, Jury, Preview, Verdict, attempt};
+use crate::base::text::filled_lines;
 use crate::base::{Notes, Size, Time, files};
 use crate::check::{self, Comparison};
 use crate::compile::Program;
@@ -254,9 +255,4 @@ fn start_like<'a>(output: &[u8], answer: &'a [u8]) -> &'a [u8] {
         length += line.len();
     }
     &answer[..length]
-}
-
-fn filled_lines(text: &[u8]) -> usize {
-    let lines = text.split(|&byte| byte == b'\n');
-    lines.filter(|line| !line.trim_ascii().is_empty()).count()
 }

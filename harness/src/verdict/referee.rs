@@ -12,7 +12,7 @@ use super::call::Finished;
 use super::result::Ruling;
 use super::{Call, Evidence, Verdict, kattis, testlib};
 use crate::base::files::cannot;
-use crate::base::{files, text};
+use crate::base::{Points, files, text};
 use crate::compile::Program;
 use crate::problem::Case;
 use crate::problem::cases::Terms;
@@ -236,7 +236,7 @@ fn passed_if(has_full_marks: bool) -> Verdict {
 }
 
 fn scored(verdict: Verdict, points: f64, maximum: Option<f64>, said: Option<String>) -> Ruling {
-    let rounded = |number: f64| (number * 1e6).round() / 1e6;
+    let rounded = |number: f64| Points(number).rounded();
     let message = match (maximum, said) {
         (Some(maximum), Some(said)) => format!("{} of {} points: {said}", rounded(points), rounded(maximum)),
         (Some(maximum), None) => format!("{} of {} points", rounded(points), rounded(maximum)),

@@ -30,7 +30,7 @@ pub fn all(text: &str, project: &Project) -> String {
     let mut masked = String::new();
     // Whether there is a build depends on which test came first.
     for line in text.lines().filter(|line| !line.contains("built in ")) {
-        let mut line = measurements(line, |mask| mask.into());
+        let mut line = measurements(line);
         for (before, after) in SURROUNDINGS {
             line = between(&line, before, after, "#");
         }
@@ -48,20 +48,19 @@ pub fn paths(text: &str, project: &Project) -> String {
         .replace(ROOT, "ROOT")
 }
 
-/// Puts `figure(mask)` in place of each measurement. A limit has no decimals, and stays.
-pub fn measurements(text: &str, mut figure: impl FnMut(&str) -> String) -> String {
+/// A limit has no decimals, and stays.
+pub fn measurements(text: &str) -> String {
     let mut masked = String::new();
     let mut rest = text;
     while let Some((found, mask)) = first_measurement(rest) {
         let before = &rest[..found.start];
-        let figure = figure(mask);
         if before.ends_with("  ") {
             // It is aligned to the right in a column, whose edge must stay where it is.
             let kept = before.trim_end_matches(' ');
             let width = rest[kept.len()..found.end].chars().count();
-            masked += &format!("{kept}{figure:>width$}");
+            masked += &format!("{kept}{mask:>width$}");
         } else {
-            masked += &format!("{before}{figure}");
+            masked += &format!("{before}{mask}");
         }
         rest = &rest[found.end..];
     }
@@ -80,7 +79,7 @@ fn first_measurement(text: &str) -> Option<(Range<usize>, &'static str)> {
 }
 
 /// Puts `mask` in place of whatever stands between `before` and `after`.
-pub fn between(line: &str, before: &str, after: &str, mask: &str) -> String {
+fn between(line: &str, before: &str, after: &str, mask: &str) -> String {
     let mut masked = String::new();
     let mut rest = line;
     while let Some((head, tail)) = rest.split_once(before)

@@ -11,13 +11,14 @@ use anyhow::Result;
 use clap::Args;
 
 use self::trusted::Trusted;
+use super::steps::Judging;
 use super::{ProblemFlags, Status};
 use super::{editor, steps};
 use crate::base::{Notes, text};
-use crate::compile::{Builder, Purpose};
+use crate::compile::Builder;
 use crate::problem::{Case, Cases, Choice, Problem};
 use crate::process::Runner;
-use crate::report::{self, Closed, Console, Report, Rerun};
+use crate::report::{self, Closed, Console, Rerun};
 use crate::verdict::Verdict;
 
 pub const EXAMPLES: &str = "\
@@ -107,12 +108,18 @@ fn show(problem: &Problem, builder: &Builder, rerun: &Rerun, case: &Case) -> Res
 }
 
 fn judge(problem: &Problem, builder: &Builder, rerun: &Rerun, case: &Case) -> Result<Verdict> {
-    let solution = problem.solution(None)?;
     let cases = Cases::from(case.clone());
+    let solution = problem.solution(None)?;
     let jury = steps::jury(builder, false)?;
-    let mut report = Report::start(Console::Stdout, &solution, &jury, &cases, rerun.clone())?;
-    let build = steps::build(builder, &solution, jury.options(Purpose::Solution))?;
-    let run = steps::try_on_cases(&jury, builder, &solution, &build, &cases, &mut report)?;
+    let judging = Judging {
+        builder,
+        jury: &jury,
+        solution: &solution,
+        cases: &cases,
+        console: Console::Stdout,
+        rerun: rerun.clone(),
+    };
+    let (run, report) = judging.of_source()?;
     report.finish(&run, builder.notes)?;
     Ok(run.verdict)
 }

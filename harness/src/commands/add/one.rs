@@ -81,7 +81,7 @@ impl Adding<'_> {
         let is_answer_on_stdin = self.args.output.as_deref().is_some_and(is_stdin);
         let has_answers = self.problem.settings.interactor.is_none() && !self.args.no_answer;
         if let Some(trusted) = &self.trusted {
-            match trusted.answer(&self.store, &input)? {
+            match trusted.answer(trusted.builder.runner, &self.store, &input)? {
                 Ok(staged) => answer = Some(staged),
                 Err(trouble) => bail!("{trouble}nothing was saved"),
             }

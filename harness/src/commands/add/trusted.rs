@@ -19,7 +19,7 @@ use crate::verdict::pool::Pool;
 type Answer = Result<Staged, String>;
 
 pub struct Trusted<'a> {
-    builder: &'a Builder<'a>,
+    pub builder: &'a Builder<'a>,
     program: Program,
 }
 
@@ -42,11 +42,7 @@ impl<'a> Trusted<'a> {
         Ok(Self { builder, program })
     }
 
-    pub fn answer(&self, store: &Store, input: &Staged) -> Result<Answer> {
-        self.answer_on(self.builder.runner, store, input)
-    }
-
-    fn answer_on(&self, runner: &Runner, store: &Store, input: &Staged) -> Result<Answer> {
+    pub fn answer(&self, runner: &Runner, store: &Store, input: &Staged) -> Result<Answer> {
         let settings = self.builder.settings;
         let name = text::path(&self.program.source);
         let input = input.as_case_file();
@@ -98,7 +94,7 @@ impl<'a> Trusted<'a> {
         Ok(Answered {
             case,
             input: copy.as_case_file().digest()?,
-            answer: self.answer_on(runner, store, &copy)?,
+            answer: self.answer(runner, store, &copy)?,
         })
     }
 }

@@ -80,7 +80,7 @@ pub fn run(args: &Arguments, rerun: &Rerun, notes: &Notes) -> Result<Status> {
             text::count(solutions.len(), "solution"),
             text::count(cases.list.len(), "case")
         );
-        Console::Stdout.print(report::heading(&subject, &jury))?;
+        Console::Stdout.print(report::heading(&subject, None, &jury))?;
     }
 
     let bench = Bench {

@@ -12,13 +12,14 @@ use clap::Args;
 use self::pasted::Pasted;
 use self::submit::Submitter;
 use super::steps;
+use super::steps::Judging;
 use super::{ProblemFlags, Status};
 use crate::base::{Notes, text};
 use crate::compile::{Builder, Purpose};
 use crate::problem::{Choice, Problem};
 use crate::process::Runner;
-use crate::report::{self, Closed, Console, Report, Rerun};
-use crate::verdict::{Jury, Keep, Verdict};
+use crate::report::{self, Closed, Console, Rerun};
+use crate::verdict::{Jury, Verdict};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -141,24 +142,19 @@ fn judge(
     let cases = problem.cases(Some(solution), builder.notes)?;
     let console = if args.stdout { Console::Stderr } else { Console::Stdout };
     let jury = Jury {
-        keep: if console.is_screen() {
-            Keep::SmallestFailures
-        } else {
-            Keep::FirstFailures
-        },
+        keep: steps::keep_for(console),
         jobs: args.flags.jobs_for(cases.list.len()),
         ..steps::jury(builder, false)?
     };
-    let mut report = Report::start(
-        console,
+    let judging = Judging {
+        builder,
+        jury: &jury,
         solution,
-        &jury,
-        &cases,
-        rerun.with(args.solution.as_deref(), false),
-    )?;
-
-    let build = pasted.build(jury.options(Purpose::Submission))?;
-    let run = steps::try_on_cases(&jury, builder, solution, &build, &cases, &mut report)?;
+        cases: &cases,
+        console,
+        rerun: rerun.with(args.solution.as_deref(), false),
+    };
+    let (run, report) = judging.of(Purpose::Submission, |options| pasted.build(options))?;
     pasted.comment_on(&run);
     report.finish(&run, builder.notes)?;
     Ok(run.verdict)

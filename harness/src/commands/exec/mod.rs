@@ -18,7 +18,7 @@ use crate::base::{Notes, Size, files, text};
 use crate::compile::{Options, Purpose};
 use crate::problem::{Case, Choice, Problem};
 use crate::process::{self, Exit, Invocation, Runner, Scratch};
-use crate::report::{self, Console, build_log, console};
+use crate::report::{self, Console, console};
 use crate::settings::{Language, Limits, NamedFiles};
 
 pub const EXAMPLES: &str = "\
@@ -82,12 +82,12 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<ExitCode> {
     let debugger = args.debugger.then(Debugger::find).transpose()?;
 
     let options = build_options(args, problem.settings.limits);
-    let build = steps::build(&steps::builder(&problem, &Runner::new()?, notes), &solution, options)?;
-    Console::Stderr.print_lines(&build_log::news(&build, Console::Stderr))?;
-    let Some(program) = &build.program else {
-        Console::Stderr.print(report::did_not_build(&solution))?;
+    let runner = Runner::new()?;
+    let builder = steps::builder(&problem, &runner, notes);
+    let Some(program) = &steps::solution(&builder, &solution, options, Console::Stderr)? else {
         return Ok(Status::NotStarted.into());
     };
+    drop(runner);
     if problem.settings.interactor.is_some() {
         notes.advise(
             "the interactor is not run here, so the replies must come from stdin; `harness --only CASE` runs it",

@@ -24,7 +24,7 @@ use self::offer::{Identity, Offer};
 use self::settle::{JudgeKey, settle};
 use super::scaffold::{Form, Plan, Template};
 use super::{PlaceFlags, Status, clipboard};
-use crate::base::{Decoding, Notes, files, text};
+use crate::base::{Decoding, Notes, decode, files, text};
 use crate::problem::cases::merge;
 use crate::problem::location::latest_source;
 use crate::problem::{Choice, Location, Problem};
@@ -200,7 +200,7 @@ fn take(args: &Arguments, mut offer: Offer, notes: &Notes) -> Result<()> {
 
 /// Imports what was pasted as an input, if it is a whole page instead. `is_cut` says that a line has lost its end.
 pub fn take_if_page(pasted: &[u8], is_cut: bool, problem: &Problem, notes: &Notes) -> Result<bool> {
-    let pasted = page::decode(pasted);
+    let pasted = decode::lossy(pasted);
     if problem.settings.decoding == Decoding::Raw || !page::looks_like_page(&pasted) {
         return Ok(false);
     }

@@ -90,7 +90,7 @@ impl Offer {
             post.check_limits().with_context(|| format!("cannot import {source}"))?;
             return post.offer();
         }
-        let mut text = page::decode(&text);
+        let mut text = decode::lossy(&text);
         if source.ends_with(".html") || source.ends_with(".htm") || page::html::is_html(&text) {
             text = page::html::to_text(&text);
         }

@@ -11,13 +11,14 @@ use clap::{Args, ValueEnum};
 
 use self::watch::{Round, Task};
 use super::steps;
+use super::steps::Judging;
 use super::{ProblemFlags, Status, copy};
 use crate::base::{Notes, text};
-use crate::compile::{Builder, Purpose};
+use crate::compile::Builder;
 use crate::problem::{Choice, Location, Problem};
 use crate::process::Runner;
 use crate::report::json::JsonRun;
-use crate::report::{Console, Report, Rerun, json, junit, quickfix};
+use crate::report::{Console, Rerun, json, junit, quickfix};
 use crate::verdict::{Jury, Keep, Verdict};
 
 #[derive(Args)]
@@ -115,9 +116,9 @@ fn run_and_report(
     let jury = Jury {
         keep: match args.format {
             Format::Human if args.verbose => Keep::Everything,
-            Format::Human if Console::Stdout.is_screen() => Keep::SmallestFailures,
+            Format::Human => steps::keep_for(Console::Stdout),
             Format::Junit | Format::Quickfix => Keep::EveryFailure,
-            _ => Keep::FirstFailures,
+            Format::Json => Keep::FirstFailures,
         },
         jobs: args.flags.jobs_for(cases.list.len()),
         fail_fast: args.fail_fast,
@@ -133,10 +134,15 @@ fn run_and_report(
     } else {
         Console::Nowhere
     };
-    let mut report = Report::start(console, solution, &jury, &cases, rerun)?;
-
-    let build = steps::build(&builder, solution, jury.options(Purpose::Solution))?;
-    let run = steps::try_on_cases(&jury, &builder, solution, &build, &cases, &mut report)?;
+    let judging = Judging {
+        builder: &builder,
+        jury: &jury,
+        solution,
+        cases: &cases,
+        console,
+        rerun,
+    };
+    let (run, report) = judging.of_source()?;
     if run.verdict != Verdict::Accepted
         && let Some(lack) = problem.settings.lack_of_included_files(solution, run.is_built())
     {

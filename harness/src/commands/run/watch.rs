@@ -9,6 +9,7 @@ use anyhow::{Result, ensure};
 use super::keys::{Key, Keys};
 use crate::base::Notes;
 use crate::commands::Status;
+use crate::compile;
 use crate::process::{Runner, Watchlist};
 use crate::report::{self, Closed};
 
@@ -88,6 +89,7 @@ fn show(round: &Round, has_keys: bool, perform: impl Fn(&Round) -> Result<Status
     }
     let result = perform(round);
     report::remaining_notes(round.notes);
+    compile::precompile_in_background();
     match result {
         Err(error) if error.is::<Closed>() => return Err(error),
         Err(_) if round.runner.is_cancelled() => return Ok(()),

@@ -20,6 +20,7 @@ use self::search::Seeds;
 use self::shapes::Sample;
 use super::{ProblemFlags, Status, editor, from_one_to, steps};
 use crate::base::{Notes, text};
+use crate::compile::Purpose;
 use crate::problem::cases::merge::{self, Change, Merged};
 use crate::problem::{Case, Choice, Problem};
 use crate::process::{Reprieve, Runner};
@@ -120,7 +121,8 @@ pub fn run(args: &Arguments, rerun: &Rerun, notes: &Notes) -> Result<Status> {
     let Some(stress) = Stress::build(&builder, &source, shape, args.debug)? else {
         return Ok(Status::Failed);
     };
-    Console::Stdout.print(report::heading(&text::path(&source), &stress.jury))?;
+    let toolchain = builder.judges_own(&source, Purpose::Solution)?;
+    Console::Stdout.print(report::heading(&text::path(&source), toolchain, &stress.jury))?;
     Console::Stdout.print(stress.helpers().dimmed())?;
 
     let session = Session {

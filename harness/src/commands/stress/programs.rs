@@ -12,7 +12,7 @@ use crate::commands::steps;
 use crate::compile::{Builder, Program, Purpose};
 use crate::problem::{Case, CaseFile};
 use crate::process::{Exit, NATIVE_LINE_END, Runner};
-use crate::report::{self, Console, build_log};
+use crate::report::Console;
 use crate::settings::{Limits, Placeholders, Protocol};
 use crate::shape::{Restraint, Shape};
 use crate::verdict::{Call, CaseResult, Jury, Standing, Trouble};
@@ -54,10 +54,8 @@ impl<'a> Stress<'a> {
         let validator = tool("validator", &settings.validator, Purpose::Tool)?;
         let jury = steps::jury(builder, debug)?;
 
-        let build = steps::build(builder, source, jury.options(Purpose::Solution))?;
-        let Some(solution) = build.program else {
-            Console::Stdout.print_lines(&build_log::news(&build, Console::Stdout))?;
-            Console::Stdout.print(report::did_not_build(source))?;
+        let options = jury.options(Purpose::Solution);
+        let Some(solution) = steps::solution(builder, source, options, Console::Stdout)? else {
             return Ok(None);
         };
         Ok(Some(Self {

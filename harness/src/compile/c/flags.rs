@@ -12,21 +12,13 @@ use crate::compile::job::{Job, ONLINE_JUDGE};
 use crate::compile::{Purpose, tools};
 use crate::process::{Exit, Invocation, Stamp};
 use crate::settings::{Rule, Version};
+use crate::source::c::LOCAL_FOLDER;
 
 /// Mistakes that cost a penalty: a missing `return`, a variable that is never set, a wrong format.
 const WARNINGS: [&str; 3] = ["-Wreturn-type", "-Wuninitialized", "-Wformat"];
 
-/// What C compilers only warned about before GCC 14 and Clang 16.
-const OLD_WARNINGS: [&str; 4] = [
-    "-Wno-error=implicit-function-declaration",
-    "-Wno-error=implicit-int",
-    "-Wno-error=int-conversion",
-    "-Wno-error=incompatible-pointer-types",
-];
-
 /// A judge's flags that are not worth a note where the compiler lacks them.
-const NOT_MISSED: [&str; 2] = ["-W", "-march"];
-const FIRST_STRICT_GCC: Version = Version::new(14, 0);
+const NOT_MISSED: [&str; 3] = ["-W", "-march", "-l"];
 
 /// A compiler that takes GCC's flags.
 pub struct Driver<'a> {
@@ -51,12 +43,15 @@ impl<'a> Driver<'a> {
 
     /// Clang only warns about a flag that it does not know, so it must say nothing.
     pub fn takes(&self, flags: &[OsString]) -> Result<bool> {
+        // Only the linker knows a library.
+        let is_library = flags.iter().any(|flag| flag.to_string_lossy().starts_with("-l"));
+        let goal = if is_library { "-oprogram" } else { "-fsyntax-only" };
         let answer = self
             .job
-            .cached_probe((&self.start.args, self.is_cpp, flags), |folder| {
+            .cached_probe((&self.start.args, self.is_cpp, flags, goal), |folder| {
                 self.compile_sample(
                     "int main(void) { return 0; }\n",
-                    &self.start.with_args(flags).with_args(["-fsyntax-only"]),
+                    &self.start.with_args(flags).with_args([goal]),
                     folder,
                 )
             })?;
@@ -120,11 +115,11 @@ impl<'a> Driver<'a> {
 
     /// None for Clang.
     pub fn gcc_version(&self) -> Result<Option<Version>> {
-        let ask = |flags: &[&str]| self.job.cached_output(&self.start.with_args(flags));
-        if ask(&["--version"])?.log.contains("clang") {
+        let answer = self.job.self_description(&self.start)?;
+        if answer.contains("clang") {
             return Ok(None);
         }
-        Ok(ask(&["-dumpfullversion", "-dumpversion"])?.log.parse().ok())
+        Ok(tools::version_in(&answer))
     }
 }
 
@@ -151,6 +146,14 @@ pub fn complete(job: &Job, command: Invocation) -> Result<Invocation> {
         args.splice(start..start, WARNINGS.map(OsString::from));
     }
     args.extend_from_slice(&job.sources.include_flags);
+    // One that brings its own system would not see what the user has installed.
+    if job
+        .toolchain
+        .as_ref()
+        .is_some_and(|it| it.is_from_setup && it.runs_here())
+    {
+        args.extend(["-idirafter".into(), LOCAL_FOLDER.into()]);
+    }
     standard::choose(&driver, args)?;
     if job.strict_judge().is_some() {
         if job.refusals().iter().any(Rule::reads_messages) {
@@ -220,9 +223,6 @@ fn add_judges_flags(driver: &Driver, args: &mut Vec<OsString>) -> Result<()> {
     let job = driver.job;
     let mut wanted = job.theirs.flags.expand(&job.placeholders, &[]);
     tools::remove_flag(&mut wanted, "-std");
-    if !driver.is_cpp && job.theirs.version.is_some_and(|version| version < FIRST_STRICT_GCC) {
-        wanted.extend(OLD_WARNINGS.map(OsString::from));
-    }
     // A word with no dash is the value of the flag before it.
     for flag in wanted.chunk_by(|_, next| !next.to_string_lossy().starts_with('-')) {
         let name = flag[0].to_string_lossy();

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::flags::Driver;
-use super::{is_source, searched_folders, with_stand_ins};
+use super::{is_source, searched_folders};
 use crate::base::files::cannot;
 use crate::base::{Edited, files};
 use crate::compile::cache::{Compilation, Input};
@@ -61,8 +61,34 @@ pub fn headers(mut job: Job) -> Result<Headers> {
     let untold = job.call(&job.on_other_text(&untold, &source, "")?)?.log;
     headers.built_in = listed_under("#include <...>", &untold, job);
 
-    headers.local_includes = local_includes(&driver, &with_stand_ins(job, &command)?)?;
+    let command = match &job.stand_ins {
+        Some(stand_ins) => stand_ins.in_place_of_ours(&command),
+        None => command,
+    };
+    headers.local_includes = local_includes(&driver, &command)?;
     Ok(headers)
+}
+
+/// Whether the compiler has a header of this name.
+pub fn finds(driver: &Driver, command: &Invocation, header: &str) -> Result<bool> {
+    let job = driver.job;
+    let command = preprocessing(driver, command)?.with_args(["-iquote", "."]);
+    let question = format!("#if !__has_include(\"{header}\")\n#error\n#endif\n");
+    let answer = job.call(&job.on_other_text(&command, &job.sources.argument(), &question)?)?;
+    Ok(answer.is_accepted())
+}
+
+/// What follows each `#pragma` that the user wrote, in the preprocessor's output.
+pub fn pragmas(output: Vec<u8>) -> Vec<String> {
+    let preprocessed = Preprocessed::parse(output, Vec::new());
+    let mut pragmas = Vec::new();
+    for start in &preprocessed.lines {
+        let mut lines = preprocessed.output[start.in_output..].split(|&byte| byte == b'\n');
+        if let Some(pragma) = lines.next().and_then(|line| line.strip_prefix(b"#pragma ")) {
+            pragmas.push(String::from_utf8_lossy(pragma).into());
+        }
+    }
+    pragmas
 }
 
 /// The indented lines under a heading of what `-v` prints.

@@ -1,32 +1,17 @@
-//! The crates that a Rust source names: the judge's, and those of its Cargo package.
-//!
-//! Cargo is asked what the package offers. It then builds a package of ours that is nothing but the dependencies
-//! which the source names, and `rustc` gets them as `--extern` flags. Nothing is written into the user's package.
+//! Calls Cargo, and reads what it says.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::env::consts::EXE_SUFFIX;
-use std::ffi::{OsStr, OsString};
-use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::mem;
+use std::path::Path;
 use std::time::Duration;
-use std::{fs, mem};
 
-use anyhow::{Context, Result, ensure};
-use cargo_metadata::camino::Utf8PathBuf;
-use cargo_metadata::diagnostic::DiagnosticLevel;
-use cargo_metadata::{
-    Artifact, Dependency, DependencyKind, Message, Metadata, Node, NodeDep, Package, PackageId, Target,
-};
-use toml::{Table, Value};
+use anyhow::{Context, Result};
+use cargo_metadata::{Metadata, Package, Target};
 
-use crate::base::{Size, decode, files, text};
-use crate::compile::cache::Entry;
+use crate::base::{Size, files, text};
 use crate::compile::job::Job;
-use crate::compile::sources::Tree;
-use crate::compile::{Purpose, cache, sources, tools};
+use crate::compile::tools;
 use crate::process::{Bounds, Invocation, Outcome};
-use crate::source::rust::{Crate, Dependencies, Library};
-use crate::source::{self, Bundler, Syntax};
 
 const BOUNDS: Bounds = Bounds {
     cpu: Duration::from_secs(3600),
@@ -35,533 +20,12 @@ const BOUNDS: Bounds = Bounds {
     stack: Size::mib(8).0,
     file: Size::gib(4).0,
 };
-
 const LONGEST_ANSWER: Size = Size::mib(256);
-/// The options of `rustc -C` that hold for a library too once it is inlined.
-const CHECKS: [&str; 2] = ["overflow-checks", "debug-assertions"];
-const MANIFEST: &str = "Cargo.toml";
-const LOCK_FILE: &str = "Cargo.lock";
-
-/// No other harness changes the crates while this is alive.
-pub struct Linked {
-    /// For `rustc`.
-    pub flags: Vec<OsString>,
-    _entry: Entry,
-    _turn: Option<File>,
-}
-
-/// The names in a source that may be crates. With none, Cargo is never started.
-pub fn names_in(job: &Job) -> BTreeSet<String> {
-    // What cannot be joined does not compile either, and the compiler says why.
-    let code = Bundler::default()
-        .bundle(&job.sources.main, Syntax::Rust)
-        .unwrap_or_default();
-    source::rust::crate_names(&code)
-}
-
-/// Builds the crates and gives them to the job; or gives the errors in the user's own libraries.
-pub fn link_crates(job: &mut Job) -> Result<Option<String>> {
-    let Some(crates) = Crates::named_by(job)? else {
-        return Ok(None);
-    };
-    match crates
-        .build()
-        .with_context(|| format!("cannot build {}", crates.describe()))?
-    {
-        Ok(flags) => {
-            let Crates { entry, turn, .. } = crates;
-            job.crates = Some(Linked {
-                flags,
-                _entry: entry,
-                _turn: turn,
-            });
-            Ok(None)
-        }
-        Err(log) => Ok(Some(log)),
-    }
-}
-
-/// What the source depends on, and the user's libraries with the features that Cargo turns on in each.
-pub fn libraries(job: &Job) -> Result<(Dependencies, Vec<Library>)> {
-    let Some(crates) = Crates::named_by(job)? else {
-        return Ok(Default::default());
-    };
-    let graph = &crates.graph;
-    // A procedural macro runs inside the compiler, so it cannot be part of the text.
-    let local: Vec<(&Package, &Target)> = graph
-        .packages()
-        .filter(|(it, target)| it.source.is_none() && !target.is_proc_macro())
-        .collect();
-    let dependencies_of = |id: &PackageId| -> Dependencies {
-        let as_crate = |id: &PackageId| match local.iter().position(|(package, _)| package.id == *id) {
-            Some(index) => Some(Crate::Local(index)),
-            None => Some(Crate::Outside(identifier(&library_of(&graph.0[id])?.name))),
-        };
-        graph
-            .edges(id)
-            .filter_map(|edge| Some((edge.name.clone(), as_crate(&edge.pkg)?)))
-            .collect()
-    };
-    let libraries = local.iter().map(|(package, target)| Library {
-        root: target.src_path.clone().into(),
-        features: graph
-            .node(&package.id)
-            .into_iter()
-            .flat_map(|node| &node.features)
-            .map(ToString::to_string)
-            .collect(),
-        dependencies: dependencies_of(&package.id),
-    });
-    Ok((
-        graph.root().map(dependencies_of).unwrap_or_default(),
-        libraries.collect(),
-    ))
-}
-
-/// Our package, with its versions chosen and their sources on this machine.
-struct Crates<'a> {
-    job: &'a Job<'a>,
-    cargo: Invocation,
-    /// Its `[dependencies]`, by the names that code has for them.
-    named: BTreeMap<String, Table>,
-    manifest: PathBuf,
-    graph: Resolved,
-    /// Holds the package, and Cargo's `target`, which all sources share that have this compiler and these checks.
-    entry: Entry,
-    turn: Option<File>,
-}
-
-impl<'a> Crates<'a> {
-    /// None if it names no crate that is on offer.
-    fn named_by(job: &'a Job) -> Result<Option<Self>> {
-        let names = if job.is_rustc() { names_in(job) } else { BTreeSet::new() };
-        if names.is_empty() {
-            return Ok(None);
-        }
-        let own = OwnPackage::around(job, &names)?;
-        let mut named = select(job, own.as_ref(), &names);
-        if named.is_empty() {
-            return Ok(None);
-        }
-        let turn = cache::take_turn("crates", job.builder.runner)?;
-        let flags = shared_flags(job)?;
-        let key = cache::key((MANIFEST, job.identity, &flags));
-        let entry = match job.builder.find(key) {
-            Some(entry) => entry,
-            None => {
-                let mut entry = cache::create(key, job.builder.notes)?;
-                entry.publish(Vec::new());
-                entry
-            }
-        };
-        let mut cargo = cargo(job)?;
-        cargo
-            .env
-            .insert("CARGO_ENCODED_RUSTFLAGS".into(), flags.join("\x1f").into());
-        for name in ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"] {
-            cargo.env.insert(name.into(), entry.workshop().join("target").into());
-        }
-        loop {
-            let manifest = write_package(&entry.workshop(), &named, own.as_ref())?;
-            let graph =
-                resolve(job, &cargo, &manifest).with_context(|| format!("cannot build {}", describe(&named)))?;
-            let mut further = graph.named_in_macros();
-            further.retain(|name| !named.contains_key(name));
-            let further = select(job, own.as_ref(), &further);
-            if further.is_empty() {
-                return Ok(Some(Self {
-                    job,
-                    cargo,
-                    named,
-                    manifest,
-                    graph,
-                    entry,
-                    turn,
-                }));
-            }
-            named.extend(further);
-        }
-    }
-
-    fn describe(&self) -> String {
-        describe(&self.named)
-    }
-
-    /// Gives the flags for `rustc`. The inner error is the log of a library of the user's that does not compile.
-    fn build(&self) -> Result<Result<Vec<OsString>, String>> {
-        if self.forget_changed_libraries()? {
-            (self.job.builder.tell)(&format!("building {}", self.describe()));
-        }
-        let words = ["build", "--release", "--offline", "--message-format=json"];
-        let (outcome, stdout) = call(self.job, &self.cargo, &words, &self.manifest)?;
-        let mut artifacts = Vec::new();
-        let mut flags = BTreeSet::new();
-        let mut own_errors = String::new();
-        let mut other_errors = String::new();
-        for message in Message::parse_stream(stdout.as_slice()).flatten() {
-            match message {
-                Message::CompilerArtifact(artifact) => artifacts.push(artifact),
-                Message::BuildScriptExecuted(script) => {
-                    flags.extend(script.linked_paths.iter().map(|it| format!("-L{it}")))
-                }
-                Message::CompilerMessage(said) if said.message.level == DiagnosticLevel::Error => {
-                    // One with no place is the machine's trouble, such as a full disk.
-                    let is_own = self.graph.0[&said.package_id].source.is_none() && !said.message.spans.is_empty();
-                    let errors = if is_own { &mut own_errors } else { &mut other_errors };
-                    *errors += &said.message.rendered.unwrap_or_default();
-                }
-                _ => {}
-            }
-        }
-        if !own_errors.is_empty() {
-            return Ok(Err(own_errors));
-        }
-        ensure!(
-            outcome.succeeded(),
-            "cargo failed\n{}{}",
-            text::excerpt(other_errors),
-            complaint(&outcome)
-        );
-
-        for edge in self.graph.direct() {
-            // A crate that a macro also needs is built a second time, without optimisation.
-            let builds = artifacts
-                .iter()
-                .filter(|it| it.package_id == edge.pkg && linkable(it).is_some());
-            let file = builds.max_by_key(|it| it.profile.opt_level != "0").and_then(linkable);
-            let file =
-                file.with_context(|| format!("{} has no library that Rust can link", text::escape(&edge.name)))?;
-            flags.insert(format!("--extern={}={file}", edge.name));
-        }
-        let folders = artifacts.iter().filter_map(|artifact| linkable(artifact)?.parent());
-        flags.extend(folders.map(|folder| format!("-Ldependency={folder}")));
-        Ok(Ok(flags.into_iter().map(OsString::from).collect()))
-    }
-
-    /// Cargo goes by dates, and would miss a file that an older one has replaced. So a library whose text has changed
-    /// is cleaned away. Says whether any crate is changed, or new.
-    fn forget_changed_libraries(&self) -> Result<bool> {
-        let watchlist = &self.job.builder.watchlist;
-        let mut has_news = false;
-        for (package, library) in self.graph.packages() {
-            let mut digest = String::new();
-            if package.source.is_none() {
-                let mut bundler = Bundler::default();
-                digest = cache::key(bundler.bundle(library.src_path.as_ref(), Syntax::Rust).ok()).to_string();
-                watchlist.add(package.manifest_path.as_ref());
-                bundler.read.iter().for_each(|path| watchlist.add(path));
-            }
-            let mark = self
-                .entry
-                .workshop()
-                .join(format!("{:x}.built", cache::key(&package.id.repr)));
-            match fs::read_to_string(&mark) {
-                Ok(built) if built == digest => continue,
-                Ok(_) => {
-                    let words = ["clean", "--release", "--offline", "--package", &package.id.repr];
-                    let (outcome, _) = call(self.job, &self.cargo, &words, &self.manifest)?;
-                    ensure!(outcome.succeeded(), "cargo failed\n{}", complaint(&outcome));
-                }
-                Err(_) => {}
-            }
-            files::write(&mark, digest.as_bytes())?;
-            has_news = true;
-        }
-        Ok(has_news)
-    }
-}
-
-/// What `cargo metadata` says of our package.
-struct Resolved(Metadata);
-
-impl Resolved {
-    fn root(&self) -> Option<&PackageId> {
-        self.0.resolve.as_ref()?.root.as_ref()
-    }
-
-    fn node(&self, id: &PackageId) -> Option<&Node> {
-        self.0.resolve.as_ref()?.nodes.iter().find(|node| node.id == *id)
-    }
-
-    fn edges(&self, id: &PackageId) -> impl Iterator<Item = &NodeDep> {
-        self.node(id).into_iter().flat_map(|node| &node.deps)
-    }
-
-    fn direct(&self) -> impl Iterator<Item = &NodeDep> {
-        self.root().into_iter().flat_map(|root| self.edges(root))
-    }
-
-    /// Each with its library, and without ours.
-    fn packages(&self) -> impl Iterator<Item = (&Package, &Target)> {
-        let others = self
-            .0
-            .packages
-            .iter()
-            .filter(|package| Some(&package.id) != self.root());
-        others.filter_map(|package| Some((package, library_of(package)?)))
-    }
-
-    /// The names that the user's macros, and procedural ones, may put into the program.
-    fn named_in_macros(&self) -> BTreeSet<String> {
-        let mut names = BTreeSet::new();
-        for (package, library) in self.packages() {
-            let is_direct = self.direct().any(|edge| edge.pkg == package.id);
-            let code = || {
-                Bundler::default()
-                    .bundle(library.src_path.as_ref(), Syntax::Rust)
-                    .unwrap_or_default()
-            };
-            if library.is_proc_macro() && is_direct {
-                names.extend(source::rust::named_in_generated_code(&code()));
-            } else if package.source.is_none() {
-                names.extend(source::rust::named_in_macros(&code()));
-            }
-        }
-        names
-    }
-}
-
-/// The Cargo package that the source lies in.
-struct OwnPackage {
-    package: Package,
-    workspace: PathBuf,
-}
-
-impl OwnPackage {
-    /// One that Cargo cannot read is an error only if its manifest has one of `names` in it.
-    fn around(job: &Job, names: &BTreeSet<String>) -> Result<Option<Self>> {
-        if job.options.purpose == Purpose::Submission {
-            return Ok(None);
-        }
-        let manifests = job.sources.folder().ancestors().map(|folder| folder.join(MANIFEST));
-        let Some(manifest) = manifests
-            .inspect(|path| job.builder.watchlist.add(path))
-            .find(|path| path.is_file())
-        else {
-            return Ok(None);
-        };
-        Self::at(job, &manifest).or_else(|error| {
-            let text = identifier(&decode::file(&manifest, Size::mib(1)).unwrap_or_default());
-            if names.iter().any(|name| text.contains(name)) {
-                Err(error)
-            } else {
-                Ok(None)
-            }
-        })
-    }
-
-    /// None for a workspace that is no package.
-    fn at(job: &Job, manifest: &Path) -> Result<Option<Self>> {
-        let words = ["metadata", "--format-version=1", "--no-deps", "--offline"];
-        let (outcome, stdout) = call(job, &cargo(job)?, &words, manifest)?;
-        ensure!(
-            outcome.succeeded(),
-            "cannot read {}\n{}",
-            text::path(manifest),
-            complaint(&outcome)
-        );
-        let metadata = parse(&stdout)?;
-        let workspace = metadata.workspace_root.into();
-        let package = metadata
-            .packages
-            .into_iter()
-            .find(|it| files::is_same(it.manifest_path.as_ref(), manifest));
-        Ok(package.map(|package| Self { package, workspace }))
-    }
-
-    fn library_name(&self) -> Option<String> {
-        library_of(&self.package).map(|library| identifier(&library.name))
-    }
-
-    /// Its own library, or a dependency, as an entry of any manifest. An example has the dev-dependencies too.
-    fn offered(&self, job: &Job, name: &str) -> Option<Table> {
-        if self.library_name().as_deref() == Some(name) {
-            let folder = self.package.manifest_path.parent()?.as_str();
-            return Some(table([("package", self.package.name.as_str()), ("path", folder)]));
-        }
-        let mut dependencies: Vec<&Dependency> = self
-            .package
-            .dependencies
-            .iter()
-            .filter(|it| it.kind != DependencyKind::Build)
-            .collect();
-        dependencies.sort_by_key(|it| it.kind != DependencyKind::Normal);
-        let has_key = |it: &&&Dependency| identifier(it.rename.as_ref().unwrap_or(&it.name)) == name;
-        // A library need not have the name of its package.
-        let has_library = |it: &&&Dependency| match &it.path {
-            _ if it.rename.is_some() => false,
-            Some(folder) => {
-                let package = Self::at(job, folder.join(MANIFEST).as_ref()).ok().flatten();
-                package.and_then(|it| it.library_name()).as_deref() == Some(name)
-            }
-            None => is_customary_name(name, &it.name),
-        };
-        let dependency = dependencies
-            .iter()
-            .find(has_key)
-            .or_else(|| dependencies.iter().find(has_library))?;
-        Some(entry_for(dependency))
-    }
-
-    /// Those of its workspace, with absolute paths. `cargo metadata` does not tell them.
-    fn patches(&self) -> Option<Value> {
-        let mut manifest: Table = decode::file(&self.workspace.join(MANIFEST), Size::mib(1))
-            .ok()?
-            .parse()
-            .ok()?;
-        let mut patches = manifest.remove("patch")?;
-        for (_, of_registry) in patches.as_table_mut()? {
-            for (_, patch) in of_registry.as_table_mut()? {
-                if let Some(Value::String(path)) = patch.get_mut("path") {
-                    *path = self.workspace.join(&path).to_string_lossy().into();
-                }
-            }
-        }
-        Some(patches)
-    }
-}
-
-/// Those of `names` that are on offer. The judge has its own version of a registry's crate.
-fn select(job: &Job, own: Option<&OwnPackage>, names: &BTreeSet<String>) -> BTreeMap<String, Table> {
-    let mut named = BTreeMap::new();
-    for name in names {
-        let entry = match (
-            own.and_then(|own| own.offered(job, name)),
-            offered(&job.theirs.crates, name),
-        ) {
-            (Some(entry), _) if entry.contains_key("path") => entry,
-            (_, Some(entry)) => entry,
-            (Some(entry), None) => {
-                let package = entry["package"].as_str().unwrap_or_default();
-                if let Some(judge) = job.strict_judge()
-                    && !job.theirs.crates.contains_key(package)
-                {
-                    let name = text::quoted(name);
-                    job.builder.notes.advise(format!(
-                        "{} does not have the crate {name}, so `copy` will refuse it",
-                        judge.title
-                    ));
-                }
-                entry
-            }
-            (None, None) => continue,
-        };
-        named.insert(name.clone(), entry);
-    }
-    named
-}
-
-/// What a name stands for in a judge's `crates`.
-pub fn offered(crates: &Table, name: &str) -> Option<Table> {
-    let exact = crates.iter().find(|(key, _)| identifier(key) == name);
-    let (key, value) = exact.or_else(|| crates.iter().find(|(key, _)| is_customary_name(name, key)))?;
-    let mut entry = value
-        .as_table()
-        .cloned()
-        .unwrap_or_else(|| Table::from_iter([("version".into(), value.clone())]));
-    entry.entry("package").or_insert(key.as_str().into());
-    Some(entry)
-}
-
-/// A registry's manifest is not at hand, so this goes by custom: `ac-library-rs` has `ac_library`, `md-5` has `md5`.
-fn is_customary_name(name: &str, package: &str) -> bool {
-    let bare = package.trim_start_matches("rust-").trim_end_matches("-rs");
-    identifier(bare) == name || bare.replace('-', "") == name
-}
-
-fn entry_for(dependency: &Dependency) -> Table {
-    let mut entry = table([("package", dependency.name.as_str())]);
-    entry.insert("features".into(), dependency.features.clone().into());
-    entry.insert("default-features".into(), dependency.uses_default_features.into());
-    if let Some(folder) = &dependency.path {
-        entry.extend(table([("path", folder.as_str())]));
-    } else if let Some(address) = dependency.source.as_ref().and_then(|it| it.repr.strip_prefix("git+")) {
-        // As in `git+URL?branch=NAME`.
-        let (url, reference) = address.split_once('?').unwrap_or((address, ""));
-        let reference = percent_encoding::percent_decode_str(reference).decode_utf8_lossy();
-        entry.extend(table([("git", url)].into_iter().chain(reference.split_once('='))));
-    } else {
-        entry.extend(table([("version", dependency.req.to_string().as_str())]));
-        entry.extend(table(
-            dependency.registry.as_deref().map(|index| ("registry-index", index)),
-        ));
-    }
-    entry
-}
-
-fn table<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Table {
-    pairs
-        .into_iter()
-        .map(|(key, value)| (key.into(), value.into()))
-        .collect()
-}
-
-/// Gives its manifest. The same dependencies get the same package, which starts from the user's own `Cargo.lock`.
-fn write_package(workshop: &Path, named: &BTreeMap<String, Table>, own: Option<&OwnPackage>) -> Result<PathBuf> {
-    let mut tables = Table::from_iter([("dependencies".into(), Value::try_from(named)?)]);
-    tables.extend(
-        own.and_then(OwnPackage::patches)
-            .map(|patches| ("patch".into(), patches)),
-    );
-    let versions = own.and_then(|own| fs::read(own.workspace.join(LOCK_FILE)).ok());
-    let name = format!("crates_{:x}", cache::key((tables.to_string(), &versions)) as u64);
-    let folder = workshop.join(&name);
-    if !folder.join(MANIFEST).exists() {
-        let head = format!(
-            "package = {{ name = '{name}', version = '0.0.0', edition = '2018' }}\n\
-             lib.path = 'lib.rs'\n\
-             workspace = {{}}\n"
-        );
-        let mut package = Tree::from([
-            ("lib.rs".into(), Vec::new()),
-            (MANIFEST.into(), format!("{head}{tables}").into()),
-        ]);
-        package.extend(versions.map(|versions| (LOCK_FILE.into(), versions)));
-        sources::write_tree(&package, &folder)?;
-    }
-    Ok(folder.join(MANIFEST))
-}
-
-/// Goes to the network only for what this machine lacks.
-fn resolve(job: &Job, cargo: &Invocation, manifest: &Path) -> Result<Resolved> {
-    let about = job.cached_output(&job.bare_compiler().with_args(["-vV"]))?.log;
-    let host = about
-        .lines()
-        .find_map(|line| line.strip_prefix("host: "))
-        .context("the compiler does not answer `-vV` as rustc does")?;
-    let online = ["metadata", "--format-version=1", "--filter-platform", host];
-    let (mut outcome, mut stdout) = call(job, cargo, &[&online[..], &["--offline"]].concat(), manifest)?;
-    if !outcome.succeeded() {
-        (outcome, stdout) = call(job, cargo, &online, manifest)?;
-    }
-    ensure!(
-        outcome.succeeded(),
-        "cargo failed; a crate's first use takes the network\n{}",
-        complaint(&outcome)
-    );
-    parse(&stdout).map(Resolved)
-}
-
-/// The flags of the program's command that hold for its libraries too: its conditions and its checks.
-fn shared_flags(job: &Job) -> Result<Vec<String>> {
-    let args = job.command()?.args;
-    let mut flags = Vec::new();
-    for condition in tools::values_of("--cfg", &args) {
-        flags.push(format!("--cfg={}", condition.to_string_lossy().trim_start_matches('=')));
-    }
-    // A program's features are not its libraries'.
-    flags.retain(|flag| !flag.starts_with("--cfg=feature"));
-    let options = tools::values_of("-C", &args).into_iter().map(OsStr::to_string_lossy);
-    flags.extend(
-        options
-            .filter(|it| CHECKS.iter().any(|check| it.starts_with(check)))
-            .map(|it| format!("-C{it}")),
-    );
-    Ok(flags)
-}
+pub const MANIFEST: &str = "Cargo.toml";
+pub const LOCK_FILE: &str = "Cargo.lock";
 
 /// The Cargo beside the compiler, or else any.
-fn cargo(job: &Job) -> Result<Invocation> {
+pub fn cargo(job: &Job) -> Result<Invocation> {
     let mut command = job.bare_compiler();
     let beside = Path::new(&command.program).with_file_name(format!("cargo{EXE_SUFFIX}"));
     let program = which::which(beside).or_else(|_| which::which("cargo")).ok();
@@ -577,7 +41,7 @@ fn cargo(job: &Job) -> Result<Invocation> {
 }
 
 /// It runs in the source's folder, where Cargo and rustup look for their settings.
-fn call(job: &Job, cargo: &Invocation, words: &[&str], manifest: &Path) -> Result<(Outcome, Vec<u8>)> {
+pub fn call(job: &Job, cargo: &Invocation, words: &[&str], manifest: &Path) -> Result<(Outcome, Vec<u8>)> {
     let command = cargo
         .with_args(words)
         .with_args(["--quiet", "--manifest-path"])
@@ -591,41 +55,24 @@ fn call(job: &Job, cargo: &Invocation, words: &[&str], manifest: &Path) -> Resul
     )
 }
 
-fn parse(stdout: &[u8]) -> Result<Metadata> {
+pub fn parse(stdout: &[u8]) -> Result<Metadata> {
     serde_json::from_slice(stdout).context("cannot read what `cargo metadata` says")
 }
 
 /// Its warnings come first, and are left out.
-fn complaint(outcome: &Outcome) -> String {
+pub fn complaint(outcome: &Outcome) -> String {
     let stderr = text::lossless(&outcome.stderr);
     text::excerpt(&stderr[stderr.find("error").unwrap_or(0)..])
 }
 
-fn library_of(package: &Package) -> Option<&Target> {
+pub fn library_of(package: &Package) -> Option<&Target> {
     package
         .targets
         .iter()
         .find(|target| target.is_lib() || target.is_rlib() || target.is_proc_macro())
 }
 
-/// What `--extern` takes.
-fn linkable(artifact: &Artifact) -> Option<&Utf8PathBuf> {
-    artifact
-        .filenames
-        .iter()
-        .find(|file| artifact.target.is_proc_macro() || file.extension() == Some("rlib"))
-}
-
 /// A package's name as code spells it.
-fn identifier(name: &str) -> String {
+pub fn identifier(name: &str) -> String {
     name.replace('-', "_")
-}
-
-fn describe(named: &BTreeMap<String, Table>) -> String {
-    let names: Vec<String> = named.keys().map(text::escape).collect();
-    format!(
-        "the {} {}",
-        if names.len() == 1 { "crate" } else { "crates" },
-        names.join(", ")
-    )
 }

@@ -2,6 +2,8 @@
 //! found by clippy for library calls, and by patterns for syntax.
 
 mod cargo;
+mod crates;
+mod offer;
 
 use std::env::consts::EXE_SUFFIX;
 use std::ffi::OsString;
@@ -10,7 +12,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::Deserialize;
 
-pub use self::cargo::{Linked, libraries, link_crates};
+pub use self::crates::{Linked, libraries, link_crates};
 use super::cache::{Compilation, Reception};
 use super::job::Job;
 use super::{Purpose, tools};
@@ -48,11 +50,7 @@ fn own_version(job: &Job) -> Result<Option<Version>> {
     if job.judge.is_none() || !job.is_rustc() {
         return Ok(None);
     }
-    // As in `rustc 1.48.0 (7eac88abb 2020-11-16)`.
-    let answer = job.cached_output(&job.bare_compiler().with_args(["--version"]))?.log;
-    Ok(answer
-        .split_once("rustc ")
-        .and_then(|(_, rest)| rest.split_whitespace().next()?.parse().ok()))
+    Ok(tools::version_in(&job.self_description(&job.bare_compiler())?))
 }
 
 pub fn complete(job: &Job, mut command: Invocation) -> Result<Invocation> {
@@ -222,7 +220,7 @@ fn explain_outside_crates(job: &Job, compilation: &mut Compilation) {
     if purpose == Purpose::Tool {
         return;
     }
-    for name in cargo::names_in(job)
+    for name in crates::names_in(job)
         .iter()
         .filter(|name| is_unresolved(name, &compilation.log))
     {
@@ -231,7 +229,7 @@ fn explain_outside_crates(job: &Job, compilation: &mut Compilation) {
             judge
                 .languages
                 .get("rust")
-                .is_some_and(|rust| cargo::offered(&rust.crates, name).is_some())
+                .is_some_and(|rust| offer::offered(&rust.crates, name).is_some())
         };
         let reason = match (&job.builder.settings.judge, judges.find(has_it)) {
             (None, Some(judge)) => format!(

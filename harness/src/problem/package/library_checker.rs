@@ -175,7 +175,7 @@ fn submission(folder: &Folder, solution: &Listed) -> Result<Submission> {
         "WA" => Demand::failing_beside(Verdicts::WRONG, permitted),
         "RE" => Demand::failing_beside(Verdicts::CRASH, permitted),
         "TLE" => Demand::failing_beside(Verdicts::TOO_SLOW, permitted),
-        other => bail!("`expect` is `{}`; there are WA, RE and TLE", text::quoted(other)),
+        other => bail!("`expect` is {}; there are WA, RE and TLE", text::quoted(other)),
     };
     Ok(Submission {
         path: folder.resolve(&format!("sol/{}", solution.name))?,

@@ -49,7 +49,7 @@ pub fn prepare_harness() -> io::Result<()> {
 }
 
 /// A copy of the harness that does `chore`, out of reach of the terminal's signals.
-fn copy_of_harness(chore: &str) -> io::Result<Command> {
+pub fn copy_of_harness(chore: &str) -> io::Result<Command> {
     let mut command = Command::new(system::own_program()?);
     command
         .arg0("harness")
@@ -59,6 +59,17 @@ fn copy_of_harness(chore: &str) -> io::Result<Command> {
         .stderr(Stdio::null());
     hide_locale(&mut command);
     Ok(command)
+}
+
+/// The child gets none of the harness's pipes.
+pub fn spawn_apart(command: &mut Command) -> io::Result<std::process::Child> {
+    let _no_fork = NO_FORK.lock();
+    command.spawn()
+}
+
+/// From here on, this process and its children get only the time that nothing else wants.
+pub fn yield_to_others() {
+    let _ = rustix::process::nice(19);
 }
 
 pub fn serve(chore: &str) -> Option<Result<()>> {

@@ -5,13 +5,18 @@ mod files;
 mod job;
 mod launcher;
 
-use std::io;
-use std::os::windows::io::OwnedHandle;
-use std::process::Command;
+use std::os::windows::io::{AsRawHandle, OwnedHandle};
+use std::os::windows::process::CommandExt;
+use std::process::{Command, Stdio};
+use std::{env, io};
 
 use anyhow::Result;
 use arboard::Clipboard;
 pub use io::pipe;
+use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+use windows_sys::Win32::System::Threading::{
+    CREATE_NO_WINDOW, GetCurrentProcess, IDLE_PRIORITY_CLASS, SetPriorityClass,
+};
 use windows_sys::core::BOOL;
 
 pub use self::console::{die_by, exit_of, is_in_foreground, on_interrupt, press_ctrl_c, status_for_shell, suspend};
@@ -39,7 +44,32 @@ pub fn exit_if_full(size: u64, bounds: super::Bounds) -> Option<super::Exit> {
     (size >= bounds.file).then_some(super::Exit::FileTooLarge)
 }
 
-/// There are no helpers here: a job object does their work.
+/// A copy of the harness that does `chore`, out of reach of the console's Ctrl-C.
+pub fn copy_of_harness(chore: &str) -> io::Result<Command> {
+    let mut command = Command::new(env::current_exe()?);
+    command
+        .arg(chore)
+        .creation_flags(CREATE_NO_WINDOW)
+        .stderr(Stdio::null());
+    Ok(command)
+}
+
+/// The child gets none of the harness's pipes, whose reader would otherwise wait for it.
+pub fn spawn_apart(command: &mut Command) -> io::Result<std::process::Child> {
+    for stream in [io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
+        // SAFETY: the call only changes a flag of the handle, and fails if that is not valid.
+        unsafe { SetHandleInformation(stream, HANDLE_FLAG_INHERIT, 0) };
+    }
+    command.spawn()
+}
+
+/// From here on, this process and its children get only the time that nothing else wants.
+pub fn yield_to_others() {
+    // SAFETY: the handle of the current process is always valid.
+    unsafe { SetPriorityClass(GetCurrentProcess(), IDLE_PRIORITY_CLASS) };
+}
+
+/// No program needs a helper here: a job object does that work.
 pub fn serve(_chore: &str) -> Option<Result<()>> {
     None
 }

@@ -1,5 +1,5 @@
 //! Reads the text of a shape. This file has its lines and rules; `items` has what stands on a line, and
-//! `arithmetic` the expressions. `harness/docs/shapes.md` describes the language.
+//! `arithmetic` the expressions. `harness/docs/stress.md` describes the language.
 
 mod arithmetic;
 mod items;

@@ -14,7 +14,7 @@ mod words;
 use anyhow::{Result, bail, ensure};
 
 use self::heading::{Kind, Line};
-use crate::base::{Size, Time, decode, disguise};
+use crate::base::{Size, Time, disguise};
 
 pub const LARGEST: Size = Size::mib(1);
 const MOST_SAMPLES: usize = 100;
@@ -71,12 +71,6 @@ pub fn parse(text: &str) -> Result<Page> {
         is_interactive: facts::is_interactive(statement),
         warnings: found.doubts,
     })
-}
-
-pub fn decode(bytes: &[u8]) -> String {
-    decode::utf8_or_gbk(bytes)
-        .unwrap_or_else(|| String::from_utf8_lossy(bytes))
-        .into()
 }
 
 /// Whether text that was given as a test's input is beyond doubt a page instead.

@@ -97,6 +97,11 @@ fn rules(file: &Path, text: &str) -> Result<Vec<Clause>> {
     in_order.sort_by_key(|(_, body)| body.referenced.line());
     let mut rules = Vec::new();
     let mut patterns = 0;
+    let mut glob = |pattern: &str| {
+        patterns += 1;
+        ensure!(patterns <= MOST_PATTERNS, "over the limit of {MOST_PATTERNS} patterns");
+        Glob::new(pattern)
+    };
     for (pattern, body) in in_order {
         let place = || yaml.locate(body).place();
         let parts = || body.value.iter().flatten();
@@ -110,25 +115,14 @@ fn rules(file: &Path, text: &str) -> Result<Vec<Clause>> {
                 place(),
                 text::quoted(key)
             );
-            let scope = Some(Glob::new(key).with_context(place)?);
+            let scope = Some(glob(key).with_context(place)?);
             demands.push(Demand {
                 scope,
                 ..demand(&part.value.named).with_context(place)?
             });
-            ensure!(
-                patterns + demands.len() <= MOST_PATTERNS,
-                "{}: over the limit of {MOST_PATTERNS} patterns",
-                place()
-            );
         }
-        patterns += demands.len();
-        ensure!(
-            patterns <= MOST_PATTERNS,
-            "{}: over the limit of {MOST_PATTERNS} patterns",
-            place()
-        );
         rules.push(Clause {
-            glob: Glob::new(pattern).with_context(place)?,
+            glob: glob(pattern).with_context(place)?,
             keys,
             demands,
         });

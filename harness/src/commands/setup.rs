@@ -1,0 +1,178 @@
+//! `harness setup`
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::Args;
+
+use super::scaffold::Template;
+use super::{Status, steps};
+use crate::base::files::cannot;
+use crate::base::{Notes, Size, files, text};
+use crate::compile::{self, Installation, Options, Purpose, Toolchain};
+use crate::problem::{Choice, Location, Problem};
+use crate::process::{self, Exit, Invocation, Runner, Scratch};
+use crate::report::{self, Progress};
+use crate::settings::judge::NameParser;
+use crate::settings::{Judge, Language, Values, language};
+
+pub const EXAMPLES: &str = "\
+Examples:
+  harness setup cses
+  harness setup usaco -l python
+
+It takes GCC or Python from conda-forge, with your micromamba, mamba or conda. A GCC needs about
+1 GB, in knight-harness under your data folder, or in HARNESS_DATA_DIR. To undo it, delete that.";
+
+const INSTALLERS: [&str; 3] = ["micromamba", "mamba", "conda"];
+const USUAL_STACK: Size = Size::mib(8);
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The online judge
+    #[arg(value_parser = NameParser)]
+    judge: String,
+    /// c, cpp or python [default: each whose version is known]
+    #[arg(short, long, value_name = "NAME")]
+    language: Option<String>,
+}
+
+pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
+    let runner = Runner::new()?;
+    let flags = Values {
+        judge: Some(args.judge.clone()),
+        ..Values::default()
+    };
+    let problem = Problem::open(Location::find(None, None, Choice::Latest)?, flags, notes)?;
+    let settings = &problem.settings;
+    let judge = settings
+        .judge
+        .as_ref()
+        .context("name a judge, as in `harness setup cses`")?;
+    let only = args
+        .language
+        .as_ref()
+        .map(|name| settings.languages.named(name))
+        .transpose()?;
+
+    let mut wanted = Vec::new();
+    for (name, theirs) in &judge.languages {
+        if let Ok(language) = settings.languages.named(name)
+            && only.is_none_or(|only| only.name == *name)
+        {
+            wanted.extend(Installation::of(theirs, language)?);
+        }
+    }
+    ensure!(!wanted.is_empty(), nothing_to_install(judge, only));
+
+    for installation in &wanted {
+        set_up(installation, judge, &runner, notes)?;
+    }
+    if let Some(cpp) = wanted.iter().find(|it| it.language.name == "cpp") {
+        precompile_template(cpp.language, &problem, &runner)?;
+    }
+    Ok(Status::Passed)
+}
+
+fn nothing_to_install(judge: &Judge, only: Option<&Language>) -> String {
+    let what = only.map_or("compilers".into(), |only| language::title(&only.name));
+    format!(
+        "no package is known for {}'s {what}, so builds stay with this machine's\n\
+         if conda-forge has one, set `package` under [judges.{}.languages.{}]",
+        judge.title,
+        text::escape(&judge.name),
+        text::escape(only.map_or("cpp", |only| &only.name))
+    )
+}
+
+fn set_up(installation: &Installation, judge: &Judge, runner: &Runner, notes: &Notes) -> Result<()> {
+    let language = installation.language;
+    let title = language::title(&language.name);
+    let all_toolchains = files::folder_of(&installation.folder);
+    files::create_folder(all_toolchains)?;
+    // Another `setup` may be halfway through the same folder.
+    let _turn = process::while_idle(|| process::lock_folder(all_toolchains));
+
+    let toolchain = match installation.toolchain() {
+        Some(toolchain) => toolchain,
+        None => {
+            let installer = find_installer()?;
+            let package = installation.package.join(" ");
+            let place = text::path(&installation.folder);
+            report::status(&format!("installing {package} from conda-forge into {place}"));
+            let installed = install(installation, &installer, runner).inspect_err(|_| {
+                let _ = fs::remove_dir_all(&installation.folder);
+            });
+            installed.with_context(|| format!("cannot install {}'s {title}", judge.title))?
+        }
+    };
+    let mut what = format!("{}, for {title} on {}", toolchain.title(), judge.title);
+    if !toolchain.runs_here() {
+        what += "; its programs do not run here, so only `copy` asks it";
+    }
+    report::done("ready", &what)?;
+    if language.has_own_command && toolchain.runs_here() {
+        notes.advise(format!(
+            "your own `build` or `run` under [languages.{}] still wins; remove it to use {}",
+            language.name,
+            toolchain.title()
+        ));
+    }
+    Ok(())
+}
+
+fn find_installer() -> Result<PathBuf> {
+    let found = INSTALLERS.iter().find_map(|name| which::which(name).ok());
+    files::absolute(&found.context(
+        "setup needs micromamba, mamba or conda, and none is on PATH\n\
+         micromamba is one file: https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html",
+    )?)
+}
+
+/// In its final place, since a package's programs are given that path for good.
+fn install(installation: &Installation, installer: &Path, runner: &Runner) -> Result<Toolchain> {
+    let folder = &installation.folder;
+    if folder.exists() {
+        fs::remove_dir_all(folder).with_context(cannot("remove", folder))?;
+    }
+    let command = Invocation::of(installer)
+        .with_args([
+            "create",
+            "--yes",
+            "--override-channels",
+            "--channel",
+            "conda-forge",
+            "--prefix",
+        ])
+        .with_args([folder])
+        .with_args(installation.package);
+    let name = text::escape(files::name(installer));
+    match process::run_on_terminal(&command, None, USUAL_STACK.0)? {
+        (Exit::Status(0), _) => installation.seal(runner),
+        (Exit::Status(_), _) => bail!(
+            "{name} failed, and nothing was installed\n\
+             it needs a network that reaches conda-forge, and free space; check those, then run this again"
+        ),
+        _ => bail!("{name} was stopped, and nothing was installed"),
+    }
+}
+
+/// So that the first save of a round is as quick as the others.
+fn precompile_template(language: &Language, problem: &Problem, runner: &Runner) -> Result<()> {
+    let template = Template::of(language)?;
+    let scratch = Scratch::new()?;
+    let source = scratch.join(&template.name);
+    files::write(&source, template.code.as_slice())?;
+    let options = Options::plain(Purpose::Solution, problem.settings.limits);
+    // What there is to say of the template is said of the first solution.
+    let unheard = Notes::default();
+    let builder = steps::builder(problem, runner, &unheard);
+    let spinner = Progress::spinner("precompiling the opening of your template");
+    let is_done = builder.build(&source, options).is_ok() && compile::precompile_now(runner)?;
+    drop(spinner);
+    if is_done {
+        report::done("precompiled", "the opening of your C++ template")?;
+    }
+    Ok(())
+}
