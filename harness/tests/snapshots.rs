@@ -5,6 +5,7 @@
 // Windows spells paths, keys and crashes in its own way.
 #![cfg(unix)]
 
+mod manual;
 mod mask;
 mod picture;
 mod transcript;

@@ -1,23 +1,15 @@
-//! The README's picture of a report, which is made here so that it cannot go stale.
+//! The README's picture, which is drawn from a real run so that it cannot go stale.
 
-use std::fs;
+#![cfg(target_os = "linux")]
+
 use std::path::Path;
+use std::{env, fs};
 
 use snapbox::Data;
 use snapbox::data::DataFormat;
 
-use super::{mask, transcript};
+use super::{manual, mask};
 use crate::support::*;
-
-/// What is shown in place of each measurement, in the order of the report.
-#[rustfmt::skip]
-const FIGURES: [&str; 12] = [
-    "184.2 ms",
-    "0.7 ms", "1.0 ms", "1.9 MiB",
-    "0.6 ms", "0.9 ms", "1.9 MiB",
-    "0.8 ms", "1.1 ms", "2.0 MiB",
-    "0.8 ms", "2.0 MiB",
-];
 
 /// The colours that snapbox draws with are hard to read on a web page.
 const BRIGHTER: [(&str, &str); 5] = [
@@ -29,23 +21,31 @@ const BRIGHTER: [(&str, &str); 5] = [
 ];
 
 #[test]
-fn a_wrong_answer() {
-    let stored = |path: &str| fs::read_to_string(format!("{ROOT}/{path}")).unwrap();
-    let forgets_corners = stored("solution/methods/formula.rs").replace("[0, 7, 56, 63]", "[64; 4]");
-    let project = Project::with_own_cache();
-    project.write("main.rs", forgets_corners);
-    project.write("board.rs", stored("solution/methods/board.rs"));
-    for name in ["longest-routes", "same-square", "sample"] {
-        let input = stored(&format!("cases/{name}.in"));
-        project.case(name, &input, &stored(&format!("cases/{name}.out")));
+fn a_refusal_and_a_wrong_answer() {
+    if lacks("g++") {
+        return;
     }
+    let guide = manual::page("harness/docs/guide.md");
+    let (_, first_try) = manual::blocks(&guide).find(|(kind, _)| *kind == "cpp").unwrap();
+    let project = Project::with_own_cache();
+    project.write("main.cpp", first_try);
+    for name in ["cases/all-pairs.in", "cases/all-pairs.out"] {
+        project.write(name, manual::page(name));
+    }
+    project.write("cases/problem.toml", "shape = 'tests until end; from to = [a-h][1-8]'");
 
-    let report = project.run("--color always").exits(1).stdout;
-    let mut figures = FIGURES.into_iter();
-    let report = mask::measurements(&report, |_| figures.next().unwrap().into());
-    let report = mask::between(&mask::paths(&report, &project), "slowest 0.8 ms (", ")", "sample");
+    let refused = project.run("--judge poj --color always").exits(1).stdout;
+    let wrong = project.run("--color always").exits(1).stdout;
+    let session = format!("$ harness --judge poj\n{refused}\n$ harness\n{wrong}");
+    let drawn = draw(mask::paths(&session, &project).trim_end());
     let path = Path::new(ROOT).join("harness/docs/report.svg");
-    transcript::assert_matches(draw(&format!("$ harness\n{}", report.trim_end())), &path);
+    if env::var("SNAPSHOTS").as_deref() == Ok("overwrite") {
+        fs::write(&path, &drawn).unwrap();
+    }
+    assert_eq!(
+        without_figures(&drawn),
+        without_figures(&fs::read_to_string(path).unwrap())
+    );
 }
 
 fn draw(text: &str) -> String {
@@ -54,4 +54,9 @@ fn draw(text: &str) -> String {
         svg = svg.replace(dark, bright);
     }
     svg
+}
+
+/// A figure's width moves the spaces before it.
+fn without_figures(svg: &str) -> String {
+    mask::measurements(svg).replace(' ', "")
 }
