@@ -120,7 +120,8 @@ impl<'a> Job<'a> {
     }
 
     fn find_tools(&mut self) -> Result<()> {
-        let (language, runner) = (self.language, self.builder.runner);
+        let language = self.language;
+        let runner = self.builder.runner;
         let folder = self.sources.folder();
         if let Some(toolchain) = Toolchain::for_building(&self.theirs, language, folder, runner)? {
             return self.build_with(toolchain);

@@ -16,7 +16,8 @@ use crate::source::Syntax;
 
 impl Job<'_> {
     pub fn warn_of_mismatch(&self) -> Result<()> {
-        let (language, notes) = (self.language, self.builder.notes);
+        let language = self.language;
+        let notes = self.builder.notes;
         let name = text::escape(&language.name);
         if self.options.debug && !language.can_debug() {
             notes.warn(format!(
@@ -75,7 +76,9 @@ impl Job<'_> {
 
     /// Says what this machine cannot imitate, with its remedy.
     pub fn leave_out(&self, what: &str) {
-        if let Some(judge) = self.judge.filter(|_| self.tells_of_machine) {
+        if self.tells_of_machine
+            && let Some(judge) = self.judge
+        {
             self.builder
                 .notes
                 .advise(format!("not checked as on {}: {what}", judge.title));

@@ -61,7 +61,9 @@ impl Location {
         let solutions_root = solutions_folder
             .and_then(problem_around)
             .filter(|own| holds_problem(own) && !files::is_same(own, &root));
-        if let Some(own) = solutions_root.clone().filter(|_| !holds_problem(&root)) {
+        if let Some(own) = solutions_root.clone()
+            && !holds_problem(&root)
+        {
             // Cases in another tool's layout, here or beside the solution, give way only to a package.
             let has_others =
                 || has_cases(&root) || solutions_folder.is_some_and(|it| !holds_problem(it) && has_cases(it));

@@ -21,15 +21,14 @@ pub struct Crash {
 impl Crash {
     /// Nothing is known of a case that did not crash.
     pub fn of(case: &CaseResult) -> Self {
-        let evidence = case
-            .evidence
-            .as_deref()
-            .filter(|_| case.verdict == Verdict::RuntimeError);
+        if case.verdict != Verdict::RuntimeError {
+            return Self::default();
+        }
         let Some(Evidence {
             source: Some((solution, folder)),
             stderr,
             ..
-        }) = evidence
+        }) = case.evidence.as_deref()
         else {
             return Self::default();
         };
@@ -90,10 +89,10 @@ fn is_boilerplate(line: &str) -> bool {
 /// As in `at Main.main(Main.java:5)`, where the user's file has another name than its class. The JDK's own frames
 /// have a module and a slash.
 fn java_site(line: &str, solution: &Path) -> Option<Site> {
-    let (_, number) = line
-        .strip_suffix(')')?
-        .split_once(".java:")
-        .filter(|_| !line.contains('/'))?;
+    if line.contains('/') {
+        return None;
+    }
+    let (_, number) = line.strip_suffix(')')?.split_once(".java:")?;
     Some(Site {
         line: number.parse().ok()?,
         ..Site::start_of(solution)

@@ -265,7 +265,9 @@ impl<'a> Reader<'a> {
             Domain::Number { bounds, decimals } => {
                 let number = self.number(*decimals, &item.text)?;
                 let range = bounds.evaluate(&self.ledger.values);
-                if let Some(layout) = self.layout.as_mut().filter(|_| *decimals == 0) {
+                if *decimals == 0
+                    && let Some(layout) = &mut self.layout
+                {
                     layout.add_number(item, bounds, &number);
                 }
                 let is_in_range = range.is_some_and(|range| range.contains(number.value));

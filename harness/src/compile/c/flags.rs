@@ -205,7 +205,8 @@ fn overrule(flag: &str, job: &Job, args: &mut Vec<OsString>) {
         .flat_map(|flags| &flags.0)
         .any(|word| is_flag(word, flag))
     {
-        let (flag, judge) = (text::escape(flag), job.judges_title());
+        let flag = text::escape(flag);
+        let judge = job.judges_title();
         job.builder.notes.advise(format!(
             "your flags have {flag}, but {judge} builds otherwise, and wins"
         ));

@@ -212,7 +212,8 @@ impl Pairing<'_> {
         }
         let existing: HashSet<&PathBuf> = self.paths.iter().collect();
         for file in self.free() {
-            let (path, input) = (&self.paths[file], &marked[file]);
+            let path = &self.paths[file];
+            let input = &marked[file];
             let Some((blanks, words)) = models.get(&input.style()) else {
                 continue;
             };

@@ -4,9 +4,7 @@ use std::io;
 use std::process::{self, ExitStatus};
 use std::sync::OnceLock;
 
-use windows_sys::Win32::Foundation::{
-    TRUE, {self as status},
-};
+use windows_sys::Win32::Foundation::{self as status, TRUE};
 use windows_sys::Win32::System::Console::{
     CTRL_BREAK_EVENT, CTRL_C_EVENT, GenerateConsoleCtrlEvent, SetConsoleCtrlHandler,
 };

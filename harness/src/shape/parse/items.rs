@@ -60,7 +60,7 @@ impl<'a> Parser<'a> {
 
         let at_order = self.text;
         let [is_distinct, is_sorted] = self.adjectives(["distinct", "sorted"]);
-        if let Some(place) = place.filter(|_| is_distinct) {
+        if is_distinct && let Some(place) = place {
             for slot in first..self.names.next_slot() {
                 let values = vec![slot];
                 self.add_rule(slot, Demand::Distinct { values, place }, at_order);
@@ -165,14 +165,14 @@ impl<'a> Parser<'a> {
 
     fn numbers(&mut self) -> Result<Domain> {
         let start = self.text;
-        let least = self.bound()?;
-        let most = if self.text.take("..") {
+        let (least, decimals_of_least) = self.bound()?;
+        let (most, decimals_of_most) = if self.text.take("..") {
             self.bound()?
         } else {
-            least.clone()
+            (least.clone(), decimals_of_least)
         };
-        let decimals = least.1.max(most.1);
-        let mut scale = |(bound, own_decimals): (Expression, u32)| {
+        let decimals = decimals_of_least.max(decimals_of_most);
+        let mut scale = |bound: Expression, own_decimals: u32| {
             if own_decimals == decimals {
                 return Ok(bound);
             }
@@ -182,8 +182,8 @@ impl<'a> Parser<'a> {
             self.combine(bound, Operator::Multiply, factor, start)
         };
         let bounds = Bounds {
-            least: scale(least)?,
-            most: scale(most)?,
+            least: scale(least, decimals_of_least)?,
+            most: scale(most, decimals_of_most)?,
         };
         Ok(Domain::Number {
             bounds: in_order(bounds, start)?,

@@ -34,7 +34,9 @@ pub fn lower_values(candidates: &mut Candidates) -> Result<()> {
         && !candidates.oracle.is_out_of_time()
     {
         let text = candidates.best.clone();
-        let (before, token, after) = (&text[..span.start], &text[span.clone()], &text[span.end..]);
+        let before = &text[..span.start];
+        let after = &text[span.end..];
+        let token = &text[span];
         let with = |token: &str| format!("{before}{token}{after}");
         match token.parse::<i64>() {
             Ok(number) if number.to_string() == token => lower(candidates, number, with)?,

@@ -83,7 +83,10 @@ impl Renderer {
 
     /// As a browser does, it makes one space of any blanks outside a `<pre>`.
     fn write(&mut self, content: &str) {
-        for c in content.chars().filter(|_| !self.is_unseen) {
+        if self.is_unseen {
+            return;
+        }
+        for c in content.chars() {
             if self.is_in_pre || !c.is_ascii_whitespace() {
                 self.text.push(c);
             } else if !self.text.is_empty() && !self.text.ends_with([' ', '\n']) {

@@ -78,7 +78,8 @@ pub fn read<'a>(lines: &'a [Line<'a>], starts: &[usize]) -> Result<Found<'a>> {
     let mut last_body: &[Line] = &[];
     for (index, &start) in starts.iter().enumerate() {
         let end = starts.get(index + 1).copied().unwrap_or(lines.len());
-        let (heading, body) = (&lines[start], &lines[start + 1..end]);
+        let heading = &lines[start];
+        let body = &lines[start + 1..end];
         let name = format!("sample {}", index + 1);
         let (cut, rest) = cut(heading, body, &wording).with_context(|| format!("{name} is ambiguous"))?;
         let has_open_block = |lines: &[Line]| lines.iter().any(|line| line.text == FENCE);
