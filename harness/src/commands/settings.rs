@@ -179,13 +179,7 @@ fn print_section(title: &str, lines: Vec<(&str, String)>) -> Result<()> {
 fn command_line(invocation: &Invocation) -> String {
     let words = iter::once(&invocation.program).chain(&invocation.args);
     let quoted: Vec<String> = words
-        .map(|word| quote(&text::escape(word.as_encoded_bytes())))
+        .map(|word| process::quote(&text::escape(word.as_encoded_bytes())))
         .collect();
     quoted.join(" ")
-}
-
-/// A shell would take `-std=c++17` as it is, although `process::quote` takes no chances.
-fn quote(word: &str) -> String {
-    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./=+,:".contains(c));
-    if is_plain { word.into() } else { process::quote(word) }
 }

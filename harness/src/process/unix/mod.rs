@@ -96,6 +96,11 @@ pub fn reserve_stack(_program: &Path) -> io::Result<()> {
 
 /// `word` as one argument in the user's shell.
 pub fn quote(word: &str) -> String {
+    // A shell takes `-std=c++17` as it is, although shlex takes no chances.
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./=+,:".contains(c);
+    if word.starts_with('-') && word.chars().all(is_plain) {
+        return word.into();
+    }
     shlex::try_quote(word).map_or_else(|_| word.into(), Into::into)
 }
 
@@ -144,4 +149,20 @@ pub fn is_executable(path: &Path) -> bool {
 pub fn change_mark(_path: &Path, metadata: &fs::Metadata) -> i128 {
     let nanoseconds = i128::from(metadata.ctime()) * 1_000_000_000 + i128::from(metadata.ctime_nsec());
     nanoseconds ^ (i128::from(metadata.ino()) << 64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flag_is_quoted_only_where_a_shell_would_change_it() {
+        assert_eq!(quote("-std=c++17"), "-std=c++17");
+        assert_eq!(quote("-Wl,-z,stack-size=1"), "-Wl,-z,stack-size=1");
+        for word in ["-I/my lib", "-DX=$HOME", "-DX={a,b}", "-DX='a'", "-I*", "-a;b", ""] {
+            let line = format!("printf '[%s]' {}", quote(word));
+            let echoed = Command::new("sh").args(["-c", &line]).output().unwrap().stdout;
+            assert_eq!(String::from_utf8(echoed).unwrap(), format!("[{word}]"));
+        }
+    }
 }
