@@ -58,10 +58,19 @@ fn a_problem_of_version_1_gets_the_same_reports() {
     }
 }
 
-/// `runs.json` has each command, with the folder that it ran in, the user's settings, and what came of it.
 #[test]
 fn problems_and_settings_of_version_2_get_the_same_reports() {
-    let stored = Path::new(ROOT).join("harness/tests/stored/version-2");
+    replay("version-2");
+}
+
+#[test]
+fn problems_and_settings_of_version_3_get_the_same_reports() {
+    replay("version-3");
+}
+
+/// Repeats each command in `runs.json`, which also gives its folder, the user's settings, and the expected result.
+fn replay(version: &str) {
+    let stored = Path::new(ROOT).join("harness/tests/stored").join(version);
     // A copy, or a problem without `cases/` would take this repository's.
     let project = Project::new();
     for file in WalkDir::new(&stored).into_iter().map(Result::unwrap) {

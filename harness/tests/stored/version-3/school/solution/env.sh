@@ -1,0 +1,1 @@
+[ "$SCHOOL" = yes ] && echo 8

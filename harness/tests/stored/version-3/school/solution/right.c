@@ -1,0 +1,3 @@
+#include <stdio.h>
+#include <school.h>
+int main(void) { printf("%d\n", MARK PLUS SCHOOL); }
