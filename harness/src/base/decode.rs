@@ -1,100 +1,57 @@
-//! Turns files as people save them into text as a judge has it.
+//! Converts the encodings and line ends of users' files to what a judge has: UTF-8 and LF.
 
 use std::borrow::Cow;
 use std::io::{self, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use encoding_rs::{Encoding, GBK, UTF_8};
+use anyhow::Result;
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::files::cannot;
-use super::{Size, files, text};
-
-/// How many bytes are looked at to tell the encoding.
-const HEAD: u64 = 64;
+use super::{Size, files};
 
 /// How the files of cases are read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Decoding {
+    /// Drops a BOM, converts UTF-16 that has one, and makes every line end LF. Other bytes are not changed.
     Text,
     Raw,
 }
 
 impl Decoding {
-    pub fn apply<'a>(self, source: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
-        match self {
-            Self::Text => Ok(Box::new(stream(source)?)),
-            Self::Raw => Ok(Box::new(source)),
+    pub fn apply<'a>(self, source: impl Read + 'a) -> Box<dyn Read + 'a> {
+        if self == Self::Raw {
+            return Box::new(source);
         }
+        let source = DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(source);
+        Box::new(LineEnds {
+            source,
+            after_cr: false,
+        })
     }
 }
 
-/// Without a BOM, with UTF-16 as UTF-8, and with every line end as LF. Other bytes stay as they are.
-fn stream<'a>(source: impl Read + 'a) -> io::Result<impl Read + 'a> {
-    Ok(LineEnds {
-        source: unmarked(source)?,
-        after_cr: false,
-    })
+/// Decodes a source, a page or a file name. The encoding is taken from the BOM, or else detected.
+pub fn text(bytes: &[u8]) -> Cow<'_, str> {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    let (text, ..) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+    text
 }
 
-/// The same for bytes in memory.
-pub fn whole(bytes: &[u8]) -> io::Result<Vec<u8>> {
-    let mut text = Vec::new();
-    stream(bytes)?.read_to_end(&mut text)?;
-    Ok(text)
-}
-
-/// A settings file or a package's metadata, where a comment in a legacy encoding does no harm.
+/// Reads a settings file or a package's metadata. These formats are UTF-8, but a comment in another encoding is harmless.
 pub fn file(path: &Path, limit: Size) -> Result<String> {
-    let bytes = whole(&files::read(path, limit)?).with_context(cannot("read", path))?;
+    let mut bytes = Vec::new();
+    Decoding::Text
+        .apply(files::read(path, limit)?.as_slice())
+        .read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).into())
 }
 
-/// Chinese Windows saves sources, pages and the names in a zip as GBK.
-pub fn utf8_or_gbk(bytes: &[u8]) -> Option<Cow<'_, str>> {
-    match str::from_utf8(bytes) {
-        Ok(text) => Some(text.into()),
-        Err(_) => GBK.decode_without_bom_handling_and_without_replacement(bytes),
-    }
-}
-
-/// The same, with a mark for each byte of any other encoding.
-pub fn lossy(bytes: &[u8]) -> String {
-    let text = utf8_or_gbk(bytes).unwrap_or_else(|| String::from_utf8_lossy(bytes));
-    text.into()
-}
-
-fn unmarked<'a>(mut source: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
-    let refusal = |what: &str| io::Error::other(format!("{what}; save it as UTF-8, or use --raw if it is binary"));
-    let mut head = Vec::new();
-    source.by_ref().take(HEAD).read_to_end(&mut head)?;
-    if let [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] = head[..] {
-        return Err(refusal("it looks like UTF-32"));
-    }
-    match Encoding::for_bom(&head) {
-        None if looks_like_utf16(&head) => Err(refusal("it looks like UTF-16 without a BOM")),
-        Some((utf16, mark)) if utf16 != UTF_8 => {
-            let mut bytes = head.split_off(mark);
-            source.read_to_end(&mut bytes)?;
-            let text = utf16.decode_without_bom_handling_and_without_replacement(&bytes);
-            let text = text.ok_or_else(|| refusal("it starts as UTF-16 but does not go on so"))?;
-            Ok(Box::new(io::Cursor::new(text.into_owned())))
-        }
-        _ => Ok(Box::new(
-            io::Cursor::new(text::without_bom(&head).to_vec()).chain(source),
-        )),
-    }
-}
-
-/// Whether most pairs of bytes are an ASCII character with a zero on the same side.
-fn looks_like_utf16(head: &[u8]) -> bool {
-    let (pairs, _) = head.as_chunks::<2>();
-    let is_text = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
-    let little_endian = pairs.iter().filter(|[low, high]| is_text(low) && *high == 0).count();
-    let big_endian = pairs.iter().filter(|[high, low]| is_text(low) && *high == 0).count();
-    2 * little_endian.max(big_endian) > pairs.len()
-}
-
+/// A reader that turns CRLF and CR into LF.
 struct LineEnds<R> {
     source: R,
     after_cr: bool,
@@ -121,7 +78,7 @@ impl<R: Read> Read for LineEnds<R> {
     }
 }
 
-/// Turns each CRLF into LF and each other CR into `lone_cr`. Returns the length that is left.
+/// Turns each CRLF into LF and each other CR into `lone_cr`. Returns the new length.
 pub fn join_crlf(text: &mut [u8], lone_cr: u8) -> usize {
     let mut written = 0;
     let mut read = 0;
@@ -153,7 +110,10 @@ mod tests {
 
     fn decoded(bytes: &[u8], cuts: &[usize]) -> io::Result<Vec<u8>> {
         let mut text = Vec::new();
-        stream(Chunked::new(bytes, cuts))?.read_to_end(&mut text).map(|_| text)
+        Decoding::Text
+            .apply(Chunked::new(bytes, cuts))
+            .read_to_end(&mut text)
+            .map(|_| text)
     }
 
     #[test]
@@ -163,19 +123,13 @@ mod tests {
     }
 
     #[test]
-    fn doubtful_encodings_are_named() {
-        for (bytes, cause) in [
-            (&b"1\0\n\0"[..], "without a BOM"),
-            (b"\x001\0\n", "without a BOM"),
-            (b"\xFF\xFE\0\x001\0\0\0", "UTF-32"),
-            (b"\xFF\xFE1\0\n", "does not go on so"),
-            (b"\xFF\xFE\0\xD81\0", "does not go on so"),
-            (b"\xFF\xFE1\0\0\xD8", "does not go on so"),
+    fn legacy_encodings_are_detected() {
+        for (encoding, sentence) in [
+            (encoding_rs::GBK, "// 计算骑士从起点到终点的最少步数"),
+            (encoding_rs::WINDOWS_1251, "// Кратчайший путь коня на шахматной доске"),
+            (encoding_rs::SHIFT_JIS, "// ナイトの最短手数を求めます"),
         ] {
-            assert!(
-                decoded(bytes, &[1]).unwrap_err().to_string().contains(cause),
-                "{bytes:?}"
-            );
+            assert_eq!(text(&encoding.encode(sentence).0), sentence);
         }
     }
 

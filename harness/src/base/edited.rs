@@ -1,4 +1,4 @@
-//! Changes pieces of a text, and leaves the rest byte for byte.
+//! Replaces ranges of a text, and leaves every other byte unchanged.
 
 use std::ops::Range;
 
@@ -15,7 +15,7 @@ impl<'a> Edited<'a> {
         }
     }
 
-    /// Of two ranges that overlap, the one that starts first counts.
+    /// If two ranges overlap, only the one that starts first is replaced.
     pub fn replace(&mut self, range: Range<usize>, text: impl Into<Vec<u8>>) {
         self.replacements.push((range, text.into()));
     }

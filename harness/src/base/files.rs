@@ -1,16 +1,17 @@
-//! File operations whose errors name the file.
+//! Paths, and file operations whose errors name the file.
 
-use std::fs::{self, File};
-use std::io::{self, BufReader, Read, Seek};
+use std::fs;
+use std::io::{self, BufReader, Read, Seek, Write};
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
+use fs_err::File;
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Size, text};
 
-/// How much to move at a time when there may be a lot.
+/// The buffer size for copying large files.
 pub const CHUNK: usize = 64 * 1024;
 
 /// Parts of the paths under which systems and compilers keep their headers and libraries.
@@ -23,11 +24,12 @@ const SYSTEM_FOLDERS: [&str; 6] = [
     ".sdk/",
 ];
 
+/// The context for an error that does not name its file, as in `cannot run g++`.
 pub fn cannot<'a>(verb: &'a str, path: &'a Path) -> impl FnOnce() -> String + 'a {
     move || format!("cannot {verb} {}", text::path(path))
 }
 
-/// Opening anything else, such as a named pipe, might wait for ever.
+/// Opening anything but a regular file, such as a named pipe, might block forever.
 pub fn require_regular(path: &Path) -> Result<()> {
     let metadata = fs::metadata(path).with_context(cannot("read", path))?;
     ensure!(!metadata.is_dir(), "{} is a folder, not a file", text::path(path));
@@ -35,13 +37,11 @@ pub fn require_regular(path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Reads a whole file, unless it is larger than any such file should be.
+/// Reads a whole file, or fails if it is larger than `limit`.
 pub fn read(path: &Path, limit: Size) -> Result<Vec<u8>> {
     require_regular(path)?;
     let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(limit.0 + 1).read_to_end(&mut bytes))
-        .with_context(cannot("read", path))?;
+    File::open(path)?.take(limit.0 + 1).read_to_end(&mut bytes)?;
     ensure!(
         bytes.len() as u64 <= limit.0,
         "{} is over the limit of {limit}",
@@ -50,40 +50,31 @@ pub fn read(path: &Path, limit: Size) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub fn create(path: &Path) -> Result<File> {
-    File::create(path).with_context(cannot("write", path))
-}
-
-/// A file without a name that holds `content`, ready to be read.
-pub fn temporary_copy(content: impl Read) -> io::Result<File> {
+/// Returns an unnamed temporary file that holds `content`, positioned at its start.
+pub fn temporary_copy(content: impl Read) -> io::Result<fs::File> {
     let mut file = tempfile::tempfile()?;
     io::copy(&mut BufReader::with_capacity(CHUNK, content), &mut file)?;
     file.rewind()?;
     Ok(file)
 }
 
-pub fn create_folder(path: &Path) -> Result<()> {
-    fs::create_dir_all(path).with_context(cannot("create", path))
-}
-
 pub fn write(path: &Path, content: impl Read) -> Result<()> {
     let mut content = BufReader::with_capacity(CHUNK, content);
-    io::copy(&mut content, &mut create(path)?).with_context(cannot("write", path))?;
+    io::copy(&mut content, &mut File::create(path)?)?;
     Ok(())
 }
 
-/// A 128-bit digest, to tell contents apart without keeping them.
-pub fn digest(mut content: impl Read) -> io::Result<u128> {
-    let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();
-    io::copy(&mut content, &mut hasher)?;
-    Ok(hasher.digest128())
+/// Fails if the file exists. Creates its folder if needed.
+pub fn write_new(path: &Path, content: &[u8]) -> Result<()> {
+    fs_err::create_dir_all(folder_of(path))?;
+    Ok(File::create_new(path)?.write_all(content)?)
 }
 
 pub fn modified(path: &Path) -> Option<SystemTime> {
     fs::metadata(path).ok()?.modified().ok()
 }
 
-/// Zero for a file that is not there.
+/// Returns zero for a file that does not exist.
 pub fn size(path: &Path) -> Size {
     Size(fs::metadata(path).map_or(0, |file| file.len()))
 }
@@ -92,7 +83,7 @@ pub fn size(path: &Path) -> Size {
 pub fn walk(folder: &Path, skip: &[&str]) -> impl Iterator<Item = PathBuf> {
     let is_wanted =
         move |entry: &DirEntry| entry.depth() == 0 || !(is_hidden(entry.path()) || skip.contains(&name(entry.path())));
-    let entries = WalkDir::new(openable(folder))
+    let entries = WalkDir::new(or_current(folder))
         .follow_links(true)
         .into_iter()
         .filter_entry(is_wanted);
@@ -102,8 +93,8 @@ pub fn walk(folder: &Path, skip: &[&str]) -> impl Iterator<Item = PathBuf> {
         .map(DirEntry::into_path)
 }
 
-/// The empty path joins like the working folder, but does not open like it.
-pub fn openable(folder: &Path) -> &Path {
+/// The empty path stands for the working folder when it is joined, but the system cannot open it.
+pub fn or_current(folder: &Path) -> &Path {
     if folder.as_os_str().is_empty() {
         Path::new(".")
     } else {
@@ -115,9 +106,9 @@ pub fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(file)
 }
 
-/// The entries of a folder that are not hidden, in order; none if it cannot be read.
+/// Lists the visible entries of a folder, sorted. A folder that cannot be read has none.
 pub fn list(folder: &Path) -> Vec<PathBuf> {
-    let Ok(entries) = fs::read_dir(openable(folder)) else {
+    let Ok(entries) = fs::read_dir(or_current(folder)) else {
         return Vec::new();
     };
     let mut paths: Vec<PathBuf> = entries.flatten().map(|entry| folder.join(entry.file_name())).collect();
@@ -127,18 +118,18 @@ pub fn list(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// Shortens `cases/../main.rs` to `main.rs`, unless a link makes those differ.
-pub fn tidy(path: &Path) -> PathBuf {
-    let mut tidy = PathBuf::new();
+pub fn normalize(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
     for component in path.components() {
         match component {
             Component::CurDir => {}
-            Component::ParentDir if tidy.file_name().is_some() && !tidy.is_symlink() => {
-                tidy.pop();
+            Component::ParentDir if normal.file_name().is_some() && !normal.is_symlink() => {
+                normal.pop();
             }
-            _ => tidy.push(component),
+            _ => normal.push(component),
         }
     }
-    tidy
+    normal
 }
 
 /// A leading `~` is the home folder, as in a shell.
@@ -149,29 +140,29 @@ pub fn with_home(path: &Path) -> PathBuf {
     }
 }
 
-/// The folder that a variable names, else the harness's own in one of the user's. None if there is no home folder.
-pub fn own_folder(variable: &str, users: fn() -> Option<PathBuf>) -> Option<PathBuf> {
+/// Returns the folder that `variable` names, or else the harness's subfolder of `base`, such as the user's cache folder.
+pub fn app_folder(variable: &str, base: fn() -> Option<PathBuf>) -> Option<PathBuf> {
     match std::env::var_os(variable) {
         Some(chosen) if !chosen.is_empty() => Some(chosen.into()),
-        _ => Some(users()?.join(env!("CARGO_PKG_NAME"))),
+        _ => Some(base()?.join(env!("CARGO_PKG_NAME"))),
     }
 }
 
 pub fn absolute(path: &Path) -> Result<PathBuf> {
-    let absolute = std::path::absolute(openable(path)).with_context(cannot("find", path))?;
-    Ok(tidy(&absolute))
+    let absolute = std::path::absolute(or_current(path)).with_context(cannot("find", path))?;
+    Ok(normalize(&absolute))
 }
 
 pub fn is_same(a: &Path, b: &Path) -> bool {
-    match (fs::canonicalize(openable(a)), fs::canonicalize(openable(b))) {
+    match (fs::canonicalize(or_current(a)), fs::canonicalize(or_current(b))) {
         (Ok(a), Ok(b)) => a == b,
         _ => false,
     }
 }
 
-/// The way from `top` down to a path under it, however the two are spelled.
+/// Returns `path` relative to `top` if it is inside it. Both must exist, and links are resolved.
 pub fn path_below(top: &Path, path: &Path) -> Option<PathBuf> {
-    let real = |path| fs::canonicalize(openable(path)).ok();
+    let real = |path| fs::canonicalize(or_current(path)).ok();
     real(path)?.strip_prefix(real(top)?).ok().map(PathBuf::from)
 }
 
@@ -180,8 +171,8 @@ pub fn is_system(path: &Path) -> bool {
     SYSTEM_FOLDERS.iter().any(|folder| path.contains(folder))
 }
 
-/// A relative path as text, the same on every system.
-pub fn slashed(path: &Path) -> String {
+/// Converts a relative path to text with `/` between its parts, on every system.
+pub fn to_slash(path: &Path) -> String {
     let parts: Vec<String> = path
         .iter()
         .map(|part| text::lossless(part.as_encoded_bytes()))

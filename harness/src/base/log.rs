@@ -31,7 +31,7 @@ impl Log {
         self.has_gap |= excess > 0;
     }
 
-    /// All of it, or its ends around a line `…`.
+    /// Returns the whole stream, or its start and end with a line `…` between them.
     pub fn finish(mut self) -> Vec<u8> {
         if self.has_gap {
             self.start.pop_if(|last| *last == b'\n');

@@ -1,10 +1,10 @@
-//! What every part needs: safe text, decoding, quantities, files, and notes for the user.
+//! Helpers that every other module uses: text, encodings, units, files, and notes for the user.
 
 pub mod decode;
-pub mod disguise;
 mod edited;
 pub mod files;
 mod log;
+pub mod lookalike;
 mod notes;
 #[cfg(test)]
 pub mod testing;
@@ -14,6 +14,6 @@ mod units;
 pub use self::decode::Decoding;
 pub use self::edited::Edited;
 pub use self::log::Log;
-pub use self::notes::{Note, Notes, Urgency};
+pub use self::notes::{Note, NoteKind, Notes};
 pub(crate) use self::units::from_setting;
 pub use self::units::{Points, Size, Time};

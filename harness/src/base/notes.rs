@@ -1,85 +1,85 @@
-//! What the user should know beside the result. Any step may add to it; `report` shows it.
+//! Messages for the user that are not part of a result. Any module may add one, and `report` prints them.
 
 use std::collections::HashSet;
 
 use parking_lot::Mutex;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Urgency {
-    /// Something is amiss with the files, the settings or the machine. It is shown at once.
+pub enum NoteKind {
+    /// Something is wrong with the files, the settings or the machine. It is printed at once.
     Warning,
-    /// A reason why the real judge may think otherwise, or a next step. It ends the report.
+    /// A next step, or a reason why the real judge may disagree. It is printed at the end of the report.
     Advice,
 }
 
 #[derive(Clone, Debug)]
 pub struct Note {
-    urgency: Urgency,
+    kind: NoteKind,
     /// Only the first note on a topic is kept.
     topic: String,
     text: String,
 }
 
 impl Note {
-    /// For advice that many cases may draw, each in its own words.
+    pub fn warning(text: impl Into<String>) -> Self {
+        Self {
+            kind: NoteKind::Warning,
+            ..Self::advice(text)
+        }
+    }
+
+    pub fn advice(text: impl Into<String>) -> Self {
+        let text = text.into();
+        Self::on(&text.clone(), text)
+    }
+
+    /// Advice that many cases may give in different words, and that should be printed only once.
     pub fn on(topic: &str, text: String) -> Self {
         Self {
-            urgency: Urgency::Advice,
+            kind: NoteKind::Advice,
             topic: topic.into(),
             text,
         }
     }
 }
 
+/// The notes of one command. Threads may share it.
 #[derive(Default)]
 pub struct Notes(Mutex<Collected>);
 
 #[derive(Default)]
 struct Collected {
     all: Vec<Note>,
-    /// Those that nobody has taken to show yet.
-    unshown: Vec<Note>,
+    unprinted: Vec<Note>,
     topics: HashSet<String>,
 }
 
 impl Notes {
     pub fn warn(&self, text: impl Into<String>) {
-        let text = text.into();
-        self.add(Note {
-            urgency: Urgency::Warning,
-            topic: text.clone(),
-            text,
-        });
+        self.extend([Note::warning(text)]);
     }
 
     pub fn advise(&self, text: impl Into<String>) {
-        let text = text.into();
-        self.add(Note::on(&text.clone(), text));
+        self.extend([Note::advice(text)]);
     }
 
-    pub fn add(&self, note: Note) {
+    pub fn extend(&self, notes: impl IntoIterator<Item = Note>) {
         let mut collected = self.0.lock();
-        if collected.topics.insert(note.topic.clone()) {
-            collected.all.push(note.clone());
-            collected.unshown.push(note);
+        for note in notes {
+            if collected.topics.insert(note.topic.clone()) {
+                collected.all.push(note.clone());
+                collected.unprinted.push(note);
+            }
         }
     }
 
-    /// Adds notes that were held back until it was known whether they matter.
-    pub fn take_over(&self, others: Self) {
-        for note in others.0.into_inner().all {
-            self.add(note);
-        }
-    }
-
-    /// The notes that nobody has taken to show yet.
-    pub fn take_new(&self, urgency: Urgency) -> Vec<String> {
+    /// Returns the notes of one kind that no earlier call has returned.
+    pub fn take_new(&self, kind: NoteKind) -> Vec<String> {
         let mut collected = self.0.lock();
-        let new = collected.unshown.extract_if(.., |note| note.urgency == urgency);
+        let new = collected.unprinted.extract_if(.., |note| note.kind == kind);
         new.map(|note| note.text).collect()
     }
 
-    /// Every note, shown or not.
     pub fn all(&self) -> Vec<String> {
         self.0.lock().all.iter().map(|note| note.text.clone()).collect()
     }

@@ -11,22 +11,23 @@ pub fn without_bom(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix(BOM).unwrap_or(bytes)
 }
 
-/// One line of text, with whatever is invalid, invisible or a terminal command spelled out.
+/// Returns one line of text in which invalid bytes, invisible characters and terminal commands are escaped.
 pub fn escape(bytes: impl AsRef<[u8]>) -> String {
-    spell(bytes.as_ref(), is_visible)
+    escape_unless(bytes.as_ref(), is_visible)
 }
 
 /// Like `String::from_utf8_lossy`, but different invalid bytes stay different.
 pub fn lossless(bytes: &[u8]) -> String {
-    spell(bytes, |_| true)
+    escape_unless(bytes, |_| true)
 }
 
+/// Formats a path for a message. The empty path is the working folder.
 pub fn path(path: impl AsRef<Path>) -> String {
     let shown = escape(path.as_ref().as_os_str().as_encoded_bytes());
     if shown.is_empty() { ".".into() } else { shown }
 }
 
-/// The escaped lines of a log, where tabs and line ends are layout rather than evidence.
+/// The escaped lines of a log, where tabs and line ends are only layout and need no escape.
 pub fn log_lines(log: &[u8]) -> Vec<String> {
     let log = lossless(log).replace('\t', "    ");
     log.trim_end().lines().map(escape).collect()
@@ -45,7 +46,7 @@ fn is_visible(c: char) -> bool {
     matches!(c, ' '..='~') || (c.escape_debug().len() == 1 && c.width() > Some(0))
 }
 
-fn spell(bytes: &[u8], keep: impl Fn(char) -> bool) -> String {
+fn escape_unless(bytes: &[u8], keep: impl Fn(char) -> bool) -> String {
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         for c in chunk.valid().chars() {
@@ -100,7 +101,7 @@ fn is_continuation(byte: u8) -> bool {
     byte & 0b1100_0000 == 0b1000_0000
 }
 
-/// A word from a file, safe and short enough to stand in a message.
+/// Quotes a word from a file for a message, and shortens it if it is long.
 pub fn quoted(word: &str) -> String {
     format!("`{}`", clip(&escape(word.trim()), 60))
 }
@@ -111,7 +112,7 @@ pub fn line_at(text: impl AsRef<[u8]>, offset: usize) -> usize {
     1 + before.filter(|&&byte| byte == b'\n').count()
 }
 
-/// How many lines are not blank.
+/// Counts the lines that are not blank.
 pub fn filled_lines(text: &[u8]) -> usize {
     let lines = text.split(|&byte| byte == b'\n');
     lines.filter(|line| !line.trim_ascii().is_empty()).count()
@@ -131,13 +132,13 @@ pub fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
 }
 
-/// The candidate that `word` is most likely a slip for.
+/// The candidate that `word` is most likely a typo for.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
-    let likeness = |candidate: &str| strsim::jaro_winkler(&word, candidate);
+    let similarity = |candidate: &str| strsim::jaro_winkler(&word, candidate);
     candidates
         .into_iter()
-        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+        .max_by(|a, b| similarity(a).total_cmp(&similarity(b)))
 }
 
 #[cfg(test)]

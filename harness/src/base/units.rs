@@ -1,4 +1,4 @@
-//! Times, sizes and points, read as judges print them.
+//! Times, sizes and points. They are parsed in the forms that problem statements use.
 
 use std::fmt::{self, Display};
 use std::str::FromStr;
@@ -21,7 +21,7 @@ impl Time {
         Self(Duration::from_secs(seconds))
     }
 
-    /// The exact value, as a settings file has it.
+    /// Formats the exact value for a settings file.
     pub fn setting(self) -> String {
         match self.0.subsec_nanos() {
             0 => format!("{}s", self.0.as_secs()),
@@ -43,7 +43,7 @@ impl Size {
         Self(gib << 30)
     }
 
-    /// The exact value, as a settings file has it.
+    /// Formats the exact value for a settings file.
     pub fn setting(self) -> String {
         match self.0.trailing_zeros() {
             20.. => format!("{}M", self.0 >> 20),
@@ -129,6 +129,18 @@ macro_rules! from_setting {
 from_setting!(Time, Size);
 pub(crate) use from_setting;
 
+impl Serialize for Time {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.setting())
+    }
+}
+
+impl Serialize for Size {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.setting())
+    }
+}
+
 /// Measurements line up with `{:#}`, which keeps trailing zeros; limits read better without.
 fn show(f: &mut fmt::Formatter, value: f64, decimals: usize, unit: &str) -> fmt::Result {
     let number = format!("{value:.decimals$}");
@@ -185,7 +197,7 @@ impl Points {
 
 impl Display for Points {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        // Cut and not rounded, so that less than full marks never reads as full.
+        // Round down, so that a score below the maximum is never printed as the maximum.
         let hundredths = Self(self.0 * 100.0).rounded().floor();
         write!(f, "{}", hundredths / 100.0)
     }

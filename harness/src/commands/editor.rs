@@ -98,12 +98,12 @@ impl Editor {
         // A link stays a link.
         let path = fs::canonicalize(&self.path).unwrap_or(self.path);
         let folder = files::folder_of(&path);
-        files::create_folder(folder)?;
+        fs_err::create_dir_all(folder)?;
         let staging = Scratch::within(folder)?;
         let staged = staging.join(PROBLEM_FILE);
         files::write(&staged, bytes.as_slice())?;
         if let Ok(old) = fs::metadata(&path) {
-            fs::set_permissions(&staged, old.permissions()).with_context(cannot("write", &path))?;
+            fs_err::set_permissions(&staged, old.permissions())?;
         }
         process::uninterrupted(|| fs::rename(&staged, &path).with_context(cannot("write", &path)))
     }

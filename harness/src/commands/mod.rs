@@ -33,7 +33,7 @@ use crate::base::Notes;
 use crate::problem::{Choice, Location, Problem};
 use crate::report::{self, Rerun};
 use crate::settings::Values;
-use crate::verdict::{Standing, Verdict};
+use crate::verdict::{Severity, Verdict};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -168,10 +168,10 @@ pub enum Status {
 
 impl From<Verdict> for Status {
     fn from(verdict: Verdict) -> Self {
-        match verdict.standing() {
-            Standing::Passed => Self::Passed,
-            Standing::Fault => Self::Failed,
-            Standing::Open | Standing::Broken => Self::Unjudged,
+        match verdict.severity() {
+            Severity::Passed => Self::Passed,
+            Severity::Fault => Self::Failed,
+            Severity::Open | Severity::Broken => Self::Unjudged,
         }
     }
 }

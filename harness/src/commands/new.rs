@@ -51,7 +51,7 @@ pub fn run(args: &Arguments) -> Result<Status> {
     for name in &args.names {
         let (name, language) = name_and_language(name, args, &settings)?;
         let plan = Plan::new(&name, form, language, &settings)?;
-        let is_twin = |other: &Plan| files::tidy(&other.solution) == files::tidy(&plan.solution);
+        let is_twin = |other: &Plan| files::normalize(&other.solution) == files::normalize(&plan.solution);
         ensure!(!plans.iter().any(is_twin), "{} is named twice", text::path(name));
         plans.push(plan);
     }

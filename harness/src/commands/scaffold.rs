@@ -1,12 +1,9 @@
 //! Lays out a new problem.
 
-use std::fs::File;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 
-use crate::base::files::cannot;
 use crate::base::{files, text};
 use crate::problem::{CASES, Location, SOLUTION, location};
 use crate::settings::layer::PROBLEM_FILE;
@@ -98,8 +95,8 @@ impl Plan {
     pub fn create(&self, judge: Option<&str>) -> Result<()> {
         let judge = judge.map(|name| setting("judge", name) + "\n").unwrap_or_default();
         process::uninterrupted(|| {
-            write_new(&self.solution, &self.code)?;
-            write_new(&self.settings_file, (judge + SETTINGS).as_bytes())
+            files::write_new(&self.solution, &self.code)?;
+            files::write_new(&self.settings_file, (judge + SETTINGS).as_bytes())
         })?;
         let place = match self.location.side_by_side_folder() {
             Some(_) => String::new(),
@@ -114,13 +111,6 @@ impl Plan {
             ),
         )
     }
-}
-
-pub fn write_new(path: &Path, content: &[u8]) -> Result<()> {
-    files::create_folder(files::folder_of(path))?;
-    File::create_new(path)
-        .and_then(|mut file| file.write_all(content))
-        .with_context(cannot("write", path))
 }
 
 /// A first solution.

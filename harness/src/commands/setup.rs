@@ -90,7 +90,7 @@ fn set_up(installation: &Installation, judge: &Judge, runner: &Runner, notes: &N
     let language = installation.language;
     let title = language::title(&language.name);
     let all_toolchains = files::folder_of(&installation.folder);
-    files::create_folder(all_toolchains)?;
+    fs_err::create_dir_all(all_toolchains)?;
     // Another `setup` may be halfway through the same folder.
     let _turn = process::while_idle(|| process::lock_folder(all_toolchains));
 

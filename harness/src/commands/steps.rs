@@ -12,7 +12,7 @@ use crate::problem::{Cases, Problem};
 use crate::process::Runner;
 use crate::report::{self, Console, Progress, Report, Rerun, build_log};
 use crate::settings::Limits;
-use crate::verdict::{self, CaseResult, DETAILED, Jury, Keep, Run, Standing, Verdict};
+use crate::verdict::{self, CaseResult, DETAILED, Evaluator, Keep, Run, Severity, Verdict};
 
 /// One that uses the cache, for a command that watches nothing.
 pub fn builder<'a>(problem: &'a Problem, runner: &'a Runner, notes: &'a Notes) -> Builder<'a> {
@@ -39,7 +39,7 @@ pub fn while_building(source: &Path, notes: &Notes, build: impl FnOnce() -> Resu
     build
 }
 
-/// Builds a program that is not on trial, so that its failure to build is an error.
+/// Builds a program that is not judged, so that its failure to build is an error.
 pub fn tool(builder: &Builder, role: &str, source: &Path, purpose: Purpose, limits: Limits) -> Result<Program> {
     let Build { program, log, .. } = build(builder, source, Options::plain(purpose, limits))?;
     program.with_context(|| {
@@ -52,8 +52,8 @@ pub fn tool(builder: &Builder, role: &str, source: &Path, purpose: Purpose, limi
 }
 
 /// Builds the problem's checker and interactor, if it has any.
-pub fn jury<'a>(builder: &Builder<'a>, debug: bool) -> Result<Jury<'a>> {
-    Jury::new(builder.settings, debug, |role, source, limits| {
+pub fn evaluator<'a>(builder: &Builder<'a>, debug: bool) -> Result<Evaluator<'a>> {
+    Evaluator::new(builder.settings, debug, |role, source, limits| {
         tool(builder, role, source, Purpose::Tool, limits)
     })
 }
@@ -71,7 +71,7 @@ pub fn solution(builder: &Builder, source: &Path, options: Options, console: Con
 /// One solution on some cases, as the user follows it.
 pub struct Judging<'a> {
     pub builder: &'a Builder<'a>,
-    pub jury: &'a Jury<'a>,
+    pub evaluator: &'a Evaluator<'a>,
     pub solution: &'a Path,
     pub cases: &'a Cases,
     pub console: Console,
@@ -88,14 +88,14 @@ impl<'a> Judging<'a> {
     pub fn of(&self, purpose: Purpose, build: impl FnOnce(Options) -> Result<Build>) -> Result<(Run, Report<'a>)> {
         let Self {
             builder,
-            jury,
+            evaluator,
             solution,
             cases,
             ..
         } = *self;
         let toolchain = builder.judges_own(solution, purpose)?;
-        let mut report = Report::start(self.console, solution, toolchain, jury, cases, self.rerun.clone())?;
-        let build = build(jury.options(purpose))?;
+        let mut report = Report::start(self.console, solution, toolchain, evaluator, cases, self.rerun.clone())?;
+        let build = build(evaluator.options(purpose))?;
         report.built(&build)?;
         let results = match &build.program {
             Some(program) => self.try_on_cases(program, &mut report)?,
@@ -111,35 +111,35 @@ impl<'a> Judging<'a> {
     }
 
     fn try_on_cases(&self, program: &Program, report: &mut Report) -> Result<Vec<CaseResult>> {
-        let Self { jury, cases, .. } = *self;
+        let Self { evaluator, cases, .. } = *self;
         let Builder { runner, notes, .. } = *self.builder;
         let progress = Progress::bar("judging", cases.list.len());
-        let is_verbose = jury.keep == Keep::Everything;
+        let is_verbose = evaluator.keep == Keep::Everything;
         let mut faults = 0;
-        let mut results = jury.all_cases(runner, program, &cases.list, notes, |case, result| {
-            if result.verdict.standing() >= Standing::Fault {
+        let mut results = evaluator.all_cases(runner, program, &cases.list, notes, |case, result| {
+            if result.verdict.severity() >= Severity::Fault {
                 faults += 1;
             }
             if is_verbose && faults <= DETAILED {
-                jury.find_culprit(runner, program, case, result, notes);
+                evaluator.find_failing_test(runner, program, case, result, notes);
             }
             progress.advance();
             report.case(result)?;
-            if jury.fail_fast && faults > 0 {
+            if evaluator.fail_fast && faults > 0 {
                 return Ok(ControlFlow::Break(()));
             }
             Ok(ControlFlow::Continue(()))
         })?;
         if !is_verbose {
-            for index in verdict::most_telling(&results) {
-                jury.find_culprit(runner, program, &cases.list[index], &mut results[index], notes);
+            for index in verdict::smallest_failures(&results) {
+                evaluator.find_failing_test(runner, program, &cases.list[index], &mut results[index], notes);
             }
         }
         Ok(results)
     }
 }
 
-/// The evidence that a report for people needs.
+/// The details that a report for people needs.
 pub fn keep_for(console: Console) -> Keep {
     if console.is_screen() {
         Keep::SmallestFailures

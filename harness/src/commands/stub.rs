@@ -86,11 +86,11 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
     let stubs: Vec<Stub> = roles.iter().map(plan).collect::<Result<_>>()?;
 
     let folder = files::folder_of(&problem.settings_file);
-    files::create_folder(folder)?;
+    fs_err::create_dir_all(folder)?;
     let _turn = process::lock_folder(folder);
     let mut editor = Editor::open(&problem.settings_file)?;
     for Stub { key, path, code } in &stubs {
-        scaffold::write_new(path, code)?;
+        files::write_new(path, code)?;
         editor.set(key, way_from(folder, path)?)?;
     }
     editor.save()?;
@@ -149,6 +149,6 @@ fn plan(role: Role, language: Option<&str>, problem: &Problem) -> Result<Stub> {
 fn way_from(folder: &Path, file: &Path) -> Result<String> {
     Ok(match files::path_below(files::folder_of(file), folder) {
         Some(down) => "../".repeat(down.components().count()) + files::name(file),
-        None => files::slashed(&files::absolute(file)?),
+        None => files::to_slash(&files::absolute(file)?),
     })
 }

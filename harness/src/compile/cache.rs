@@ -193,7 +193,7 @@ pub fn take_turn(work: &str, runner: &Runner) -> Result<Option<File>> {
 
 /// Whoever has locked it has the turn.
 pub fn turn_file(work: &str) -> Result<File> {
-    files::create(&store()?.join(work))
+    Ok(fs_err::File::create(&store()?.join(work))?.into())
 }
 
 impl Entry {
@@ -207,8 +207,8 @@ impl Entry {
             lock,
             scratch: None,
         };
-        files::create_folder(&entry.products())?;
-        files::create_folder(&entry.workshop())?;
+        fs_err::create_dir_all(&entry.products())?;
+        fs_err::create_dir_all(&entry.workshop())?;
         Ok(entry)
     }
 
@@ -288,9 +288,9 @@ impl Drop for Entry {
 
 /// Makes the folder if need be.
 pub fn store() -> Result<PathBuf> {
-    let root = files::own_folder("HARNESS_CACHE_DIR", dirs::cache_dir).context("there is no home folder")?;
+    let root = files::app_folder("HARNESS_CACHE_DIR", dirs::cache_dir).context("there is no home folder")?;
     let store = files::absolute(&root)?.join("builds");
-    files::create_folder(&store)?;
+    fs_err::create_dir_all(&store)?;
     Ok(store)
 }
 
@@ -314,7 +314,7 @@ fn key_of(folder: &Path) -> Option<u128> {
 fn create_in_store(key: u128) -> Result<Entry> {
     let store = store()?;
     // Otherwise a sweep could take a new entry before it is locked.
-    let turn = files::create(&store.join(LOCK))?;
+    let turn = fs_err::File::create(&store.join(LOCK))?;
     turn.lock()?;
     let (outdated, others): (Vec<_>, Vec<_>) = entries(&store).into_iter().partition(|it| key_of(it) == Some(key));
     // Most saves replace an entry, and need not weigh the others.

@@ -18,7 +18,11 @@ pub fn read(path: &Path, folder: &Path) -> Vec<Input> {
             let name = setting.split_once('=').map_or(setting, |(name, _)| name);
             variables.push(Subject::Variable(name.into()));
         } else if !line.starts_with('#') {
-            paths.extend(prerequisites(line).iter().map(|file| files::tidy(&folder.join(file))));
+            paths.extend(
+                prerequisites(line)
+                    .iter()
+                    .map(|file| files::normalize(&folder.join(file))),
+            );
         }
     }
     paths

@@ -57,7 +57,7 @@ impl Job<'_> {
         paths
             .iter()
             .filter(|path| path.is_file())
-            .map(|path| files::tidy(path))
+            .map(|path| files::normalize(path))
             .collect()
     }
 

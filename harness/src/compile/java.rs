@@ -99,7 +99,6 @@ pub fn compile(job: &Job, command: &Invocation) -> Result<Compilation> {
     Ok(job.check_code(&sources.all()).over(compilation))
 }
 
-/// An encoding other than GBK is in comments, where it need only be legal.
 fn as_utf8(code: &[u8]) -> String {
-    decode::lossy(text::without_bom(code))
+    decode::text(code).into()
 }

@@ -76,7 +76,7 @@ impl<'a> Job<'a> {
             .and_then(|judge| judge.languages.get(&language.name))
             .cloned()
             .unwrap_or_default();
-        if !options.purpose.is_on_trial() {
+        if !options.purpose.is_judged() {
             theirs = theirs.libraries_only();
         }
         let memory_mib = options.limits.memory.max(LEAST_MEMORY).0 >> 20;
@@ -195,7 +195,7 @@ impl<'a> Job<'a> {
 
     /// The judge, unless the program is trusted.
     pub fn strict_judge(&self) -> Option<&'a Judge> {
-        self.judge.filter(|_| self.options.purpose.is_on_trial())
+        self.judge.filter(|_| self.options.purpose.is_judged())
     }
 
     /// The language's flags for this purpose, without the judge's.
@@ -395,7 +395,7 @@ impl<'a> Job<'a> {
             let (path, after) = rest.split_at(ends.find(|&end| folder.join(&rest[..end]).is_file())?);
             let path = Path::new(path);
             self.builder.watchlist.add(&folder.join(path));
-            let shown = files::tidy(
+            let shown = files::normalize(
                 &self
                     .sources
                     .shown_folder
@@ -420,7 +420,7 @@ fn grader_for<'a>(settings: &'a Settings, language: &Language, purpose: Purpose)
         _ => false,
     };
     ensure!(
-        goes_with_it || !purpose.is_on_trial(),
+        goes_with_it || !purpose.is_judged(),
         "the grader {} and the solution must both be in C or C++, or both in Java",
         text::path(grader)
     );

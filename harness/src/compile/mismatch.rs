@@ -88,7 +88,7 @@ impl Job<'_> {
     /// Here only the memory that a program touches counts. Some judges count all that it reserves.
     pub fn warn_of_static_data(&self, program: &Path) {
         let limit = self.builder.settings.limits.memory;
-        if self.options.purpose.is_on_trial()
+        if self.options.purpose.is_judged()
             && !self.options.debug
             && let Some(size) = static_data(program).filter(|size| *size > limit)
         {

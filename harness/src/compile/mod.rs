@@ -40,7 +40,7 @@ use crate::source::rust::{Dependencies, Library};
 /// What a program is built for, which decides how much of the judge and of the user's machine it gets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
-    /// On trial: built as the judge would, and with the user's `local-flags`.
+    /// Judged: built as the judge would, and with the user's `local-flags`.
     Solution,
     /// As a solution, and so that a debugger can follow it line by line.
     Debugger,
@@ -53,7 +53,7 @@ pub enum Purpose {
 }
 
 impl Purpose {
-    fn is_on_trial(self) -> bool {
+    fn is_judged(self) -> bool {
         matches!(self, Self::Solution | Self::Debugger | Self::Submission)
     }
 }

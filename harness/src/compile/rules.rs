@@ -68,7 +68,7 @@ impl Job<'_> {
         let mut text = Vec::new();
         let mut places = Vec::new();
         for path in paths {
-            let file = files::tidy(path.strip_prefix(self.sources.folder()).unwrap_or(path));
+            let file = files::normalize(path.strip_prefix(self.sources.folder()).unwrap_or(path));
             for (index, line) in source::read(path)
                 .unwrap_or_default()
                 .split(|&byte| byte == b'\n')

@@ -247,7 +247,7 @@ fn read_tree(path: &Path, constants: Option<&Constants>) -> Result<Tree> {
 pub fn write_tree(tree: &Tree, folder: &Path) -> Result<()> {
     for (name, content) in tree {
         let path = folder.join(name);
-        files::create_folder(files::folder_of(&path))?;
+        fs_err::create_dir_all(files::folder_of(&path))?;
         files::write(&path, content.as_slice())?;
     }
     Ok(())
@@ -305,7 +305,7 @@ fn run_build_script(original: &Path, copy: &Path, runner: &Runner) -> Result<Com
     // Programs stay executable. What is read-only in the original may be overwritten in the copy.
     for path in files::walk(original, &[]).filter(|path| process::is_executable(path)) {
         let target = copy.join(path.strip_prefix(original)?);
-        fs::set_permissions(&target, fs::metadata(&path)?.permissions()).with_context(cannot("write", &target))?;
+        fs_err::set_permissions(&target, fs::metadata(&path)?.permissions())?;
     }
     let mut exit = Exit::Status(0);
     let mut log = String::new();
@@ -326,7 +326,7 @@ fn run_build_script(original: &Path, copy: &Path, runner: &Runner) -> Result<Com
 
 /// A zip loses the right to execute, so a script is handed to the interpreter that its first line names.
 fn launch(file: &Path) -> Result<Invocation> {
-    let content = fs::read(file).with_context(cannot("read", file))?;
+    let content = fs_err::read(file)?;
     let first_line = content.split(|&byte| byte == b'\n').next().unwrap_or_default();
     let interpreter = match first_line.strip_prefix(b"#!") {
         Some(interpreter) => String::from_utf8_lossy(interpreter),

@@ -144,7 +144,7 @@ impl<'a> Installation<'a> {
         let Some(brand) = Brand::of(language).filter(|_| !theirs.package.is_empty()) else {
             return Ok(None);
         };
-        let data = files::own_folder("HARNESS_DATA_DIR", dirs::data_local_dir)
+        let data = files::app_folder("HARNESS_DATA_DIR", dirs::data_local_dir)
             .context("there is no home folder; set HARNESS_DATA_DIR")?;
         // Compilers' flags and linkers' paths would take a `=` for their own.
         let name = theirs.package.join("+").replace('=', "-");

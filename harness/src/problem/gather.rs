@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
-use super::cases::{Group, Terms};
+use super::cases::{CaseOptions, Group};
 use super::package::{Package, Test};
 use super::{CASES, Case, CaseFile, Cases, Problem, location, package};
 use crate::base::{Decoding, Notes, Points, files, text};
@@ -23,7 +23,7 @@ impl Problem {
     pub fn cases(&self, solution: Option<&Path>, notes: &Notes) -> Result<Cases> {
         let mut cases = self.gather(solution, notes)?;
         cases.list.iter_mut().for_each(|case| self.mark_if_for_limits(case));
-        let lacks_answer = |case: &&Case| case.answer.is_none() && !case.terms.is_for_limits;
+        let lacks_answer = |case: &&Case| case.answer.is_none() && !case.options.limits_only;
         if self.package.is_none()
             && self.settings.checker.is_some()
             && cases.list.iter().any(|case| case.answer.is_some())
@@ -188,7 +188,7 @@ pub(super) fn cases_near(homes: &[PathBuf], decoding: Decoding, notes: &Notes) -
         let cases = Cases::find(&folder, decoding, &its_notes)?;
         // A folder without cases has some other purpose, and nothing in it deserves a warning.
         if !cases.list.is_empty() {
-            notes.take_over(its_notes);
+            notes.extend(its_notes.all().into_iter().map(crate::base::Note::warning));
             return Ok(Some(cases));
         }
     }
@@ -213,7 +213,7 @@ fn warn_of_cases_passed_over(package: &Package, judged: &Cases, decoding: Decodi
             continue;
         };
         if *home == package.tests_folder && judged.unjudged == 0 {
-            notes.take_over(its_notes);
+            notes.extend(its_notes.all().into_iter().map(crate::base::Note::warning));
             count += others.unjudged;
         }
         for case in others.list.iter().filter(|case| case.answer.is_some()) {
@@ -237,25 +237,25 @@ fn group_by_folder(cases: &mut Cases, points: &BTreeMap<String, Points>) {
         points: points.get(name).map(|it| it.0),
         ..Group::default()
     };
-    let mut terms_of = HashMap::<String, Arc<Terms>>::new();
+    let mut terms_of = HashMap::<String, Arc<CaseOptions>>::new();
     for case in &mut cases.list {
         let mut above = case.name.rmatch_indices('/').map(|(end, _)| &case.name[..end]);
         let own = above.clone().next();
         let Some(name) = above.find(|name| points.contains_key(*name)).or(own) else {
             continue;
         };
-        let terms = terms_of.entry(name.into()).or_insert_with(|| {
+        let options = terms_of.entry(name.into()).or_insert_with(|| {
             let group = new_group(name);
-            let terms = Terms {
+            let options = CaseOptions {
                 points: group.points.filter(|&it| it > 0.0),
                 group: Some(cases.groups.len()),
-                ..Terms::default()
+                ..CaseOptions::default()
             };
             cases.groups.push(group);
-            terms.into()
+            options.into()
         });
-        case.terms = terms.clone();
-        if let Some(index) = terms.group {
+        case.options = options.clone();
+        if let Some(index) = options.group {
             cases.groups[index].size += 1;
         }
     }
@@ -280,7 +280,7 @@ pub fn cases_of_package(folder: &Path, decoding: Decoding, notes: &Notes) -> Res
         return Ok(None);
     };
     let mut cases = selection.join(selection.added_cases(notes)?, &[], notes)?;
-    cases.list.retain(|case| !case.terms.is_missing);
+    cases.list.retain(|case| !case.options.is_missing);
     Ok(Some((cases, package.values)))
 }
 
@@ -342,16 +342,16 @@ impl<'a> Selection<'a> {
         Ok(cases)
     }
 
-    /// Adds its tests to the user's own cases. `variants` has the terms for each of the package's variants.
-    fn join(&self, mut cases: Cases, variants: &[Terms], notes: &Notes) -> Result<Cases> {
+    /// Adds its tests to the user's own cases. `variants` has the options for each of the package's variants.
+    fn join(&self, mut cases: Cases, variants: &[CaseOptions], notes: &Notes) -> Result<Cases> {
         let groups = &self.package.groups;
         let index_of: HashMap<&String, usize> = groups.iter().map(|group| &group.name).zip(0..).collect();
-        let prefix = files::slashed(&self.below_root) + "/";
+        let prefix = files::to_slash(&self.below_root) + "/";
         let as_case = |test: &&Test| Case {
             name: test.name.strip_prefix(&prefix).unwrap_or(&test.name).into(),
             input: CaseFile::new(&test.input, self.decoding),
             answer: test.answer.as_ref().map(|answer| CaseFile::new(answer, self.decoding)),
-            terms: Arc::new(Terms {
+            options: Arc::new(CaseOptions {
                 points: test.full_marks,
                 score_rule: test.score_rule,
                 group: test.group.as_ref().and_then(|name| index_of.get(name)).copied(),
@@ -369,7 +369,7 @@ impl<'a> Selection<'a> {
         let tests: Vec<Case> = self.tests.iter().map(as_case).collect();
         if let Some(gaps) = self.describe_gaps(&tests) {
             ensure!(
-                !cases.list.is_empty() || tests.iter().any(|test| !test.terms.is_missing),
+                !cases.list.is_empty() || tests.iter().any(|test| !test.options.is_missing),
                 gaps
             );
             notes.advise(gaps);
@@ -388,8 +388,9 @@ impl<'a> Selection<'a> {
 
     /// Says in one sentence which tests and answers were not generated.
     fn describe_gaps(&self, tests: &[Case]) -> Option<String> {
-        let missing = tests.iter().filter(|test| test.terms.is_missing).count();
-        let lacks_answer = |test: &&Case| !test.terms.is_missing && test.terms.needs_answer && test.answer.is_none();
+        let missing = tests.iter().filter(|test| test.options.is_missing).count();
+        let lacks_answer =
+            |test: &&Case| !test.options.is_missing && test.options.needs_answer && test.answer.is_none();
         let unanswered = tests.iter().filter(lacks_answer).count();
         let all = text::count(tests.len(), "test");
         let gaps = match (missing, unanswered) {

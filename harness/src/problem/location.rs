@@ -93,7 +93,7 @@ impl Location {
         let cases = if name.is_file() {
             cases_of(name)
         } else {
-            files::tidy(name).with_added_extension(CASES)
+            files::normalize(name).with_added_extension(CASES)
         };
         let has_source = || {
             files::list(folder)
@@ -197,7 +197,7 @@ impl Location {
         if is_top(&self.cases_folder) {
             return Some(self.cases_folder.clone());
         }
-        let real = fs::canonicalize(files::openable(&self.cases_folder)).ok()?;
+        let real = fs::canonicalize(files::or_current(&self.cases_folder)).ok()?;
         let steps = real.ancestors().position(is_top)?;
         Some(above(&self.cases_folder, steps))
     }
@@ -237,12 +237,12 @@ pub(super) fn package_around(folder: &Path) -> Option<PathBuf> {
 }
 
 fn above(folder: &Path, steps: usize) -> PathBuf {
-    files::tidy(&folder.join(iter::repeat_n("..", steps).collect::<PathBuf>()))
+    files::normalize(&folder.join(iter::repeat_n("..", steps).collect::<PathBuf>()))
 }
 
 /// Only the folder itself if it does not exist.
 fn folder_and_those_above(folder: &Path) -> Vec<PathBuf> {
-    let depth = fs::canonicalize(files::openable(folder)).map_or(1, |real| real.ancestors().count());
+    let depth = fs::canonicalize(files::or_current(folder)).map_or(1, |real| real.ancestors().count());
     let higher = (1..depth).map(|steps| above(folder, steps));
     iter::once(folder.into()).chain(higher).collect()
 }

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use self::cases::Terms;
+use self::cases::CaseOptions;
 pub use self::cases::{Case, CaseFile, Cases};
 pub use self::gather::cases_of_package;
 pub use self::location::{Choice, Location};
@@ -33,7 +33,7 @@ pub struct Problem {
     pub settings: Settings,
     pub package: Option<Package>,
     /// How the tests of each of the package's variants are judged.
-    variants: Vec<Terms>,
+    variants: Vec<CaseOptions>,
     /// Whether it is a package whose time limit is only a default.
     lacks_time_limit: bool,
 }
@@ -67,10 +67,10 @@ impl Problem {
         let mut variants = Vec::new();
         for values in package.iter().flat_map(|package| &package.variants) {
             let variant = layers.fold_around(Some(values))?;
-            variants.push(Terms {
+            variants.push(CaseOptions {
                 rules: Some(variant.rules),
                 referee_args: Some(variant.referee_args.0),
-                ..Terms::default()
+                ..CaseOptions::default()
             });
         }
 

@@ -12,7 +12,7 @@ use super::os;
 
 /// How long the owners of programs and folders get to stop and remove them.
 const GRACE: Duration = Duration::from_secs(2);
-/// The longest that a `Reprieve` puts off the end.
+/// The longest that a `DeferredInterrupt` puts off the end.
 const LONGEST_REPRIEVE: Duration = Duration::from_secs(10);
 
 /// The signal that arrived, or 0.
@@ -48,10 +48,10 @@ pub fn is_interrupted() -> bool {
     SIGNAL.load(Ordering::SeqCst) != 0
 }
 
-/// Does all of `work` or, after an interrupt and without a `Reprieve`, none of it.
+/// Does all of `work` or, after an interrupt and without a `DeferredInterrupt`, none of it.
 pub fn uninterrupted<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     let _alive = STAYING_ALIVE.lock();
-    ensure!(!is_interrupted() || is_reprieved(), "interrupted");
+    ensure!(!is_interrupted() || is_deferred(), "interrupted");
     work()
 }
 
@@ -74,22 +74,22 @@ fn with_flag<T>(flag: &AtomicBool, work: impl FnOnce() -> T) -> T {
 
 /// While one exists, an interrupt stops programs as ever, but leaves the harness time to save its work.
 #[must_use]
-pub struct Reprieve(());
+pub struct DeferredInterrupt(());
 
-impl Reprieve {
+impl DeferredInterrupt {
     pub fn begin() -> Self {
         REPRIEVES.fetch_add(1, Ordering::SeqCst);
         Self(())
     }
 }
 
-impl Drop for Reprieve {
+impl Drop for DeferredInterrupt {
     fn drop(&mut self) {
         REPRIEVES.fetch_sub(1, Ordering::SeqCst);
     }
 }
 
-fn is_reprieved() -> bool {
+fn is_deferred() -> bool {
     REPRIEVES.load(Ordering::SeqCst) > 0
 }
 
@@ -134,7 +134,7 @@ pub fn exit_if_interrupted() {
     if !is_interrupted() {
         return;
     }
-    wait_while(is_reprieved, LONGEST_REPRIEVE);
+    wait_while(is_deferred, LONGEST_REPRIEVE);
     wait_while(owners_are_tidying, GRACE);
 
     let _nobody_else = STAYING_ALIVE.lock();

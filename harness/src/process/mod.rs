@@ -26,7 +26,7 @@ use std::{env, io, thread};
 use serde::{Deserialize, Serialize};
 
 pub use self::interrupt::{
-    Cleanup, Reprieve, exit_if_interrupted, handle_interrupts, is_interrupted, uninterrupted, while_idle,
+    Cleanup, DeferredInterrupt, exit_if_interrupted, handle_interrupts, is_interrupted, uninterrupted, while_idle,
 };
 pub use self::os::{
     END_OF_INPUT_KEYS, LONGEST_TYPED_LINE, NATIVE_LINE_END, is_executable, is_in_foreground, lock_folder, pipe,

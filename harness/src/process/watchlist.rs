@@ -21,7 +21,7 @@ pub struct Stamp {
 impl Stamp {
     /// None for a file that is not there.
     pub fn of(path: &Path) -> Option<Self> {
-        let path = files::openable(path);
+        let path = files::or_current(path);
         let metadata = fs::metadata(path).ok()?;
         Some(Self {
             size: metadata.len(),

@@ -66,7 +66,7 @@ impl Console {
         self.print(lines.join("\n"))
     }
 
-    /// How long a line of evidence may be.
+    /// How long a line of details may be.
     pub fn width(self) -> usize {
         match self.size() {
             Some((Width(width), _)) => usize::from(width).max(LEAST_WIDTH),

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::site::Site;
 use super::stderr;
 use crate::base::files;
-use crate::verdict::{CaseResult, Evidence, Verdict};
+use crate::verdict::{CaseResult, FailureDetails, Verdict};
 
 /// What a line has that names a place of a crash: under the sanitizers, `assert`, Rust, Python and Go.
 const MARKS: [&str; 5] = [": runtime error: ", "Assertion", " panicked at ", "File \"", " +0x"];
@@ -24,11 +24,11 @@ impl Crash {
         if case.verdict != Verdict::RuntimeError {
             return Self::default();
         }
-        let Some(Evidence {
+        let Some(FailureDetails {
             source: Some((solution, folder)),
             stderr,
             ..
-        }) = case.evidence.as_deref()
+        }) = case.details.as_deref()
         else {
             return Self::default();
         };

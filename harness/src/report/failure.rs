@@ -8,7 +8,7 @@ use super::site::Site;
 use super::{diff, paint, stderr};
 use crate::base::{Size, Time, text};
 use crate::process::Usage;
-use crate::verdict::{CaseResult, Culprit, Evidence, Preview, Speaker, Verdict};
+use crate::verdict::{CaseResult, FailingTest, FailureDetails, Preview, Speaker, Verdict};
 
 const INDENT: &str = "  ";
 const LABEL_WIDTH: usize = 8;
@@ -90,15 +90,15 @@ pub fn ever_shorter(case: &CaseResult, width: usize) -> impl Iterator<Item = Vec
 
 fn describe_in(case: &CaseResult, room: Room) -> Vec<String> {
     let mut lines = vec![title(case)];
-    if let Some(evidence) = &case.evidence {
+    if let Some(details) = &case.details {
         if case.verdict != Verdict::Accepted {
-            lines.extend(match &evidence.culprit {
-                Some(culprit) => failing_test(culprit, room),
-                None => section("input", preview(&evidence.input, room)),
+            lines.extend(match &details.failing_test {
+                Some(failing_test) => describe_failing_test(failing_test, room),
+                None => section("input", preview(&details.input, room)),
             });
-            lines.extend(what_it_printed(case.verdict, evidence, room));
+            lines.extend(what_it_printed(case.verdict, details, room));
         }
-        lines.extend(logs(case, evidence, room));
+        lines.extend(logs(case, details, room));
     }
     lines
 }
@@ -108,25 +108,25 @@ pub fn describe_fully(case: &CaseResult, width: usize) -> Vec<String> {
     let Usage { cpu, wall, memory } = case.usage;
     let used = format!("{:#} cpu · {:#} wall · {:#}", Time(cpu), Time(wall), Size(memory));
     let mut lines = vec![title(case), labelled("used", &used)];
-    let Some(evidence) = &case.evidence else {
+    let Some(details) = &case.details else {
         return lines;
     };
     let room = Room::verbose(width);
-    lines.extend(section("input", preview(&evidence.input, room)));
-    if let Some(culprit) = &evidence.culprit {
-        lines.extend(failing_test(culprit, room));
+    lines.extend(section("input", preview(&details.input, room)));
+    if let Some(failing_test) = &details.failing_test {
+        lines.extend(describe_failing_test(failing_test, room));
     }
-    match &evidence.conversation {
+    match &details.conversation {
         Some(conversation) => lines.extend(section("talk", talk(conversation, room.width))),
-        None => lines.extend(section("output", preview(&evidence.output, room))),
+        None => lines.extend(section("output", preview(&details.output, room))),
     }
-    if let Some(answer) = &evidence.answer {
+    if let Some(answer) = &details.answer {
         lines.extend(section("answer", preview(answer, room)));
     }
-    if evidence.difference.is_some() {
-        lines.extend(what_it_printed(case.verdict, evidence, room));
+    if details.difference.is_some() {
+        lines.extend(what_it_printed(case.verdict, details, room));
     }
-    lines.extend(logs(case, evidence, room));
+    lines.extend(logs(case, details, room));
     lines
 }
 
@@ -140,49 +140,49 @@ fn title(case: &CaseResult) -> String {
     }
 }
 
-fn failing_test(culprit: &Culprit, room: Room) -> Vec<String> {
-    let mut place = match (culprit.lines.start(), culprit.lines.end()) {
+fn describe_failing_test(failing_test: &FailingTest, room: Room) -> Vec<String> {
+    let mut place = match (failing_test.lines.start(), failing_test.lines.end()) {
         (first, last) if first == last => format!("input line {first}"),
         (first, last) => format!("input lines {first} to {last}"),
     };
-    if let Some((number, count)) = culprit.place {
+    if let Some((number, count)) = failing_test.place {
         place = format!("test {number} of {count}, {place}");
     }
     let mut lines = vec![format!("{place}:").cyan().to_string()];
-    lines.extend(preview(&culprit.text, room));
-    if culprit.passes_alone {
+    lines.extend(preview(&failing_test.text, room));
+    if failing_test.passes_alone {
         let remark = "it passes alone, so something carries over from earlier tests";
         lines.push(remark.yellow().to_string());
     }
     section("failed", lines)
 }
 
-fn what_it_printed(verdict: Verdict, evidence: &Evidence, room: Room) -> Vec<String> {
-    if let Some(difference) = &evidence.difference {
+fn what_it_printed(verdict: Verdict, details: &FailureDetails, room: Room) -> Vec<String> {
+    if let Some(difference) = &details.difference {
         let is_layout = verdict == Verdict::Presentation;
         return section("diff", diff::render(difference, is_layout, room.width));
     }
-    if let Some(conversation) = &evidence.conversation {
+    if let Some(conversation) = &details.conversation {
         return section("talk", talk(conversation, room.width));
     }
     // After a crash or a broken limit, an empty output is no news.
-    let was_read = verdict == Verdict::NoAnswer || !evidence.referee.is_empty();
-    if was_read || evidence.output.size > 0 {
-        return section("output", preview(&evidence.output, room));
+    let was_read = verdict == Verdict::NoAnswer || !details.referee.is_empty();
+    if was_read || details.output.size > 0 {
+        return section("output", preview(&details.output, room));
     }
     Vec::new()
 }
 
-fn logs(case: &CaseResult, evidence: &Evidence, room: Room) -> Vec<String> {
+fn logs(case: &CaseResult, details: &FailureDetails, room: Room) -> Vec<String> {
     let mut lines = Vec::new();
-    let said = text::log_lines(&evidence.referee);
+    let said = text::log_lines(&details.referee);
     let title_says_it_all = said.iter().all(|line| case.message.contains(line.trim()));
     if !title_says_it_all {
         lines.extend(section("judge", shorten(said, room)));
     }
     let crash = Crash::of(case);
-    let shown = shorten(crash.without_noise(stderr::plain_lines(&evidence.stderr)), room);
-    lines.extend(section("stderr", stderr::recolour(shown, &evidence.stderr)));
+    let shown = shorten(crash.without_noise(stderr::plain_lines(&details.stderr)), room);
+    lines.extend(section("stderr", stderr::recolour(shown, &details.stderr)));
     let caller = crash.in_solution.filter(|site| Some(site) != crash.innermost.as_ref());
     lines.extend(crash.innermost.map(|site| labelled("at", &with_code(&site, room))));
     lines.extend(caller.map(|site| labelled("from", &with_code(&site, room))));

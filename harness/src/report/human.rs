@@ -12,7 +12,7 @@ use crate::base::{Decoding, Notes, Size, Time, files, text};
 use crate::compile::{Build, Toolchain};
 use crate::problem::{CASES, Cases};
 use crate::settings::Settings;
-use crate::verdict::{self, CaseResult, Jury, Keep, Run, Standing, Verdict};
+use crate::verdict::{self, CaseResult, Evaluator, Keep, Run, Severity, Verdict};
 
 /// The command above a report, and the prompt below it.
 const ROWS_AROUND: usize = 2;
@@ -38,20 +38,20 @@ impl<'a> Report<'a> {
         console: Console,
         solution: &Path,
         toolchain: Option<Toolchain>,
-        jury: &Jury,
+        evaluator: &Evaluator,
         cases: &'a Cases,
         rerun: Rerun,
     ) -> Result<Self> {
         // A runtime that has marks of a crash prints its own trace.
-        let debug_helps = jury
+        let debug_helps = evaluator
             .settings
             .languages
             .of(solution)
             .is_some_and(|it| it.can_debug() && it.crash.is_empty());
-        let mut line = heading(&text::path(solution), toolchain, jury);
+        let mut line = heading(&text::path(solution), toolchain, evaluator);
         match &cases.folder {
             folder if folder.ends_with(CASES) => {}
-            folder if files::is_same(files::openable(folder), Path::new(".")) => line += " · cases in this folder",
+            folder if files::is_same(files::or_current(folder), Path::new(".")) => line += " · cases in this folder",
             folder => line += &format!(" · cases in {}", text::path(folder.join(""))),
         }
         let mut report = Self {
@@ -59,9 +59,9 @@ impl<'a> Report<'a> {
             cases,
             rerun,
             rows: Rows::new(&cases.list, console.height()),
-            is_verbose: jury.keep == Keep::Everything,
-            suggests_debug: debug_helps && !jury.debug,
-            suggests_answers: !jury.lacks_interactor(),
+            is_verbose: evaluator.keep == Keep::Everything,
+            suggests_debug: debug_helps && !evaluator.debug,
+            suggests_answers: !evaluator.lacks_interactor(),
             rows_left: console.height().saturating_sub(ROWS_AROUND),
         };
         report.print(&[line])?;
@@ -132,7 +132,7 @@ impl<'a> Report<'a> {
     fn failures(&self, run: &Run, room: usize) -> Vec<String> {
         let width = self.console.width();
         let framed = |case, description| [vec![String::new()], description, self.next_steps(case)].concat();
-        let mut cases = verdict::most_telling(&run.cases)
+        let mut cases = verdict::smallest_failures(&run.cases)
             .into_iter()
             .map(|index| &run.cases[index]);
         let mut lines = Vec::new();
@@ -162,7 +162,7 @@ impl<'a> Report<'a> {
                 &format!("write its .out file, or run: {command}"),
             ));
         }
-        if case.verdict.standing() >= Standing::Fault || self.cases.list.len() > 1 {
+        if case.verdict.severity() >= Severity::Fault || self.cases.list.len() > 1 {
             lines.push(failure::labelled("rerun", &self.rerun.of_case(&case.name)));
         }
         if case.verdict == Verdict::RuntimeError && self.suggests_debug && Crash::of(case).in_solution.is_none() {
@@ -203,14 +203,14 @@ impl<'a> Report<'a> {
 }
 
 /// The first line of a report: what is judged, and how.
-pub fn heading(subject: &str, toolchain: Option<Toolchain>, jury: &Jury) -> String {
+pub fn heading(subject: &str, toolchain: Option<Toolchain>, evaluator: &Evaluator) -> String {
     let Settings {
         judge,
         named_files,
         rules,
         decoding,
         ..
-    } = jury.settings;
+    } = evaluator.settings;
     let mut terms = vec![subject.bold().to_string()];
     terms.extend(
         judge
@@ -218,15 +218,15 @@ pub fn heading(subject: &str, toolchain: Option<Toolchain>, jury: &Jury) -> Stri
             .map(|judge| format!("judge {}", text::escape(&judge.name))),
     );
     terms.extend(toolchain.map(|toolchain| toolchain.title()));
-    terms.push(jury.limits.time.to_string());
-    terms.push(jury.limits.memory.to_string());
-    terms.extend(jury.limits.output.map(|limit| format!("output {limit}")));
+    terms.push(evaluator.limits.time.to_string());
+    terms.push(evaluator.limits.memory.to_string());
+    terms.extend(evaluator.limits.output.map(|limit| format!("output {limit}")));
     terms.extend(named_files.input.as_ref().map(|file| format!("reads {file}")));
     terms.extend(named_files.output.as_ref().map(|file| format!("writes {file}")));
-    for referee in [&jury.interactor, &jury.checker].into_iter().flatten() {
+    for referee in [&evaluator.interactor, &evaluator.checker].into_iter().flatten() {
         terms.push(format!("{} {}", referee.role, text::path(&referee.program.source)));
     }
-    if !jury.settings.has_referee() {
+    if !evaluator.settings.has_referee() {
         terms.push(match rules.tolerance {
             Some(tolerance) => format!("tolerance {tolerance}"),
             None => format!("match {:?}", rules.mode).to_lowercase(),
@@ -234,16 +234,17 @@ pub fn heading(subject: &str, toolchain: Option<Toolchain>, jury: &Jury) -> Stri
         terms.extend(rules.ignore_case.then(|| "ignoring case".into()));
     }
     terms.extend(
-        jury.settings
+        evaluator
+            .settings
             .grader
             .as_ref()
             .map(|grader| format!("grader {}", text::path(grader))),
     );
-    terms.extend(jury.settings.local.then(|| "local".into()));
+    terms.extend(evaluator.settings.local.then(|| "local".into()));
     if *decoding == Decoding::Raw {
         terms.push("raw".into());
     }
-    if jury.debug {
+    if evaluator.debug {
         terms.push("debug build, so the limits are relaxed".yellow().to_string());
     }
     terms.join(" · ")

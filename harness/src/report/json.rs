@@ -77,7 +77,7 @@ impl<'a> JsonRun<'a> {
 }
 
 fn input_lines(case: &CaseResult) -> Option<[usize; 2]> {
-    let lines = &case.evidence.as_ref()?.culprit.as_ref()?.lines;
+    let lines = &case.details.as_ref()?.failing_test.as_ref()?.lines;
     Some([*lines.start(), *lines.end()])
 }
 

@@ -30,7 +30,7 @@ pub use self::human::{Report, did_not_build, heading};
 pub use self::progress::Progress;
 pub use self::rerun::{Rerun, this_command_with};
 pub use self::rows::Rows;
-use crate::base::{Notes, Urgency, text};
+use crate::base::{NoteKind, Notes, text};
 use crate::problem::Case;
 use crate::process;
 use crate::verdict::Verdict;
@@ -50,7 +50,7 @@ pub fn warnings(notes: &Notes) {
     // A folder of misnamed files should not push the report off the screen.
     const SHOWN: usize = 20;
     let warn = |message: &str| labelled("warning:".yellow().bold(), message);
-    let messages = notes.take_new(Urgency::Warning);
+    let messages = notes.take_new(NoteKind::Warning);
     for message in messages.iter().take(SHOWN) {
         warn(message);
     }
@@ -62,7 +62,7 @@ pub fn warnings(notes: &Notes) {
 /// The advice that is new, as lines for the end of a report.
 pub fn advice(notes: &Notes) -> Vec<String> {
     let label = "note:".cyan().bold();
-    let advice = notes.take_new(Urgency::Advice);
+    let advice = notes.take_new(NoteKind::Advice);
     advice.iter().map(|text| with_label(&label, text)).collect()
 }
 

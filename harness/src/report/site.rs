@@ -43,7 +43,7 @@ impl Site {
                 .into_iter()
                 .chain(later_starts)
                 .map(|start| folder.join(&before[start..]));
-            let file = files::tidy(&paths.find(|path| path.is_file())?);
+            let file = files::normalize(&paths.find(|path| path.is_file())?);
             let here = env::current_dir().ok()?;
             (!files::is_system(&file)).then_some(Self {
                 file: file.strip_prefix(here).unwrap_or(&file).into(),

@@ -9,7 +9,7 @@ use toml::de::DeTable;
 use toml::{Table, Value};
 
 use super::{Values, Words};
-use crate::base::{Size, decode, disguise, files, text};
+use crate::base::{Size, decode, files, lookalike, text};
 
 pub const PROBLEM_FILE: &str = "problem.toml";
 pub const USER_FILE: &str = "config.toml";
@@ -194,7 +194,7 @@ fn fill_in_here(table: &mut Table, here: &Path) -> Result<()> {
 
 /// The folder of the user's own settings and templates. None on a machine with no home folder.
 pub fn user_folder() -> Option<PathBuf> {
-    files::own_folder("HARNESS_CONFIG_DIR", dirs::config_dir)
+    files::app_folder("HARNESS_CONFIG_DIR", dirs::config_dir)
 }
 
 /// Where `config.toml` is, or would be.
@@ -265,7 +265,7 @@ fn cause(message: &str, line: &str) -> String {
 /// In a string or a comment any character may stand.
 fn disguise_in_syntax(line: &str) -> Option<&'static str> {
     let syntax = line.split(['"', '\'', '#']).next()?;
-    syntax.chars().find_map(disguise::name_of)
+    syntax.chars().find_map(lookalike::name_of)
 }
 
 #[cfg(test)]

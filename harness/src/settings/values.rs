@@ -146,7 +146,7 @@ impl Values {
             &mut self.solution,
         ];
         for path in paths.into_iter().flatten() {
-            *path = files::tidy(&folder.join(files::with_home(path)));
+            *path = files::normalize(&folder.join(files::with_home(path)));
         }
     }
 }

@@ -14,13 +14,13 @@ const FIRST_WILD_SEED: u64 = 50;
 
 /// Holds back the growth of small inputs, for a reference that cannot keep up.
 #[derive(Clone, Copy)]
-pub struct Restraint {
+pub struct SizeLimit {
     /// No input is larger than those of this seed.
     level: u64,
     allows_wild: bool,
 }
 
-impl Restraint {
+impl SizeLimit {
     pub const NONE: Self = Self {
         level: FURTHEST_REACH as u64 * SEEDS_FOR_A_STEP,
         allows_wild: true,
@@ -191,14 +191,14 @@ pub struct Dice {
 
 impl Dice {
     /// The higher the seed, the larger the input may be.
-    pub fn small(seed: u64, restraint: Restraint, attempt: usize) -> Self {
+    pub fn small(seed: u64, size_limit: SizeLimit, attempt: usize) -> Self {
         let mut random = Random(Random(seed).next() ^ attempt as u64);
         // Two tries at each level, and then at half of it, in case it asks for too much.
-        let level = seed.min(restraint.level) >> (attempt / 2 % 16);
+        let level = seed.min(size_limit.level) >> (attempt / 2 % 16);
         let aim = Aim::Small {
             level: level.max(1).into(),
             reach: 1 + random.skewed((1 + level / SEEDS_FOR_A_STEP).into()),
-            is_wild: restraint.is_wild(seed),
+            is_wild: size_limit.is_wild(seed),
         };
         Self::new(random, aim)
     }

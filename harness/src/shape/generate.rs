@@ -3,7 +3,7 @@
 
 use anyhow::{Result, bail};
 
-use super::dice::{Concession, Dice, Extreme, Restraint, Spread};
+use super::dice::{Concession, Dice, Extreme, SizeLimit, Spread};
 use super::expression::{Expression, Interval, Value, write_number};
 use super::ledger::Ledger;
 use super::{Bounds, Domain, End, Graph, Item, Letters, List, Part, Repeat, Shape, Slot, Times};
@@ -33,10 +33,10 @@ type Drawn<'a, T = ()> = Result<T, Stop<'a>>;
 
 impl Shape {
     /// The same on every system. The first seeds give tiny ones.
-    pub fn generate(&self, seed: u64, restraint: Restraint) -> Result<Vec<u8>> {
+    pub fn generate(&self, seed: u64, size_limit: SizeLimit) -> Result<Vec<u8>> {
         self.first_that_fits(|attempt| {
             let limit = if attempt < 16 { USUALLY_LARGEST } else { LARGEST };
-            (Dice::small(seed, restraint, attempt), limit)
+            (Dice::small(seed, size_limit, attempt), limit)
         })
     }
 

@@ -28,7 +28,7 @@ mod tests;
 
 use std::fmt::{self, Display};
 
-pub use self::dice::{Extreme, Restraint};
+pub use self::dice::{Extreme, SizeLimit};
 use self::expression::{Comparison, Expression, Interval};
 pub use self::format::Example;
 pub use self::shrink::{Oracle, Validity, shrink};

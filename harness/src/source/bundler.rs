@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::c::Headers;
 use super::{DEEPEST, LARGEST, Syntax, c, read, rust};
@@ -74,7 +74,7 @@ impl Bundler {
 
         let nested: usize = self.parts[earlier_parts..].iter().map(|part| part.size).sum();
         self.parts.push(Part {
-            path: files::tidy(path),
+            path: files::normalize(path),
             library: None,
             size: inlined.len().saturating_sub(nested),
         });
@@ -82,7 +82,7 @@ impl Bundler {
     }
 
     fn load(&mut self, path: &Path) -> Result<Vec<u8>> {
-        self.read.push(files::tidy(path));
+        self.read.push(files::normalize(path));
         let code = read(path)?;
         // Even an empty file counts, so that files which include each other twice over end too.
         self.bytes_read += code.len().max(1024) as u64;
@@ -94,13 +94,7 @@ impl Bundler {
         if !self.wants_utf8 || str::from_utf8(&code).is_ok() {
             return Ok(code);
         }
-        let decoded = decode::utf8_or_gbk(&code).with_context(|| {
-            format!(
-                "{} is neither UTF-8 nor GBK; save it as UTF-8, or use --stdout",
-                text::path(path)
-            )
-        })?;
         self.converted.insert(path.into());
-        Ok(decoded.into_owned().into())
+        Ok(decode::text(&code).into_owned().into())
     }
 }

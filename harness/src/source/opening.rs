@@ -75,7 +75,7 @@ fn with_full_paths(code: &[u8], path: &Path) -> Option<Vec<u8>> {
         if (is_include || is_question)
             && let Some(header) = header_name(code, operands)?.beside(path)
         {
-            let header = files::tidy(&header);
+            let header = files::normalize(&header);
             // A header's name has no escapes.
             let name = header.to_str().filter(|name| !name.contains(['"', '\n', '\r']))?;
             edited.replace(operands[0].range(), format!("\"{name}\""));

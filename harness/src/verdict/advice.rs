@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::call::Finished;
-use super::trial::Trial;
-use super::{CaseResult, Standing, Verdict};
-use crate::base::{Note, Notes, Size, disguise, text};
+use super::case_run::CaseRun;
+use super::{CaseResult, Severity, Verdict};
+use crate::base::{Note, Notes, Size, lookalike, text};
 use crate::check::{self, Comparison, Leniency, Match, Rules, Tolerance};
 use crate::problem::CaseFile;
 use crate::process;
@@ -25,9 +25,9 @@ const USUAL_ENDINGS: [(&str, &str); 4] = [
 ];
 
 /// For a pass that needed a leniency, unless the real judge is known to have it too.
-pub fn on_leniency(trial: &Trial, leniency: Leniency) -> Option<Note> {
-    if trial
-        .jury
+pub fn on_leniency(case_run: &CaseRun, leniency: Leniency) -> Option<Note> {
+    if case_run
+        .evaluator
         .settings
         .judge
         .as_ref()
@@ -40,7 +40,7 @@ pub fn on_leniency(trial: &Trial, leniency: Leniency) -> Option<Note> {
         Leniency::TrailingBlanks => "has trailing spaces",
         Leniency::TrailingBlankLines => "ends in blank lines",
     };
-    let case = text::escape(&trial.case.name);
+    let case = text::escape(&case_run.case.name);
     Some(Note::on(
         habit,
         format!("the output {habit} (first on {case}), which some judges reject"),
@@ -48,20 +48,20 @@ pub fn on_leniency(trial: &Trial, leniency: Leniency) -> Option<Note> {
 }
 
 /// For a solution that did not pass.
-pub fn on_what_it_did(trial: &Trial, solution: &Finished) -> Option<Note> {
+pub fn on_what_it_did(case_run: &CaseRun, solution: &Finished) -> Option<Note> {
     // Named files would hide what the caveat is about, and give a pass that the judge will not.
-    if let Some(caveat) = &trial.solution.program.caveat {
+    if let Some(caveat) = &case_run.solution.program.caveat {
         return Some(Note::on("caveat", caveat.clone()));
     }
-    let advice = on_stray_file(solution.stray_file.as_ref()?, &trial.jury.settings.named_files);
+    let advice = on_stray_file(solution.stray_file.as_ref()?, &case_run.evaluator.settings.named_files);
     Some(Note::on("stray file", format!("the solution {advice}")))
 }
 
-pub fn on_stderr(trial: &Trial, solution: &Finished) -> Option<Note> {
+pub fn on_stderr(case_run: &CaseRun, solution: &Finished) -> Option<Note> {
     let size = Size(solution.outcome.stderr_size);
-    let is_slow = solution.outcome.usage.cpu > trial.solution.limits.time.0 / 2;
+    let is_slow = solution.outcome.usage.cpu > case_run.solution.limits.time.0 / 2;
     (is_slow && size >= MUCH_STDERR).then(|| {
-        let case = text::escape(&trial.case.name);
+        let case = text::escape(&case_run.case.name);
         Note::on(
             "stderr",
             format!("case {case} wrote {size:#} to stderr, which may be what makes it slow"),
@@ -70,15 +70,15 @@ pub fn on_stderr(trial: &Trial, solution: &Finished) -> Option<Note> {
 }
 
 /// Only an output that was kept whole can be matched again.
-fn on_looser_matching(trial: &Trial, result: &CaseResult) -> Option<Note> {
-    let evidence = result
-        .evidence
+fn on_looser_matching(case_run: &CaseRun, result: &CaseResult) -> Option<Note> {
+    let details = result
+        .details
         .as_ref()
         .filter(|_| result.verdict == Verdict::WrongAnswer)?;
-    let rules = evidence.difference.as_ref()?.rules;
-    let output = &evidence.output;
+    let rules = details.difference.as_ref()?.rules;
+    let output = &details.output;
     let passes = |rules: Rules| {
-        let answer = trial.case.answer.as_ref().and_then(|answer| answer.open().ok());
+        let answer = case_run.case.answer.as_ref().and_then(|answer| answer.open().ok());
         answer.is_some_and(|answer| matches!(check::compare(&output.head[..], answer, rules), Ok(Comparison::Same(_))))
     };
     let within = |error| Rules {
@@ -101,7 +101,7 @@ fn on_looser_matching(trial: &Trial, result: &CaseResult) -> Option<Note> {
     let (flag, _) = looser
         .into_iter()
         .find(|&(_, rules)| output.is_whole() && passes(rules))?;
-    let case = text::escape(&trial.case.name);
+    let case = text::escape(&case_run.case.name);
     Some(Note::on(
         flag,
         format!("case {case} would pass with {flag}, if the statement allows that"),
@@ -124,10 +124,10 @@ pub fn on_stray_file(name: &str, named: &NamedFiles) -> String {
 }
 
 /// Looks for causes outside the solution, such as the damage that copying from a page does.
-pub fn on_failure(trial: &Trial, result: &CaseResult) -> Vec<Note> {
-    let case = trial.case;
+pub fn on_failure(case_run: &CaseRun, result: &CaseResult) -> Vec<Note> {
+    let case = case_run.case;
     let name = text::escape(&case.name);
-    let mut notes = Vec::from_iter(on_looser_matching(trial, result));
+    let mut notes = Vec::from_iter(on_looser_matching(case_run, result));
     let read_small = |file: &CaseFile| {
         if file.size() > LARGEST_PASTE {
             None
@@ -138,7 +138,7 @@ pub fn on_failure(trial: &Trial, result: &CaseResult) -> Vec<Note> {
     let input = read_small(&case.input).unwrap_or_default();
     let answer = case.answer.as_ref().and_then(read_small).unwrap_or_default();
     for (file, content) in [("input", &input), ("answer", &answer)] {
-        for character in disguised_characters(content) {
+        for character in lookalike_characters(content) {
             let article = if character.starts_with(['a', 'e', 'i', 'o', 'u']) {
                 "an"
             } else {
@@ -151,11 +151,11 @@ pub fn on_failure(trial: &Trial, result: &CaseResult) -> Vec<Note> {
             notes.push(Note::on(&format!("{character} in {file}"), text));
         }
     }
-    if trial.jury.interactor.is_none() && !input.is_empty() && !input.ends_with(b"\n") {
+    if case_run.evaluator.interactor.is_none() && !input.is_empty() && !input.ends_with(b"\n") {
         let text = format!("the input of case {name} lacks its last newline, which can fail a right solution");
         notes.push(Note::on("input's last newline", text));
     }
-    if result.verdict == Verdict::WrongAnswer && result.points.is_some() && case.terms.points.is_none() {
+    if result.verdict == Verdict::WrongAnswer && result.points.is_some() && case.options.points.is_none() {
         let text = format!("points count as a pass only at full marks, and those of case {name} are not known");
         notes.push(Note::on("full marks", text));
     }
@@ -168,12 +168,12 @@ pub fn on_failure(trial: &Trial, result: &CaseResult) -> Vec<Note> {
     notes
 }
 
-fn disguised_characters(bytes: &[u8]) -> BTreeSet<&'static str> {
+fn lookalike_characters(bytes: &[u8]) -> BTreeSet<&'static str> {
     match str::from_utf8(bytes) {
-        Ok(text) => text.chars().filter_map(disguise::name_of).collect(),
+        Ok(text) => text.chars().filter_map(lookalike::name_of).collect(),
         // A no-break space in Latin-1. Beside other high bytes it is part of something else.
         Err(_) if bytes.iter().all(|&byte| byte.is_ascii() || byte == 0xA0) => {
-            disguise::name_of('\u{A0}').into_iter().collect()
+            lookalike::name_of('\u{A0}').into_iter().collect()
         }
         Err(_) => BTreeSet::new(),
     }
@@ -185,7 +185,7 @@ pub(super) fn doubt_shrunk_cases(results: &[CaseResult], notes: &Notes) {
     let shrunk_names = passed.filter_map(|case| case.name.strip_suffix("-original"));
     for name in shrunk_names.filter(|name| name.starts_with("stress-")) {
         let shrunk = results.iter().find(|case| case.name == name);
-        if shrunk.is_some_and(|case| case.verdict.standing() == Standing::Fault) {
+        if shrunk.is_some_and(|case| case.verdict.severity() == Severity::Fault) {
             let name = text::escape(name);
             notes.advise(format!(
                 "{name} may be invalid: it was shrunk from {name}-original, which passes; \

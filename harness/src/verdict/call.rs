@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::attempt::{Attempt, Doubt};
-use super::result::Ruling;
+use super::result::VerdictWithReason;
 use super::{Preview, Verdict, advice, attempt};
 use crate::base::{Size, Time, files, text};
 use crate::compile::Program;
@@ -28,17 +28,17 @@ pub struct Finished {
     pub outcome: Outcome,
     pub output: Preview,
     /// The limit that it broke, or else its crash, or else the output file that it did not write.
-    pub fault: Option<Ruling>,
+    pub fault: Option<VerdictWithReason>,
     /// The name of a file that it wrote in place of its output.
     pub stray_file: Option<String>,
     pub ignored_stdin: bool,
 }
 
-/// How a program that is not on trial failed.
-pub struct Trouble {
+/// How a program that is not judged failed.
+pub struct ToolFailure {
     /// With the end of its stderr.
     pub text: String,
-    pub is_past_a_limit: bool,
+    pub exceeded_limit: bool,
 }
 
 impl Call<'_> {
@@ -59,14 +59,14 @@ impl Call<'_> {
         named: &NamedFiles,
         input: &CaseFile,
         answer: &Path,
-    ) -> Result<Option<Trouble>> {
+    ) -> Result<Option<ToolFailure>> {
         let finished = attempt::fairly(runner, |attempt| {
             self.solve(attempt, named, input, |output| files::write(answer, output))
         })?;
         // Its empty output would pass for the answer.
-        let wrote_elsewhere = finished.stray_file.as_ref().map(|name| Trouble {
+        let wrote_elsewhere = finished.stray_file.as_ref().map(|name| ToolFailure {
             text: format!("it {}\n", advice::on_stray_file(name, named)),
-            is_past_a_limit: false,
+            exceeded_limit: false,
         });
         Ok(finished.trouble().or(wrote_elsewhere))
     }
@@ -180,7 +180,7 @@ impl Call<'_> {
     }
 
     /// The first of these that holds is the verdict.
-    fn fault(&self, outcome: &Outcome, output: &Preview) -> Option<Ruling> {
+    fn fault(&self, outcome: &Outcome, output: &Preview) -> Option<VerdictWithReason> {
         let limits = self.limits;
         let usage = outcome.usage;
         Some(if Size(usage.memory) > limits.memory {
@@ -210,7 +210,7 @@ impl Finished {
         self.fault.as_ref().is_some_and(|fault| fault.verdict == verdict)
     }
 
-    pub fn broken_limit(&self) -> Option<&Ruling> {
+    pub fn broken_limit(&self) -> Option<&VerdictWithReason> {
         let fault = self.fault.as_ref()?;
         let is_limit = matches!(
             fault.verdict,
@@ -219,13 +219,13 @@ impl Finished {
         is_limit.then_some(fault)
     }
 
-    pub fn trouble(&self) -> Option<Trouble> {
+    pub fn trouble(&self) -> Option<ToolFailure> {
         let fault = self.fault.as_ref()?;
         let lines = text::log_lines(&self.outcome.stderr);
         let last_lines = &lines[lines.len().saturating_sub(10)..];
-        Some(Trouble {
+        Some(ToolFailure {
             text: format!("{}\n{}", fault.message, text::excerpt(last_lines.join("\n"))),
-            is_past_a_limit: self.broken_limit().is_some(),
+            exceeded_limit: self.broken_limit().is_some(),
         })
     }
 }

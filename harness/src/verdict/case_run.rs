@@ -1,16 +1,14 @@
 //! One solution on one case: against the answer, or before a referee for as many passes as it asks.
 
-use std::fs;
 use std::io::Read;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::attempt::Attempt;
 use super::call::Finished;
-use super::referee::Desk;
-use super::result::Ruling;
-use super::{Call, CaseResult, Evidence, Jury, Referee, Standing, Verdict, advice, attempt, kattis};
-use crate::base::files::cannot;
+use super::referee::CheckerDir;
+use super::result::VerdictWithReason;
+use super::{Call, CaseResult, Evaluator, FailureDetails, Referee, Severity, Verdict, advice, attempt, kattis};
 use crate::base::{Note, files};
 use crate::check::{self, Comparison, Rules};
 use crate::compile::Program;
@@ -20,19 +18,19 @@ use crate::settings::{Limits, Protocol};
 
 const NO_ANSWER: &str = "there is no answer file";
 
-pub struct Trial<'a> {
-    pub jury: &'a Jury<'a>,
+pub struct CaseRun<'a> {
+    pub evaluator: &'a Evaluator<'a>,
     pub case: &'a Case,
     /// With the output limit that this case's answer calls for.
     pub solution: Call<'a>,
 }
 
-impl<'a> Trial<'a> {
-    pub fn new(jury: &'a Jury, program: &'a Program, case: &'a Case, mut limits: Limits) -> Self {
+impl<'a> CaseRun<'a> {
+    pub fn new(evaluator: &'a Evaluator, program: &'a Program, case: &'a Case, mut limits: Limits) -> Self {
         let answer_size = case.answer.as_ref().map(CaseFile::size).unwrap_or_default();
         limits.output = Some(limits.output_for(answer_size));
         Self {
-            jury,
+            evaluator,
             case,
             solution: Call {
                 program,
@@ -42,43 +40,43 @@ impl<'a> Trial<'a> {
         }
     }
 
-    /// `wants_evidence` is asked once the verdict is known.
-    pub fn run(&self, runner: &Runner, wants_evidence: impl FnOnce(Standing) -> bool) -> Result<CaseResult> {
+    /// `wants_details` is asked once the verdict is known.
+    pub fn run(&self, runner: &Runner, wants_details: impl FnOnce(Severity) -> bool) -> Result<CaseResult> {
         let mut result = attempt::fairly(runner, |attempt| self.attempt(attempt))?;
-        let standing = result.verdict.standing();
-        if standing >= Standing::Fault {
+        let severity = result.verdict.severity();
+        if severity >= Severity::Fault {
             result.advice.extend(advice::on_failure(self, &result));
         }
-        result.evidence = match result.evidence.take() {
-            Some(evidence) if wants_evidence(standing) => evidence.complete(self.case, standing, self.jury.keep)?,
+        result.details = match result.details.take() {
+            Some(details) if wants_details(severity) => details.complete(self.case, severity, self.evaluator.keep)?,
             _ => None,
         };
         Ok(result)
     }
 
     fn attempt(&self, attempt: &Attempt) -> Result<CaseResult> {
-        let terms = &self.case.terms;
-        if terms.is_missing {
+        let options = &self.case.options;
+        if options.is_missing {
             return Ok(CaseResult::new(
                 self.case,
                 Verdict::NoAnswer.because("the test was not generated"),
             ));
         }
-        if self.jury.lacks_interactor() {
+        if self.evaluator.lacks_interactor() {
             let mut result = CaseResult::new(self.case, Verdict::NoAnswer.because("there is no interactor"));
             let advice = "the problem is interactive; `harness stub interactor` writes an interactor to fill in";
             result.advice.push(Note::on("interactive", advice.into()));
             return Ok(result);
         }
-        let lacks_answer = terms.needs_answer && self.case.answer.is_none();
-        match (&self.jury.interactor, &self.jury.checker) {
+        let lacks_answer = options.needs_answer && self.case.answer.is_none();
+        match (&self.evaluator.interactor, &self.evaluator.checker) {
             (Some(_), _) if lacks_answer => Ok(CaseResult::new(self.case, Verdict::NoAnswer.because(NO_ANSWER))),
             (Some(interactor), _) => {
-                self.in_passes(attempt, interactor, |desk, _| self.interact(attempt, interactor, desk))
+                self.in_passes(attempt, interactor, |dir, _| self.interact(attempt, interactor, dir))
             }
-            (None, Some(checker)) if !lacks_answer && !terms.is_for_limits => {
-                self.in_passes(attempt, checker, |desk, input| {
-                    self.before_checker(attempt, checker, desk, input)
+            (None, Some(checker)) if !lacks_answer && !options.limits_only => {
+                self.in_passes(attempt, checker, |dir, input| {
+                    self.before_checker(attempt, checker, dir, input)
                 })
             }
             _ => self.against_answer(attempt),
@@ -86,11 +84,11 @@ impl<'a> Trial<'a> {
     }
 
     pub fn rules(&self) -> Rules {
-        self.case.terms.rules.unwrap_or(self.jury.settings.rules)
+        self.case.options.rules.unwrap_or(self.evaluator.settings.rules)
     }
 
     fn against_answer(&self, attempt: &Attempt) -> Result<CaseResult> {
-        let settings = self.jury.settings;
+        let settings = self.evaluator.settings;
         let rules = self.rules();
         let answer = self.case.answer.as_ref().map(CaseFile::open).transpose()?;
         let mut comparison = None;
@@ -101,24 +99,24 @@ impl<'a> Trial<'a> {
                 Ok(())
             })?;
 
-        let mut evidence = Evidence::default();
+        let mut details = FailureDetails::default();
         let mut leniency = None;
-        let ruling = match (finished.fault.clone(), comparison) {
+        let verdict_with_reason = match (finished.fault.clone(), comparison) {
             (Some(fault), _) => fault,
-            (None, None) if self.case.terms.is_for_limits => Verdict::Accepted.because("the answer is not checked"),
+            (None, None) if self.case.options.limits_only => Verdict::Accepted.because("the answer is not checked"),
             (None, None) => Verdict::NoAnswer.because(NO_ANSWER),
             (None, Some(Comparison::Same(needed))) => {
                 leniency = needed;
                 Verdict::Accepted.because("")
             }
             (None, Some(Comparison::Layout(difference))) => {
-                Verdict::Presentation.because(&evidence.difference.insert(difference).message)
+                Verdict::Presentation.because(&details.difference.insert(difference).message)
             }
             (None, Some(Comparison::Wrong(difference))) => {
-                Verdict::WrongAnswer.because(&evidence.difference.insert(difference).message)
+                Verdict::WrongAnswer.because(&details.difference.insert(difference).message)
             }
         };
-        let mut result = self.conclude(ruling, finished, evidence);
+        let mut result = self.conclude(verdict_with_reason, finished, details);
         result
             .advice
             .extend(leniency.and_then(|leniency| advice::on_leniency(self, leniency)));
@@ -129,19 +127,19 @@ impl<'a> Trial<'a> {
         &self,
         attempt: &Attempt,
         checker: &Referee,
-        desk: &mut Desk,
+        dir: &mut CheckerDir,
         input: &CaseFile,
     ) -> Result<CaseResult> {
-        let save = |output: &mut dyn Read| files::write(&desk.output(), output);
+        let save = |output: &mut dyn Read| files::write(&dir.output(), output);
         let finished = self
             .solution
-            .solve(attempt, &self.jury.settings.named_files, input, save)?;
-        let mut evidence = Evidence::default();
-        let ruling = match &finished.fault {
+            .solve(attempt, &self.evaluator.settings.named_files, input, save)?;
+        let mut details = FailureDetails::default();
+        let verdict_with_reason = match &finished.fault {
             Some(fault) => fault.clone(),
-            None => checker.check(attempt, desk, &mut evidence)?,
+            None => checker.check(attempt, dir, &mut details)?,
         };
-        Ok(self.conclude(ruling, finished, evidence))
+        Ok(self.conclude(verdict_with_reason, finished, details))
     }
 
     /// Calls `pass` with the case's input, and then with each further one that the referee leaves.
@@ -149,14 +147,14 @@ impl<'a> Trial<'a> {
         &self,
         attempt: &Attempt,
         referee: &Referee,
-        mut pass: impl FnMut(&mut Desk, &CaseFile) -> Result<CaseResult>,
+        mut pass: impl FnMut(&mut CheckerDir, &CaseFile) -> Result<CaseResult>,
     ) -> Result<CaseResult> {
-        let mut desk = Desk::prepare(attempt.runner, self.case)?;
+        let mut dir = CheckerDir::prepare(attempt.runner, self.case)?;
         let mut input = self.case.input.clone();
         let mut peak = Usage::default();
         let mut number = 1;
         loop {
-            let mut result = pass(&mut desk, &input)?;
+            let mut result = pass(&mut dir, &input)?;
             // The limits hold for each pass by itself.
             peak = peak.max(result.usage);
             result.usage = peak;
@@ -164,10 +162,10 @@ impl<'a> Trial<'a> {
             if !is_accepted && number > 1 {
                 result.message = format!("pass {number}: {}", result.message);
             }
-            if !is_accepted || referee.protocol != Protocol::Kattis || !kattis::next_input(&desk).is_file() {
+            if !is_accepted || referee.protocol != Protocol::Kattis || !kattis::next_input(&dir).is_file() {
                 return Ok(result);
             }
-            if number >= self.jury.settings.passes {
+            if number >= self.evaluator.settings.passes {
                 let role = referee.role;
                 result.verdict = Verdict::JudgeError;
                 result.message = format!(
@@ -175,14 +173,19 @@ impl<'a> Trial<'a> {
                 );
                 return Ok(result);
             }
-            input = CaseFile::raw(desk.input());
-            fs::rename(kattis::next_input(&desk), &input.path).with_context(cannot("write", &input.path))?;
+            input = CaseFile::raw(dir.input());
+            fs_err::rename(kattis::next_input(&dir), &input.path)?;
             number += 1;
         }
     }
 
-    pub fn conclude(&self, ruling: Ruling, solution: Finished, evidence: Evidence) -> CaseResult {
-        let mut result = CaseResult::new(self.case, ruling);
+    pub fn conclude(
+        &self,
+        verdict_with_reason: VerdictWithReason,
+        solution: Finished,
+        details: FailureDetails,
+    ) -> CaseResult {
+        let mut result = CaseResult::new(self.case, verdict_with_reason);
         if result.verdict != Verdict::Accepted {
             result.advice.extend(advice::on_what_it_did(self, &solution));
         }
@@ -190,14 +193,14 @@ impl<'a> Trial<'a> {
         let program = self.solution.program;
         result.usage = solution.outcome.usage;
         result.ignored_stdin = solution.ignored_stdin;
-        result.evidence = Some(Box::new(Evidence {
+        result.details = Some(Box::new(FailureDetails {
             output: solution.output,
             stderr: solution.outcome.stderr,
             source: program
                 .source_folder
                 .clone()
                 .map(|folder| (program.source.clone(), folder)),
-            ..evidence
+            ..details
         }));
         result
     }

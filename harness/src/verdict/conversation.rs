@@ -2,7 +2,7 @@
 //!
 //! When both fail, the blame depends on whether the interactor objected to what the solution said
 //! or only to its silence. The clock cannot tell these apart. So the interactor is not shown the
-//! end of its input until it can go no further: any ruling before that is about what was said.
+//! end of its input until it can go no further: any verdict_with_reason before that is about what was said.
 
 use std::collections::VecDeque;
 use std::io::{self, PipeReader, PipeWriter, Read, Write};

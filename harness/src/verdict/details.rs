@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use parking_lot::Mutex;
 
-use super::{CaseResult, Culprit, Speaker, Standing};
+use super::{CaseResult, FailingTest, Severity, Speaker};
 use crate::base::{Log, Size};
 use crate::check::Difference;
 use crate::problem::{Case, CaseFile};
@@ -18,10 +18,10 @@ const MOST_FAILURES_KEPT: usize = 10_000;
 const SHORT_PREVIEW: usize = 4 * 1024;
 const LONG_PREVIEW: usize = 64 * 1024;
 
-/// Which cases come with their evidence.
+/// Which cases come with their details.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Keep {
-    /// The first `DETAILED` of each standing. Of a pass, only one that wrote to stderr has any.
+    /// The first `DETAILED` of each severity. Of a pass, only one that wrote to stderr has any.
     FirstFailures,
     /// The same, but those with the smallest inputs, for a screen.
     SmallestFailures,
@@ -54,10 +54,10 @@ pub(super) struct Rank {
     pub index: usize,
 }
 
-/// The cases of each standing with the lowest ranks, whatever the order in which they finish.
+/// The cases of each severity with the lowest ranks, whatever the order in which they finish.
 pub(super) struct Quota {
     keep: Keep,
-    admitted: Mutex<BTreeMap<Standing, BTreeSet<Rank>>>,
+    admitted: Mutex<BTreeMap<Severity, BTreeSet<Rank>>>,
     displaced: Mutex<BTreeSet<usize>>,
 }
 
@@ -71,14 +71,14 @@ impl Quota {
     }
 
     /// Whether the case is among the lowest so far.
-    pub fn admits(&self, rank: Rank, standing: Standing) -> bool {
-        let room = if self.keep == Keep::EveryFailure && standing != Standing::Passed {
+    pub fn admits(&self, rank: Rank, severity: Severity) -> bool {
+        let room = if self.keep == Keep::EveryFailure && severity != Severity::Passed {
             MOST_FAILURES_KEPT
         } else {
             DETAILED
         };
         let mut all = self.admitted.lock();
-        let admitted = all.entry(standing).or_default();
+        let admitted = all.entry(severity).or_default();
         admitted.insert(rank);
         if admitted.len() > room {
             self.displaced.lock().extend(admitted.pop_last().map(|last| last.index));
@@ -92,16 +92,16 @@ impl Quota {
     }
 }
 
-/// The indices of the cases to show in full: the gravest first, and of those the smallest.
-pub fn most_telling(results: &[CaseResult]) -> Vec<usize> {
+/// The indices of the cases to show in full: the most_severe first, and of those the smallest.
+pub fn smallest_failures(results: &[CaseResult]) -> Vec<usize> {
     let mut ranked = Vec::new();
     for (index, result) in results.iter().enumerate() {
-        let standing = result.verdict.standing();
+        let severity = result.verdict.severity();
         // A case that is run by itself is being debugged, so its stderr is wanted even if it passes.
-        if let Some(evidence) = &result.evidence
-            && (standing != Standing::Passed || results.len() == 1)
+        if let Some(details) = &result.details
+            && (severity != Severity::Passed || results.len() == 1)
         {
-            ranked.push((Reverse(standing), evidence.input.size, index));
+            ranked.push((Reverse(severity), details.input.size, index));
         }
     }
     ranked.sort();
@@ -144,7 +144,7 @@ impl Preview {
 }
 
 #[derive(Debug, Default)]
-pub struct Evidence {
+pub struct FailureDetails {
     pub input: Preview,
     pub output: Preview,
     pub answer: Option<Preview>,
@@ -152,23 +152,23 @@ pub struct Evidence {
     /// The solution and the folder that it was compiled in, if the places in its stderr are in the user's files.
     pub source: Option<(PathBuf, PathBuf)>,
     pub difference: Option<Difference>,
-    pub culprit: Option<Culprit>,
+    pub failing_test: Option<FailingTest>,
     /// All that the checker or interactor had to say.
     pub referee: Vec<u8>,
     /// The last lines that the solution and the interactor sent each other.
     pub conversation: Option<Vec<(Speaker, Vec<u8>)>>,
 }
 
-impl Evidence {
+impl FailureDetails {
     /// Adds what costs something to get, and cuts the rest down. Of a pass, only its stderr is of interest.
     pub(super) fn complete(
         mut self: Box<Self>,
         case: &Case,
-        standing: Standing,
+        severity: Severity,
         keep: Keep,
     ) -> Result<Option<Box<Self>>> {
         let length = keep.preview_length();
-        if standing != Standing::Passed || keep == Keep::Everything {
+        if severity != Severity::Passed || keep == Keep::Everything {
             self.input = Preview::of_file(&case.input, length)?;
             self.answer = case
                 .answer
@@ -205,7 +205,7 @@ mod tests {
             let quota = Quota::new(Keep::FirstFailures);
             for index in order {
                 let size = Some(Size(12 - index as u64));
-                let is_admitted = quota.admits(Rank { size, index }, Standing::Fault);
+                let is_admitted = quota.admits(Rank { size, index }, Severity::Fault);
                 prop_assert!(is_admitted || index < 12 - DETAILED);
             }
             prop_assert_eq!(quota.take_displaced_before(12), Vec::from_iter(0..12 - DETAILED));
@@ -215,7 +215,7 @@ mod tests {
     #[test]
     fn failures_behind_a_slow_first_case_are_turned_away_at_once() {
         let quota = Quota::new(Keep::FirstFailures);
-        let admitted = (1..6000).filter(|&index| quota.admits(Rank { size: None, index }, Standing::Fault));
+        let admitted = (1..6000).filter(|&index| quota.admits(Rank { size: None, index }, Severity::Fault));
         assert_eq!(admitted.count(), DETAILED);
     }
 }

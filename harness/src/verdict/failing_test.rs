@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::result::Ruling;
-use super::trial::Trial;
-use super::{CaseResult, Jury, Preview, Verdict, attempt};
+use super::case_run::CaseRun;
+use super::result::VerdictWithReason;
+use super::{CaseResult, Evaluator, Preview, Verdict, attempt};
 use crate::base::text::filled_lines;
 use crate::base::{Notes, Size, Time, files};
 use crate::check::{self, Comparison};
@@ -26,7 +26,7 @@ const LARGEST: Size = Size::mib(16);
 const MOST_LINES_LEFT_OUT: usize = 3;
 
 #[derive(Debug)]
-pub struct Culprit {
+pub struct FailingTest {
     /// Of the input, from 1.
     pub lines: RangeInclusive<usize>,
     /// Its number and how many there are, if a shape says that they are tests. They may be the queries of one.
@@ -35,9 +35,9 @@ pub struct Culprit {
     pub passes_alone: bool,
 }
 
-impl Jury<'_> {
-    /// Adds the test to the evidence of a wrong answer or a crash, if it can be found.
-    pub fn find_culprit(
+impl Evaluator<'_> {
+    /// Adds the test to the details of a wrong answer or a crash, if it can be found.
+    pub fn find_failing_test(
         &self,
         runner: &Runner,
         program: &Program,
@@ -51,20 +51,20 @@ impl Jury<'_> {
         if !is_findable {
             return;
         }
-        let culprit = self.culprit(runner, program, case, result, notes);
-        if let Some(evidence) = &mut result.evidence {
-            evidence.culprit = culprit;
+        let failing_test = self.failing_test(runner, program, case, result, notes);
+        if let Some(details) = &mut result.details {
+            details.failing_test = failing_test;
         }
     }
 
-    fn culprit(
+    fn failing_test(
         &self,
         runner: &Runner,
         program: &Program,
         case: &Case,
         failure: &CaseResult,
         notes: &Notes,
-    ) -> Option<Culprit> {
+    ) -> Option<FailingTest> {
         let deadline = Instant::now() + TIME_TO_SEARCH;
         let input = case.input.text(LARGEST).ok()??;
         let answer = match &case.answer {
@@ -88,7 +88,7 @@ impl Jury<'_> {
             ..self.limits
         };
         let mut search = Search {
-            trial: Trial::new(self, program, case, limits),
+            case_run: CaseRun::new(self, program, case, limits),
             runner,
             failure,
             has_line_for_each: filled_lines(answer.as_bytes()) == split.count(),
@@ -102,7 +102,7 @@ impl Jury<'_> {
         let (test, lines) = search.split.test(index);
         let mut text = Preview::default();
         text.push(test.as_bytes());
-        Some(Culprit {
+        Some(FailingTest {
             lines,
             place: is_known.then_some((index + 1, search.split.count())),
             text,
@@ -112,7 +112,7 @@ impl Jury<'_> {
 }
 
 struct Search<'a> {
-    trial: Trial<'a>,
+    case_run: CaseRun<'a>,
     runner: &'a Runner,
     failure: &'a CaseResult,
     split: Split<'a>,
@@ -130,7 +130,7 @@ struct Search<'a> {
 struct Probe {
     tests: usize,
     output: Vec<u8>,
-    fault: Option<Ruling>,
+    fault: Option<VerdictWithReason>,
 }
 
 impl Search<'_> {
@@ -140,7 +140,7 @@ impl Search<'_> {
         self.counts_lines = self.has_line_for_each && filled_lines(&whole.output) != whole.tests;
         let mut passing = Probe::default();
         let mut failing = whole.clone();
-        let difference = self.failure.evidence.as_ref()?.difference.as_ref();
+        let difference = self.failure.details.as_ref()?.difference.as_ref();
         let line = difference
             .filter(|_| self.has_line_for_each)
             .map(|it| it.expected.line as usize);
@@ -170,7 +170,7 @@ impl Search<'_> {
         }
     }
 
-    fn is_the_crash(&self, passing: &Probe, crash: &Ruling) -> bool {
+    fn is_the_crash(&self, passing: &Probe, crash: &VerdictWithReason) -> bool {
         let was_on_course = if passing.tests == 0 {
             // It may crash at the end of any input.
             self.run(0..0).is_some_and(|none| none.fault.is_none())
@@ -219,7 +219,7 @@ impl Search<'_> {
 
     /// Layout aside.
     fn matches_start(&self, output: &[u8], answer: &[u8]) -> bool {
-        let comparison = check::compare(output, start_like(output, answer), self.trial.rules());
+        let comparison = check::compare(output, start_like(output, answer), self.case_run.rules());
         matches!(comparison, Ok(Comparison::Same(_) | Comparison::Layout(_)))
     }
 
@@ -233,8 +233,8 @@ impl Search<'_> {
         let probe = attempt::fairly(self.runner, |attempt| {
             let mut output = Vec::new();
             let keep = |stream: &mut dyn Read| -> Result<()> { Ok(stream.read_to_end(&mut output).map(drop)?) };
-            let named_files = &self.trial.jury.settings.named_files;
-            let fault = self.trial.solution.solve(attempt, named_files, &input, keep)?.fault;
+            let named_files = &self.case_run.evaluator.settings.named_files;
+            let fault = self.case_run.solution.solve(attempt, named_files, &input, keep)?.fault;
             let tests = tests.len();
             Ok(Probe { tests, output, fault })
         });

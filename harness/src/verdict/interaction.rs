@@ -4,22 +4,22 @@ use anyhow::Result;
 
 use super::attempt::{Attempt, Doubt};
 use super::call::Finished;
-use super::referee::Desk;
-use super::result::Ruling;
-use super::trial::Trial;
-use super::{Call, CaseResult, Evidence, Preview, Referee, Verdict, conversation};
+use super::case_run::CaseRun;
+use super::referee::CheckerDir;
+use super::result::VerdictWithReason;
+use super::{Call, CaseResult, FailureDetails, Preview, Referee, Verdict, conversation};
 use crate::base::{Note, Size, files};
 use crate::process::Exit;
 
-impl Trial<'_> {
-    pub fn interact(&self, attempt: &Attempt, referee: &Referee, desk: &mut Desk) -> Result<CaseResult> {
-        let args = referee.arguments(desk);
+impl CaseRun<'_> {
+    pub fn interact(&self, attempt: &Attempt, referee: &Referee, dir: &mut CheckerDir) -> Result<CaseResult> {
+        let args = referee.arguments(dir);
         let call = Call {
             program: &referee.program,
             args: &args,
             limits: referee.limits,
         };
-        let ended = conversation::hold(attempt, &self.solution, &call, &mut desk.workspace, |it| {
+        let ended = conversation::hold(attempt, &self.solution, &call, &mut dir.workspace, |it| {
             referee.has_rejected(it)
         })?;
         let transcript = ended.transcript;
@@ -35,29 +35,29 @@ impl Trial<'_> {
             attempt.doubt(Doubt::Possible);
         }
 
-        let mut evidence = Evidence {
+        let mut details = FailureDetails {
             conversation: Some(transcript.lines.into()),
-            ..Evidence::default()
+            ..FailureDetails::default()
         };
-        let mut ruling = referee.ruling(&interactor, desk, &mut evidence);
+        let mut verdict_with_reason = referee.verdict_with_reason(&interactor, dir, &mut details);
         let mut has_unread_log = false;
-        if let Some(fault) = own_fault(&solution, &interactor, &ruling, ended.solution_left_first) {
-            ruling = fault.clone();
+        if let Some(fault) = own_fault(&solution, &interactor, &verdict_with_reason, ended.solution_left_first) {
+            verdict_with_reason = fault.clone();
             if is_stalled && !was_kept_waiting {
-                ruling = ruling.adding("does it flush each line, and read each reply?");
+                verdict_with_reason = verdict_with_reason.adding("does it flush each line, and read each reply?");
             }
-        } else if ruling.verdict == Verdict::JudgeError {
+        } else if verdict_with_reason.verdict == Verdict::JudgeError {
             if solution.outcome.succeeded() && interactor.broken_limit().is_none() {
-                ruling = ruling.adding("the solution had ended, perhaps too early");
+                verdict_with_reason = verdict_with_reason.adding("the solution had ended, perhaps too early");
             }
-        } else if ruling.verdict == Verdict::Accepted {
-            match &self.jury.checker {
-                Some(checker) => ruling = checker.check(attempt, desk, &mut evidence)?,
-                None => has_unread_log = files::size(&desk.output()) > Size(0),
+        } else if verdict_with_reason.verdict == Verdict::Accepted {
+            match &self.evaluator.checker {
+                Some(checker) => verdict_with_reason = checker.check(attempt, dir, &mut details)?,
+                None => has_unread_log = files::size(&dir.output()) > Size(0),
             }
         }
 
-        let mut result = self.conclude(ruling, solution, evidence);
+        let mut result = self.conclude(verdict_with_reason, solution, details);
         if has_unread_log {
             let text = "the interactor wrote a log, which no checker has read; if the problem has one, add --checker";
             result.advice.push(Note::on("unread log", text.into()));
@@ -70,19 +70,20 @@ impl Trial<'_> {
 fn own_fault<'a>(
     solution: &'a Finished,
     interactor: &Finished,
-    ruling: &Ruling,
+    verdict_with_reason: &VerdictWithReason,
     solution_left_first: bool,
-) -> Option<&'a Ruling> {
+) -> Option<&'a VerdictWithReason> {
     let fault = solution.fault.as_ref()?;
     if interactor.broken_limit().is_some() {
         return None;
     }
-    let has_no_objection = ruling.verdict == Verdict::Accepted || ruling.points.is_some_and(|points| points > 0.0);
+    let has_no_objection = verdict_with_reason.verdict == Verdict::Accepted
+        || verdict_with_reason.points.is_some_and(|points| points > 0.0);
     if solution_left_first || has_no_objection {
         return Some(fault);
     }
     // A rejection may make a solution crash or spin, but not flood, swell, or end cleanly and late.
     let is_unprovoked =
         matches!(fault.verdict, Verdict::MemoryLimit | Verdict::OutputLimit) || solution.outcome.succeeded();
-    (is_unprovoked && ruling.verdict != Verdict::JudgeError).then_some(fault)
+    (is_unprovoked && verdict_with_reason.verdict != Verdict::JudgeError).then_some(fault)
 }

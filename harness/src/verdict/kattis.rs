@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::referee::{Decision, Desk, ROUNDING};
+use super::referee::{CheckerDir, Decision, ROUNDING};
 use crate::base::{Log, Size, files};
 use crate::problem::cases::ScoreRule;
 
@@ -15,9 +15,9 @@ pub const WRONG_STATUS: i32 = 43;
 /// How much of each end of `judgemessage.txt` is kept.
 const MESSAGE_KEPT: usize = 4096;
 
-pub fn decision(status: i32, desk: &Desk) -> Decision {
-    match (status, next_input(desk).is_file()) {
-        (ACCEPTED_STATUS, false) => score(desk).unwrap_or_else(Decision::Nonsense),
+pub fn decision(status: i32, dir: &CheckerDir) -> Decision {
+    match (status, next_input(dir).is_file()) {
+        (ACCEPTED_STATUS, false) => score(dir).unwrap_or_else(Decision::Nonsense),
         // Only the last pass is scored.
         (ACCEPTED_STATUS, true) => Decision::Accepted,
         (_, true) => Decision::Nonsense(format!("wrote nextpass.in but exited with {status}, not 42")),
@@ -26,21 +26,21 @@ pub fn decision(status: i32, desk: &Desk) -> Decision {
     }
 }
 
-fn score(desk: &Desk) -> Result<Decision, String> {
-    let rule = desk.terms.score_rule;
-    let maximum = desk.terms.points.filter(|&points| points > 0.0);
+fn score(dir: &CheckerDir) -> Result<Decision, String> {
+    let rule = dir.options.score_rule;
+    let maximum = dir.options.points.filter(|&points| points > 0.0);
     let bounded = |score: f64, most: f64| {
         if rule == ScoreRule::Bounded && !(0.0..=most * (1.0 + ROUNDING)).contains(&score) {
             return Err(format!("gave a score of {score}, where 0 to {most} are possible"));
         }
         Ok(score)
     };
-    if let Some(share) = number(desk, "score_multiplier.txt")?
+    if let Some(share) = number(dir, "score_multiplier.txt")?
         && rule != ScoreRule::Ignored
     {
         return bounded(share, 1.0).map(Decision::Share);
     }
-    Ok(match (number(desk, "score.txt")?, maximum, rule) {
+    Ok(match (number(dir, "score.txt")?, maximum, rule) {
         (Some(points), Some(maximum), _) => Decision::Points(bounded(points, maximum)?),
         (Some(points), None, _) => Decision::AcceptedWith(points),
         (None, Some(maximum), ScoreRule::Otherwise(points)) if points < maximum => Decision::Points(points),
@@ -48,8 +48,8 @@ fn score(desk: &Desk) -> Result<Decision, String> {
     })
 }
 
-fn number(desk: &Desk, name: &str) -> Result<Option<f64>, String> {
-    let path = desk.feedback().join(name);
+fn number(dir: &CheckerDir, name: &str) -> Result<Option<f64>, String> {
+    let path = dir.feedback().join(name);
     if !path.exists() {
         return Ok(None);
     }
@@ -61,13 +61,13 @@ fn number(desk: &Desk, name: &str) -> Result<Option<f64>, String> {
 }
 
 /// A validator asks for another pass by writing this file.
-pub fn next_input(desk: &Desk) -> PathBuf {
-    desk.feedback().join("nextpass.in")
+pub fn next_input(dir: &CheckerDir) -> PathBuf {
+    dir.feedback().join("nextpass.in")
 }
 
 /// `judgemessage.txt`, or the start and the end of a long one. Empty if there is none.
-pub fn message(desk: &Desk) -> Vec<u8> {
-    let path = desk.feedback().join("judgemessage.txt");
+pub fn message(dir: &CheckerDir) -> Vec<u8> {
+    let path = dir.feedback().join("judgemessage.txt");
     let mut log = Log::keeping(MESSAGE_KEPT);
     if path.is_file()
         && let Ok(mut file) = File::open(path)

@@ -1,19 +1,20 @@
 //! Gives each case one result. A verdict is a value; an error is the harness's own trouble.
 //!
-//! A `Jury` holds what a problem judges by, and makes a `Trial` of each case, several at once in a `Pool`.
+//! An `Evaluator` holds what a problem judges by, and makes a `CaseRun` of each case, several at once in a `Pool`.
 //!
 //! 1. The solution runs as a `Call`. `Call::fault` ranks its broken limits and its crash.
 //! 2. Only if there is no fault does its output count: against the answer, or before a `Referee`.
 //! 3. Where the machine's load may have decided that, `attempt::fairly` does both once more, alone.
 //!
-//! Out comes a `CaseResult`, and all of them are a `Run`. For a failure that is shown, `culprit` finds the test at fault.
+//! Out comes a `CaseResult`, and all of them are a `Run`. For a failure that is shown, `failing_test` finds the test at fault.
 
 mod advice;
 mod attempt;
 mod call;
+mod case_run;
 mod conversation;
-mod culprit;
-mod evidence;
+mod details;
+mod failing_test;
 mod interaction;
 mod kattis;
 pub mod pool;
@@ -21,30 +22,29 @@ mod referee;
 mod result;
 mod score;
 mod testlib;
-mod trial;
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-pub use self::call::{Call, Trouble};
+pub use self::call::{Call, ToolFailure};
+use self::case_run::CaseRun;
 pub use self::conversation::Speaker;
-pub use self::culprit::Culprit;
-pub use self::evidence::{DETAILED, Evidence, Keep, Preview, most_telling};
-use self::evidence::{Quota, Rank};
+pub use self::details::{DETAILED, FailureDetails, Keep, Preview, smallest_failures};
+use self::details::{Quota, Rank};
+pub use self::failing_test::FailingTest;
 use self::pool::Pool;
 pub use self::referee::Referee;
-pub use self::result::{CaseResult, Run, Standing, Verdict};
+pub use self::result::{CaseResult, Run, Severity, Verdict};
 pub use self::score::{GroupResult, Score};
-use self::trial::Trial;
 use crate::base::Notes;
 use crate::compile::{Options, Program, Purpose};
 use crate::problem::Case;
 use crate::process::Runner;
 use crate::settings::{Limits, Protocol, Settings};
 
-pub struct Jury<'a> {
+pub struct Evaluator<'a> {
     pub settings: &'a Settings,
     /// The solution's.
     pub limits: Limits,
@@ -59,7 +59,7 @@ pub struct Jury<'a> {
     pub fail_fast: bool,
 }
 
-impl<'a> Jury<'a> {
+impl<'a> Evaluator<'a> {
     /// `build` makes a referee's program, from its role, its source and its limits.
     pub fn new(
         settings: &'a Settings,
@@ -99,7 +99,7 @@ impl<'a> Jury<'a> {
         self.settings.interactive && self.interactor.is_none()
     }
 
-    /// How a solution is built for this jury.
+    /// How a solution is built for this evaluator.
     pub fn options(&self, purpose: Purpose) -> Options {
         Options {
             purpose,
@@ -118,23 +118,23 @@ impl<'a> Jury<'a> {
         mut observe: impl FnMut(&Case, &mut CaseResult) -> Result<ControlFlow<()>> + Send,
     ) -> Result<Vec<CaseResult>> {
         let quota = Quota::new(self.keep);
-        let admits = |index: usize, standing| {
-            let goes_by_size = self.keep == Keep::SmallestFailures && standing != Standing::Passed;
+        let admits = |index: usize, severity| {
+            let goes_by_size = self.keep == Keep::SmallestFailures && severity != Severity::Passed;
             let size = goes_by_size.then(|| cases[index].input.size());
-            quota.admits(Rank { size, index }, standing)
+            quota.admits(Rank { size, index }, severity)
         };
         let judge_one = |runner: &Runner, index: usize| {
             // Asked now, so that results which wait for a slow case before them stay small.
-            let wants_evidence = |standing| admits(index, standing) || self.keep == Keep::Everything;
-            Trial::new(self, program, &cases[index], self.limits).run(runner, wants_evidence)
+            let wants_details = |severity| admits(index, severity) || self.keep == Keep::Everything;
+            CaseRun::new(self, program, &cases[index], self.limits).run(runner, wants_details)
         };
         let mut results: Vec<CaseResult> = Vec::with_capacity(cases.len());
         let deliver = |mut result: CaseResult| {
             let flow = observe(&cases[results.len()], &mut result)?;
-            result.advice.drain(..).for_each(|note| notes.add(note));
+            notes.extend(result.advice.drain(..));
             results.push(result);
             for index in quota.take_displaced_before(results.len()) {
-                results[index].evidence = None;
+                results[index].details = None;
             }
             Ok(flow)
         };
@@ -150,6 +150,6 @@ impl<'a> Jury<'a> {
 
     /// A reference may be given higher `limits` than the solution.
     pub fn one_case(&self, runner: &Runner, program: &Program, limits: Limits, case: &Case) -> Result<CaseResult> {
-        Trial::new(self, program, case, limits).run(runner, |_| true)
+        CaseRun::new(self, program, case, limits).run(runner, |_| true)
     }
 }

@@ -9,13 +9,13 @@ use anyhow::{Context, Result};
 
 use super::attempt::Attempt;
 use super::call::Finished;
-use super::result::Ruling;
-use super::{Call, Evidence, Verdict, kattis, testlib};
+use super::result::VerdictWithReason;
+use super::{Call, FailureDetails, Verdict, kattis, testlib};
 use crate::base::files::cannot;
 use crate::base::{Points, files, text};
 use crate::compile::Program;
 use crate::problem::Case;
-use crate::problem::cases::Terms;
+use crate::problem::cases::CaseOptions;
 use crate::process::{Exit, Outcome, Runner, Workspace};
 use crate::settings::{Limits, Protocol};
 
@@ -34,25 +34,25 @@ pub struct Referee {
 }
 
 /// Where a referee works on a case: on copies, so that one which mixes up its arguments harms nothing.
-pub struct Desk<'a> {
+pub struct CheckerDir<'a> {
     pub workspace: Workspace<'a>,
-    pub terms: &'a Terms,
+    pub options: &'a CaseOptions,
 }
 
-impl<'a> Desk<'a> {
+impl<'a> CheckerDir<'a> {
     pub fn prepare(runner: &'a Runner, case: &'a Case) -> Result<Self> {
-        let desk = Self {
+        let dir = Self {
             workspace: runner.workspace()?,
-            terms: &case.terms,
+            options: &case.options,
         };
-        files::write(&desk.input(), case.input.open()?)?;
+        files::write(&dir.input(), case.input.open()?)?;
         match &case.answer {
-            Some(answer) => files::write(&desk.answer(), answer.open()?)?,
-            None => files::write(&desk.answer(), io::empty())?,
+            Some(answer) => files::write(&dir.answer(), answer.open()?)?,
+            None => files::write(&dir.answer(), io::empty())?,
         }
-        files::create(&desk.output())?;
-        files::create_folder(&desk.feedback())?;
-        Ok(desk)
+        fs_err::File::create(&dir.output())?;
+        fs_err::create_dir_all(&dir.feedback())?;
+        Ok(dir)
     }
 
     pub fn input(&self) -> PathBuf {
@@ -75,12 +75,12 @@ impl<'a> Desk<'a> {
 }
 
 impl Referee {
-    pub(super) fn arguments(&self, desk: &Desk) -> Vec<OsString> {
+    pub(super) fn arguments(&self, dir: &CheckerDir) -> Vec<OsString> {
         let paths = match self.protocol {
-            Protocol::Testlib => [desk.input(), desk.output(), desk.answer()],
-            Protocol::Kattis => [desk.input(), desk.answer(), desk.feedback()],
+            Protocol::Testlib => [dir.input(), dir.output(), dir.answer()],
+            Protocol::Kattis => [dir.input(), dir.answer(), dir.feedback()],
         };
-        let further = desk.terms.referee_args.as_ref().unwrap_or(&self.args);
+        let further = dir.options.referee_args.as_ref().unwrap_or(&self.args);
         paths
             .into_iter()
             .map(OsString::from)
@@ -88,34 +88,44 @@ impl Referee {
             .collect()
     }
 
-    /// Rules on the output that lies on the desk.
-    pub(super) fn check(&self, attempt: &Attempt, desk: &mut Desk, evidence: &mut Evidence) -> Result<Ruling> {
+    /// Rules on the output that lies on the dir.
+    pub(super) fn check(
+        &self,
+        attempt: &Attempt,
+        dir: &mut CheckerDir,
+        details: &mut FailureDetails,
+    ) -> Result<VerdictWithReason> {
         let stdin = match self.protocol {
             Protocol::Testlib => None,
-            Protocol::Kattis => Some(File::open(desk.output()).with_context(cannot("read", &desk.output()))?),
+            Protocol::Kattis => Some(File::open(dir.output()).with_context(cannot("read", &dir.output()))?),
         };
         let call = Call {
             program: &self.program,
-            args: &self.arguments(desk),
+            args: &self.arguments(dir),
             limits: self.limits,
         };
-        let finished = call.run(attempt, &mut desk.workspace, stdin, |_| Ok(()))?;
-        Ok(self.ruling(&finished, desk, evidence))
+        let finished = call.run(attempt, &mut dir.workspace, stdin, |_| Ok(()))?;
+        Ok(self.verdict_with_reason(&finished, dir, details))
     }
 
-    /// All that it said goes into `evidence`.
-    pub(super) fn ruling(&self, finished: &Finished, desk: &Desk, evidence: &mut Evidence) -> Ruling {
-        let feedback = kattis::message(desk);
+    /// All that it said goes into `details`.
+    pub(super) fn verdict_with_reason(
+        &self,
+        finished: &Finished,
+        dir: &CheckerDir,
+        details: &mut FailureDetails,
+    ) -> VerdictWithReason {
+        let feedback = kattis::message(dir);
         // Checkers written for `oj` speak on stdout.
         let texts = [&feedback, &finished.outcome.stderr, &finished.output.head].map(|text| text.trim_ascii());
-        evidence.referee = Vec::from_iter(texts.into_iter().filter(|text| !text.is_empty())).join(&b'\n');
+        details.referee = Vec::from_iter(texts.into_iter().filter(|text| !text.is_empty())).join(&b'\n');
         let message = if feedback.trim_ascii().is_empty() {
-            testlib::headline(&text::log_lines(&evidence.referee)).map(|line| text::clip(line.trim(), LONGEST_MESSAGE))
+            testlib::headline(&text::log_lines(&details.referee)).map(|line| text::clip(line.trim(), LONGEST_MESSAGE))
         } else {
             Some(on_one_line(&feedback))
         };
-        self.decision(finished, desk)
-            .ruling(self.role, message, desk.terms.points)
+        self.decision(finished, dir)
+            .verdict_with_reason(self.role, message, dir.options.points)
     }
 
     /// Whether it ended in such a way that the case can earn nothing.
@@ -133,7 +143,7 @@ impl Referee {
         }
     }
 
-    fn decision(&self, finished: &Finished, desk: &Desk) -> Decision {
+    fn decision(&self, finished: &Finished, dir: &CheckerDir) -> Decision {
         let outcome = &finished.outcome;
         if let Some(limit) = finished.broken_limit() {
             return Decision::Nonsense(format!("failed: {}", limit.message));
@@ -151,7 +161,7 @@ impl Referee {
                 Decision::Nonsense(how) => self.crash(&how, &outcome.stderr),
                 decision => decision,
             },
-            Protocol::Kattis => kattis::decision(status, desk),
+            Protocol::Kattis => kattis::decision(status, dir),
         }
     }
 
@@ -202,7 +212,7 @@ pub enum Decision {
 
 impl Decision {
     /// `said` is its message, and `maximum` the case's points, if they are known.
-    pub fn ruling(self, role: &str, said: Option<String>, maximum: Option<f64>) -> Ruling {
+    pub fn verdict_with_reason(self, role: &str, said: Option<String>, maximum: Option<f64>) -> VerdictWithReason {
         let rejection = || said.clone().unwrap_or_else(|| format!("the {role} rejected it"));
         match self {
             Self::Accepted => Verdict::Accepted.because(said.unwrap_or_default()),
@@ -235,7 +245,7 @@ fn passed_if(has_full_marks: bool) -> Verdict {
     }
 }
 
-fn scored(verdict: Verdict, points: f64, maximum: Option<f64>, said: Option<String>) -> Ruling {
+fn scored(verdict: Verdict, points: f64, maximum: Option<f64>, said: Option<String>) -> VerdictWithReason {
     let rounded = |number: f64| Points(number).rounded();
     let message = match (maximum, said) {
         (Some(maximum), Some(said)) => format!("{} of {} points: {said}", rounded(points), rounded(maximum)),
@@ -243,7 +253,7 @@ fn scored(verdict: Verdict, points: f64, maximum: Option<f64>, said: Option<Stri
         (None, Some(said)) => said,
         (None, None) => format!("{} points", rounded(points)),
     };
-    Ruling {
+    VerdictWithReason {
         verdict,
         message,
         points: Some(points),
@@ -265,8 +275,11 @@ mod tests {
             (Decision::Share(0.5), Some(20.0), "WA", 10.0),
             (Decision::Share(1.0), Some(20.0), "AC", 20.0),
         ] {
-            let ruling = decision.ruling("checker", None, maximum);
-            assert_eq!((ruling.verdict.code(), ruling.points), (code, Some(points)));
+            let verdict_with_reason = decision.verdict_with_reason("checker", None, maximum);
+            assert_eq!(
+                (verdict_with_reason.verdict.code(), verdict_with_reason.points),
+                (code, Some(points))
+            );
         }
     }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Serialize, Serializer};
 
-use super::{Evidence, Score};
+use super::{FailureDetails, Score};
 use crate::base::Note;
 use crate::compile::Build;
 use crate::problem::{Case, Cases};
@@ -30,7 +30,7 @@ pub enum Verdict {
 
 /// What a verdict says of the solution. A run takes the verdict of its highest-ranking case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Standing {
+pub enum Severity {
     Passed,
     /// Nothing is known against it.
     Open,
@@ -70,22 +70,22 @@ impl Verdict {
         }
     }
 
-    pub fn standing(self) -> Standing {
+    pub fn severity(self) -> Severity {
         match self {
-            Self::Accepted => Standing::Passed,
-            Self::NoAnswer | Self::Skipped => Standing::Open,
-            Self::JudgeError => Standing::Broken,
-            _ => Standing::Fault,
+            Self::Accepted => Severity::Passed,
+            Self::NoAnswer | Self::Skipped => Severity::Open,
+            Self::JudgeError => Severity::Broken,
+            _ => Severity::Fault,
         }
     }
 
-    /// The first of those with the highest standing.
-    pub(super) fn gravest(verdicts: impl Iterator<Item = Self>) -> Option<Self> {
-        verdicts.min_by_key(|verdict| Reverse(verdict.standing()))
+    /// The first of those with the highest severity.
+    pub(super) fn most_severe(verdicts: impl Iterator<Item = Self>) -> Option<Self> {
+        verdicts.min_by_key(|verdict| Reverse(verdict.severity()))
     }
 
-    pub(super) fn because(self, message: impl Into<String>) -> Ruling {
-        Ruling {
+    pub(super) fn because(self, message: impl Into<String>) -> VerdictWithReason {
+        VerdictWithReason {
             verdict: self,
             message: message.into(),
             points: None,
@@ -107,13 +107,13 @@ impl Serialize for Verdict {
 
 /// A verdict, and one line of safe text that says why.
 #[derive(Clone, Debug)]
-pub struct Ruling {
+pub struct VerdictWithReason {
     pub verdict: Verdict,
     pub message: String,
     pub points: Option<f64>,
 }
 
-impl Ruling {
+impl VerdictWithReason {
     /// With a further clause in its message.
     pub fn adding(mut self, clause: &str) -> Self {
         self.message = format!("{}; {clause}", self.message);
@@ -134,21 +134,21 @@ pub struct CaseResult {
     pub ignored_stdin: bool,
     pub advice: Vec<Note>,
     /// `Keep` says which cases have it.
-    pub evidence: Option<Box<Evidence>>,
+    pub details: Option<Box<FailureDetails>>,
 }
 
 impl CaseResult {
-    /// With no measurements and no evidence yet.
-    pub(super) fn new(case: &Case, ruling: Ruling) -> Self {
+    /// With no measurements and no details yet.
+    pub(super) fn new(case: &Case, verdict_with_reason: VerdictWithReason) -> Self {
         Self {
             name: case.name.clone(),
-            verdict: ruling.verdict,
-            message: ruling.message,
-            points: ruling.points,
+            verdict: verdict_with_reason.verdict,
+            message: verdict_with_reason.message,
+            points: verdict_with_reason.points,
             usage: Usage::default(),
             ignored_stdin: false,
             advice: Vec::new(),
-            evidence: None,
+            details: None,
         }
     }
 }
@@ -181,11 +181,11 @@ impl Run {
                 result.verdict
             }
         };
-        let has_answers = cases.list.iter().any(|case| !case.terms.is_for_limits);
-        let gravest = Verdict::gravest(results.iter().map(verdict_of));
+        let has_answers = cases.list.iter().any(|case| !case.options.limits_only);
+        let most_severe = Verdict::most_severe(results.iter().map(verdict_of));
         Self {
             solution: solution.into(),
-            verdict: gravest
+            verdict: most_severe
                 .filter(|&it| has_answers || it != Verdict::Accepted)
                 .unwrap_or(Verdict::NoAnswer),
             build_log: build.map(|build| build.log.clone()).unwrap_or_default(),

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::{CaseResult, Standing, Verdict};
+use super::{CaseResult, Severity, Verdict};
 use crate::base::Points;
 use crate::problem::cases::{Aggregation, Group};
 use crate::problem::{Case, Cases};
@@ -53,7 +53,7 @@ impl Score {
     pub(super) fn of(cases: &Cases, results: &[CaseResult], verdict_of: impl Fn(&CaseResult) -> Verdict) -> Self {
         let mut parts: Vec<Vec<Share>> = cases.groups.iter().map(|_| Vec::new()).collect();
         for (case, result) in cases.list.iter().zip(results) {
-            if let Some(group) = case.terms.group {
+            if let Some(group) = case.options.group {
                 parts[group].push(Share::new(case, verdict_of(result), result.points));
             }
         }
@@ -72,23 +72,23 @@ impl Score {
 
 impl<'a> Share<'a> {
     fn new(case: &'a Case, verdict: Verdict, points: Option<f64>) -> Self {
-        let fraction = match (verdict.standing(), points, case.terms.points) {
-            (Standing::Passed, _, _) => Some(1.0),
-            (Standing::Fault, Some(points), Some(full)) if full > 0.0 => Some((points / full).clamp(0.0, 1.0)),
-            (Standing::Fault, _, _) => Some(0.0),
-            (Standing::Open | Standing::Broken, _, _) => None,
+        let fraction = match (verdict.severity(), points, case.options.points) {
+            (Severity::Passed, _, _) => Some(1.0),
+            (Severity::Fault, Some(points), Some(full)) if full > 0.0 => Some((points / full).clamp(0.0, 1.0)),
+            (Severity::Fault, _, _) => Some(0.0),
+            (Severity::Open | Severity::Broken, _, _) => None,
         };
         Self {
             case,
             verdict,
-            is_rejected: verdict.standing() == Standing::Fault && points.is_none(),
+            is_rejected: verdict.severity() == Severity::Fault && points.is_none(),
             fraction,
         }
     }
 }
 
 fn tally(group: &Group, parts: &mut [Share]) -> GroupResult {
-    let verdict = Verdict::gravest(parts.iter().map(|part| part.verdict)).unwrap_or(Verdict::Skipped);
+    let verdict = Verdict::most_severe(parts.iter().map(|part| part.verdict)).unwrap_or(Verdict::Skipped);
     if group.aggregation == Aggregation::SumUntilRejected {
         // The judge goes by the letters of their names.
         parts.sort_by_key(|part| &part.case.name);
@@ -120,7 +120,7 @@ fn fraction(group: &Group, parts: &[Share]) -> Option<f64> {
         return None;
     }
     let fractions: Vec<f64> = parts.iter().map(|part| part.fraction).collect::<Option<_>>()?;
-    let worths = parts.iter().map(|part| part.case.terms.worth);
+    let worths = parts.iter().map(|part| part.case.options.worth);
     let whole_worth: f64 = worths.clone().sum();
     if group.aggregation == Aggregation::Worst || whole_worth == 0.0 {
         return fractions.into_iter().reduce(f64::min);
@@ -157,7 +157,7 @@ fn hold_back(groups: &[Group], parts: &[Vec<Share>], results: &mut [GroupResult]
     let mut failed = Vec::from_iter(
         (0..groups.len())
             .rev()
-            .filter(|&it| results[it].verdict.standing() == Standing::Fault),
+            .filter(|&it| results[it].verdict.severity() == Severity::Fault),
     );
     while let Some(cause) = failed.pop() {
         let cause = &groups[cause].name;

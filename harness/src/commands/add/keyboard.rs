@@ -8,8 +8,8 @@ use anyhow::{Context, Result, anyhow};
 use colored::Colorize;
 use parking_lot::Mutex;
 
-use crate::base::disguise::DISGUISES;
-use crate::base::{Decoding, disguise, text};
+use crate::base::lookalike::LOOKALIKES;
+use crate::base::{Decoding, lookalike, text};
 use crate::process::{self, Cleanup};
 use crate::report::{self, Console};
 
@@ -87,13 +87,13 @@ pub fn mend(mut pasted: Vec<u8>, decoding: Decoding) -> Result<Vec<u8>> {
     if decoding == Decoding::Text
         && let Ok(typed) = str::from_utf8(&pasted)
     {
-        for disguise in &DISGUISES {
-            let count = typed.matches(disguise.characters).count();
+        for lookalike in &LOOKALIKES {
+            let count = typed.matches(|character| lookalike.matches(character)).count();
             if count > 0 {
-                changes.push(text::count(count, disguise.name));
+                changes.push(text::count(count, lookalike.name));
             }
         }
-        pasted = disguise::plain(typed).into();
+        pasted = lookalike::replace_all(typed).into();
     }
     if !pasted.ends_with(b"\n") {
         pasted.push(b'\n');

@@ -99,7 +99,7 @@ fn show(problem: &Problem, builder: &Builder, rerun: &Rerun, case: &Case) -> Res
             .notes
             .warn(format!("the case is saved, but was not judged: {error:#}")),
     }
-    if case.answer.is_none() && !case.terms.is_for_limits && !problem.settings.has_referee() {
+    if case.answer.is_none() && !case.options.limits_only && !problem.settings.has_referee() {
         let answer = text::path(case.input.path.with_extension("out"));
         let command = rerun.add_missing(&problem.location.cases_folder);
         Console::Stdout.print(format!("It has no answer yet. Write {answer}, or run: {command}"))?;
@@ -110,10 +110,10 @@ fn show(problem: &Problem, builder: &Builder, rerun: &Rerun, case: &Case) -> Res
 fn judge(problem: &Problem, builder: &Builder, rerun: &Rerun, case: &Case) -> Result<Verdict> {
     let cases = Cases::from(case.clone());
     let solution = problem.solution(None)?;
-    let jury = steps::jury(builder, false)?;
+    let evaluator = steps::evaluator(builder, false)?;
     let judging = Judging {
         builder,
-        jury: &jury,
+        evaluator: &evaluator,
         solution: &solution,
         cases: &cases,
         console: Console::Stdout,

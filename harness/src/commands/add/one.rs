@@ -120,7 +120,7 @@ impl Adding<'_> {
     fn stage_pipe(&self) -> Result<Staged> {
         let stdin = io::stdin().take(LARGEST_PIPE.0);
         let decoded = process::while_idle(|| self.problem.settings.decoding.apply(stdin));
-        let staged = self.store.stage(decoded.context("cannot read stdin")?)?;
+        let staged = self.store.stage(decoded)?;
         let is_all_read = io::stdin().read(&mut [0])? == 0;
         ensure!(
             is_all_read,
@@ -143,7 +143,10 @@ impl Adding<'_> {
         if text.trim_ascii().is_empty() {
             return Ok(None);
         }
-        let mended = keyboard::mend(decode::whole(&text)?, self.problem.settings.decoding)?;
+        let mended = keyboard::mend(
+            decode::text(&text).replace("\r\n", "\n").into(),
+            self.problem.settings.decoding,
+        )?;
         self.store.stage(mended.as_slice()).map(Some)
     }
 

@@ -68,7 +68,7 @@ impl<'a> Trusted<'a> {
         let unanswered: Vec<&Case> = cases
             .list
             .iter()
-            .filter(|case| case.answer.is_none() && !case.terms.is_missing && !case.terms.is_for_limits)
+            .filter(|case| case.answer.is_none() && !case.options.is_missing && !case.options.limits_only)
             .collect();
         if unanswered.is_empty() {
             Console::Stdout.print("Every case has its answer already")?;

@@ -10,7 +10,7 @@ use crate::base::{Points, files, text};
 use crate::problem::package::{Claim, Demand, Verdicts, kattis};
 use crate::settings::Language;
 use crate::source;
-use crate::verdict::{CaseResult, Run, Standing, Verdict};
+use crate::verdict::{CaseResult, Run, Severity, Verdict};
 
 pub enum Expectation {
     /// From a comment: some case gets it, and every other one AC.
@@ -74,7 +74,7 @@ impl Expectation {
     /// Whether the case shows the fault that is expected, or one that is not allowed. A claim about groups, scores
     /// or messages takes all the cases.
     pub fn is_settled_by(&self, case: &CaseResult) -> bool {
-        let is_fault = case.verdict.standing() >= Standing::Fault;
+        let is_fault = case.verdict.severity() >= Severity::Fault;
         let Self::Claimed(claim) = self else { return is_fault };
         let is_plain = |demand: &Demand| demand.scope.is_none() && demand.score.is_none() && demand.message.is_none();
         let is_forbidden = claim.0.iter().any(|demand| !ends_in(case, demand.permitted));

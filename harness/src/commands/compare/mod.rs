@@ -20,7 +20,7 @@ use crate::problem::{Case, Cases, Choice, Problem};
 use crate::process::Runner;
 use crate::report::{self, Console, Progress, Rerun};
 use crate::source;
-use crate::verdict::{Jury, Keep, Run, Verdict};
+use crate::verdict::{Evaluator, Keep, Run, Verdict};
 
 const PYTHON_2: &str = "it is in Python 2, and only Python 3 is run";
 
@@ -67,12 +67,12 @@ pub fn run(args: &Arguments, rerun: &Rerun, notes: &Notes) -> Result<Status> {
     let solutions = solutions::find(&problem, &args.paths, notes)?;
     let cases = problem.cases(None, notes)?;
     let builder = steps::builder(&problem, &runner, notes);
-    let mut jury = Jury {
+    let mut evaluator = Evaluator {
         jobs,
-        ..steps::jury(&builder, false)?
+        ..steps::evaluator(&builder, false)?
     };
     if solutions.iter().any(asks_for_a_message) {
-        jury.keep = Keep::Everything;
+        evaluator.keep = Keep::Everything;
     }
     if args.format == Format::Human {
         let subject = format!(
@@ -80,13 +80,13 @@ pub fn run(args: &Arguments, rerun: &Rerun, notes: &Notes) -> Result<Status> {
             text::count(solutions.len(), "solution"),
             text::count(cases.list.len(), "case")
         );
-        Console::Stdout.print(report::heading(&subject, None, &jury))?;
+        Console::Stdout.print(report::heading(&subject, None, &evaluator))?;
     }
 
     let bench = Bench {
         problem: &problem,
         cases: &cases,
-        jury: &jury,
+        evaluator: &evaluator,
         builder: &builder,
         fail_fast: args.fail_fast,
     };
@@ -124,7 +124,7 @@ pub fn run(args: &Arguments, rerun: &Rerun, notes: &Notes) -> Result<Status> {
 struct Bench<'a> {
     problem: &'a Problem,
     cases: &'a Cases,
-    jury: &'a Jury<'a>,
+    evaluator: &'a Evaluator<'a>,
     builder: &'a Builder<'a>,
     fail_fast: bool,
 }
@@ -147,7 +147,7 @@ impl Bench<'_> {
         } else if language.is_none() && solution.submission.is_some_and(|it| it.is_python_2) {
             Err(PYTHON_2.into())
         } else {
-            match steps::build(self.builder, path, self.jury.options(Purpose::Solution)) {
+            match steps::build(self.builder, path, self.evaluator.options(Purpose::Solution)) {
                 Err(error) if error.is::<Unavailable>() => Err(error.root_cause().to_string().replace('\n', "; ")),
                 build => Ok(build?),
             }
@@ -215,12 +215,12 @@ impl Bench<'_> {
         if let Some(program) = &build.program {
             let mut waiting = observed.iter_mut();
             results = self
-                .jury
+                .evaluator
                 .all_cases(runner, program, &self.cases.list, notes, |_, result| {
-                    if let (Some(observed), Some(evidence)) = (waiting.next(), &result.evidence)
+                    if let (Some(observed), Some(details)) = (waiting.next(), &result.details)
                         && asks_for_a_message(solution)
                     {
-                        observed.said.clone_from(&evidence.referee);
+                        observed.said.clone_from(&details.referee);
                     }
                     progress.advance();
                     if self.fail_fast && expected.is_settled_by(result) {

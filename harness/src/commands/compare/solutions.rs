@@ -152,7 +152,7 @@ impl<'a> Search<'a> {
 
     fn add_sources(&mut self, folder: &Path) -> Result<()> {
         let mut known = BTreeMap::new();
-        for path in files::walk(folder, &[CASES, "target", "node_modules"]).map(|path| files::tidy(&path)) {
+        for path in files::walk(folder, &[CASES, "target", "node_modules"]).map(|path| files::normalize(&path)) {
             match self.problem.settings.languages.of(&path) {
                 _ if self.problem.is_tool(&path) => {}
                 Some(language) => drop(known.insert(path, language)),

@@ -19,7 +19,7 @@ use crate::compile::{Builder, Purpose};
 use crate::problem::{Choice, Problem};
 use crate::process::Runner;
 use crate::report::{self, Closed, Console, Rerun};
-use crate::verdict::{Jury, Verdict};
+use crate::verdict::{Evaluator, Verdict};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -141,14 +141,14 @@ fn judge(
 ) -> Result<Verdict> {
     let cases = problem.cases(Some(solution), builder.notes)?;
     let console = if args.stdout { Console::Stderr } else { Console::Stdout };
-    let jury = Jury {
+    let evaluator = Evaluator {
         keep: steps::keep_for(console),
         jobs: args.flags.jobs_for(cases.list.len()),
-        ..steps::jury(builder, false)?
+        ..steps::evaluator(builder, false)?
     };
     let judging = Judging {
         builder,
-        jury: &jury,
+        evaluator: &evaluator,
         solution,
         cases: &cases,
         console,

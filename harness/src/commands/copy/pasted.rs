@@ -67,9 +67,10 @@ impl<'a> Pasted<'a> {
             other => pasted.code = bundler.bundle(solution, other)?,
         }
         for path in &bundler.converted {
-            builder
-                .notes
-                .advise(format!("{} is not UTF-8, so it was read as GBK", text::path(path)));
+            builder.notes.advise(format!(
+                "{} is not UTF-8, so its encoding was detected; check any text outside ASCII",
+                text::path(path)
+            ));
         }
         pasted.parts = bundler.parts;
         Ok(pasted)
@@ -134,7 +135,7 @@ impl<'a> Pasted<'a> {
         let comes_with_grader = grader.is_some_and(|it| files::path_below(files::folder_of(it), file).is_some());
         comes_with_grader
             || self.headers.is_systems(file)
-            || names.any(|name| c::is_listed(&files::slashed(&name), &self.headers.of_judge))
+            || names.any(|name| c::is_listed(&files::to_slash(&name), &self.headers.of_judge))
     }
 
     /// Why the judge would not even take the text.

@@ -197,8 +197,8 @@ impl Stage {
         let scratch = Scratch::new()?;
         let stdin = scratch.join("stdin");
         let folder = scratch.join("work");
-        files::create_folder(&folder)?;
-        files::create(&stdin)?;
+        fs_err::create_dir_all(&folder)?;
+        fs_err::File::create(&stdin)?;
         let input = named
             .input
             .as_ref()

@@ -77,7 +77,7 @@ impl Archive {
             // Chinese Windows writes names in GBK, where the format would have code page 437.
             let raw = entry.name_raw();
             let is_legacy = str::from_utf8(raw).is_err() && raw.iter().any(|&byte| byte >= PAST_THE_LETTERS);
-            let name = match decode::utf8_or_gbk(raw) {
+            let name = match Some(decode::text(raw)) {
                 Some(name) if is_legacy => name,
                 _ => entry.name()?,
             };

@@ -51,7 +51,7 @@ pub struct Batch {
 
 impl Post {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let json = decode::whole(bytes)?;
+        let json = decode::text(bytes).into_owned().into_bytes();
         serde_json::from_slice(&json).map_err(|error| anyhow!(text::clip(&text::escape(error.to_string()), 200)))
     }
 

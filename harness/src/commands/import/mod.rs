@@ -200,7 +200,7 @@ fn take(args: &Arguments, mut offer: Offer, notes: &Notes) -> Result<()> {
 
 /// Imports what was pasted as an input, if it is a whole page instead. `is_cut` says that a line has lost its end.
 pub fn take_if_page(pasted: &[u8], is_cut: bool, problem: &Problem, notes: &Notes) -> Result<bool> {
-    let pasted = decode::lossy(pasted);
+    let pasted = decode::text(pasted).into_owned();
     if problem.settings.decoding == Decoding::Raw || !page::looks_like_page(&pasted) {
         return Ok(false);
     }
@@ -246,7 +246,7 @@ fn save(offer: &Offer, problem: &Problem, judge: Option<&str>, notes: &Notes) ->
 
     let folder = &problem.location.cases_folder;
     let merged = merge::merge(folder, &offer.cases, problem.settings.decoding)?;
-    files::create_folder(folder)?;
+    fs_err::create_dir_all(folder)?;
     let settled = settle(offer, problem, judge, notes);
     summary::print(offer, folder, &merged, settled.as_deref().unwrap_or_default())?;
     for warning in &offer.warnings {

@@ -82,7 +82,10 @@ impl Offer {
             bytes.len() as u64 <= largest.0,
             "{source} is over the limit of {largest}"
         );
-        let text = decode::whole(&bytes).with_context(cannot_read)?;
+        let text = decode::text(&bytes)
+            .replace("\r\n", "\n")
+            .replace('\r', "\n")
+            .into_bytes();
 
         let neither = format!("{source} is neither a problem's page nor Competitive Companion's JSON");
         if text.trim_ascii_start().starts_with(b"{") {
@@ -90,7 +93,7 @@ impl Offer {
             post.check_limits().with_context(|| format!("cannot import {source}"))?;
             return post.offer();
         }
-        let mut text = decode::lossy(&text);
+        let mut text = decode::text(&text).into_owned();
         if source.ends_with(".html") || source.ends_with(".htm") || page::html::is_html(&text) {
             text = page::html::to_text(&text);
         }

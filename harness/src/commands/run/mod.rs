@@ -19,7 +19,7 @@ use crate::problem::{Choice, Location, Problem};
 use crate::process::Runner;
 use crate::report::json::JsonRun;
 use crate::report::{Console, Rerun, json, junit, quickfix};
-use crate::verdict::{Jury, Keep, Verdict};
+use crate::verdict::{Evaluator, Keep, Verdict};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -113,7 +113,7 @@ fn run_and_report(
         rebuilds: args.rebuild,
         ..steps::builder(problem, round.runner, notes)
     };
-    let jury = Jury {
+    let evaluator = Evaluator {
         keep: match args.format {
             Format::Human if args.verbose => Keep::Everything,
             Format::Human => steps::keep_for(Console::Stdout),
@@ -122,7 +122,7 @@ fn run_and_report(
         },
         jobs: args.flags.jobs_for(cases.list.len()),
         fail_fast: args.fail_fast,
-        ..steps::jury(&builder, round.debug)?
+        ..steps::evaluator(&builder, round.debug)?
     };
 
     // The next run may take another of the problems that stand side by side.
@@ -136,7 +136,7 @@ fn run_and_report(
     };
     let judging = Judging {
         builder: &builder,
-        jury: &jury,
+        evaluator: &evaluator,
         solution,
         cases: &cases,
         console,

@@ -13,7 +13,7 @@ use crate::commands::Status;
 use crate::problem::Case;
 use crate::report::{self, Console, Progress, Rows};
 use crate::shape::{Extreme, Shape};
-use crate::verdict::{Standing, Verdict};
+use crate::verdict::{Severity, Verdict};
 
 impl Session<'_> {
     pub fn try_largest(&self, shape: &Shape) -> Result<Status> {
@@ -24,7 +24,7 @@ impl Session<'_> {
         let cases = Vec::from_iter(inputs.iter().map(|input| Case::clone(input)));
         let mut rows = Rows::new(&cases, usize::MAX);
         let results = stress
-            .jury
+            .evaluator
             .all_cases(runner, &stress.solution, &cases, notes, |case, result| {
                 // The message has room for it, and a pass has no other news.
                 if result.verdict == Verdict::Accepted {
@@ -42,7 +42,7 @@ impl Session<'_> {
             .unwrap_or_default();
         let judged = cases.iter().zip(results);
         let mut failures = Vec::from_iter(judged.filter(|(_, result)| result.verdict != Verdict::Accepted));
-        if let Some((_, broken)) = failures.iter().find(|(_, it)| it.verdict.standing() != Standing::Fault) {
+        if let Some((_, broken)) = failures.iter().find(|(_, it)| it.verdict.severity() != Severity::Fault) {
             super::show(broken)?;
             return Ok(Status::Unjudged);
         }

@@ -23,10 +23,10 @@ use crate::base::{Notes, text};
 use crate::compile::Purpose;
 use crate::problem::cases::merge::{self, Change, Merged};
 use crate::problem::{Case, Choice, Problem};
-use crate::process::{Reprieve, Runner};
+use crate::process::{DeferredInterrupt, Runner};
 use crate::report::{self, Console, Rerun, failure};
 use crate::settings::Words;
-use crate::verdict::{CaseResult, Standing, Verdict};
+use crate::verdict::{CaseResult, Severity, Verdict};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -122,7 +122,7 @@ pub fn run(args: &Arguments, rerun: &Rerun, notes: &Notes) -> Result<Status> {
         return Ok(Status::Failed);
     };
     let toolchain = builder.judges_own(&source, Purpose::Solution)?;
-    Console::Stdout.print(report::heading(&text::path(&source), toolchain, &stress.jury))?;
+    Console::Stdout.print(report::heading(&text::path(&source), toolchain, &stress.evaluator))?;
     Console::Stdout.print(stress.helpers().dimmed())?;
 
     let session = Session {
@@ -195,12 +195,12 @@ impl Session<'_> {
     ) -> Result<Status> {
         let Self { stress, notes, .. } = self;
         let CaseResult { verdict, message, .. } = &original.result;
-        if verdict.standing() != Standing::Fault {
+        if verdict.severity() != Severity::Fault {
             show(&original.result)?;
             return Ok(Status::Unjudged);
         }
         // From here on there is something to lose, so Ctrl-C only ends the shrinking.
-        let _reprieve = Reprieve::begin();
+        let _deferred = DeferredInterrupt::begin();
         let badge = report::badge(*verdict);
         Console::Stdout.print(format!("{badge}  {}: {message}", text::escape(&original.case.name)))?;
         let smaller = if self.args.no_shrink {
@@ -216,8 +216,8 @@ impl Session<'_> {
             }
             let Judged { case, result } = &mut original;
             stress
-                .jury
-                .find_culprit(self.runner, &stress.solution, case, result, notes);
+                .evaluator
+                .find_failing_test(self.runner, &stress.solution, case, result, notes);
             return self.save(&[case.named(name.into())], original.result);
         };
         let mut cases = vec![smaller.case.named(name.into())];
@@ -241,7 +241,7 @@ impl Session<'_> {
         }
         show(&result)?;
         let merged = merged?;
-        if cases[0].terms.is_for_limits {
+        if cases[0].options.limits_only {
             let names = Vec::from_iter(merged.iter().map(|it| it.case.name.clone()));
             editor::list_as_unanswered(self.problem, &names)?;
         }

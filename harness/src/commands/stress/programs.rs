@@ -14,14 +14,14 @@ use crate::problem::{Case, CaseFile};
 use crate::process::{Exit, NATIVE_LINE_END, Runner};
 use crate::report::Console;
 use crate::settings::{Limits, Placeholders, Protocol};
-use crate::shape::{Restraint, Shape};
-use crate::verdict::{Call, CaseResult, Jury, Standing, Trouble};
+use crate::shape::{Shape, SizeLimit};
+use crate::verdict::{Call, CaseResult, Evaluator, Severity, ToolFailure};
 
 /// The exit status with which a Kattis validator accepts.
 const KATTIS_VALID: Exit = Exit::Status(42);
 
 pub struct Stress<'a> {
-    pub jury: Jury<'a>,
+    pub evaluator: Evaluator<'a>,
     pub solution: Program,
     /// The one that the user gave.
     pub shape: Option<Shape>,
@@ -52,14 +52,14 @@ impl<'a> Stress<'a> {
         let generator = tool("generator", &settings.generator, Purpose::Tool)?;
         let reference = tool("reference", &settings.reference, Purpose::Reference)?;
         let validator = tool("validator", &settings.validator, Purpose::Tool)?;
-        let jury = steps::jury(builder, debug)?;
+        let evaluator = steps::evaluator(builder, debug)?;
 
-        let options = jury.options(Purpose::Solution);
+        let options = evaluator.options(Purpose::Solution);
         let Some(solution) = steps::solution(builder, source, options, Console::Stdout)? else {
             return Ok(None);
         };
         Ok(Some(Self {
-            jury,
+            evaluator,
             solution,
             shape,
             generator,
@@ -75,7 +75,7 @@ impl<'a> Stress<'a> {
         let named = |role, program: &Program| format!("{role} {}", text::path(&program.source));
         let mut parts = Vec::new();
         if let Some(generator) = &self.generator {
-            let args = text::escape(self.jury.settings.generator_args.to_string());
+            let args = text::escape(self.evaluator.settings.generator_args.to_string());
             parts.push(format!("{} {args}", named("generator", generator)).trim_end().into());
         } else if let Some(shape) = &self.shape {
             parts.push(format!("shape {}", text::escape(shape.to_string().replace('\n', "; "))));
@@ -86,7 +86,7 @@ impl<'a> Stress<'a> {
     }
 
     pub fn checks_answers(&self) -> bool {
-        self.reference.is_some() || self.jury.settings.has_referee()
+        self.reference.is_some() || self.evaluator.settings.has_referee()
     }
 
     pub fn warn_of_what_cannot_be_found(&self, notes: &Notes) {
@@ -95,8 +95,8 @@ impl<'a> Stress<'a> {
                 notes.warn("the reference is the solution itself, so no wrong answer can be found");
             }
             Some(_) => {}
-            None if self.jury.interactor.is_some() => {}
-            None if self.jury.checker.is_some() => {
+            None if self.evaluator.interactor.is_some() => {}
+            None if self.evaluator.checker.is_some() => {
                 notes.warn("there is no reference, so the checker gets empty answers");
             }
             None => notes.advise("with no --reference, answers were not checked: only crashes and limits were"),
@@ -104,13 +104,13 @@ impl<'a> Stress<'a> {
     }
 
     /// The inner error is a failure of the generator.
-    pub fn generate(&self, runner: &Runner, seed: u64, restraint: Restraint) -> Result<Result<TemporaryCase, String>> {
+    pub fn generate(&self, runner: &Runner, seed: u64, size_limit: SizeLimit) -> Result<Result<TemporaryCase, String>> {
         let name = format!("seed {seed}");
         let Some(program) = &self.generator else {
             let shape = self.shape.as_ref().context("there is no generator and no shape")?;
-            return self.cases.with_input(&name, &shape.generate(seed, restraint)?).map(Ok);
+            return self.cases.with_input(&name, &shape.generate(seed, size_limit)?).map(Ok);
         };
-        let words = &self.jury.settings.generator_args;
+        let words = &self.evaluator.settings.generator_args;
         let mut args = words.expand(&Placeholders::from([("seed", seed.to_string().into())]), &[]);
         if !words.mentions("seed") {
             args.push(seed.to_string().into());
@@ -131,18 +131,18 @@ impl<'a> Stress<'a> {
     }
 
     /// Gives the case the reference's answer. In an interaction the reference must pass instead.
-    pub fn consult_reference(&self, runner: &Runner, case: &mut TemporaryCase) -> Result<Option<Trouble>> {
+    pub fn consult_reference(&self, runner: &Runner, case: &mut TemporaryCase) -> Result<Option<ToolFailure>> {
         let Some(program) = &self.reference else {
             if !self.checks_answers() {
                 case.leave_unanswered();
             }
             return Ok(None);
         };
-        let trouble = if self.jury.interactor.is_some() {
-            let result = self.jury.one_case(runner, program, self.limits, case)?;
-            (result.verdict.standing() == Standing::Fault).then_some(Trouble {
+        let trouble = if self.evaluator.interactor.is_some() {
+            let result = self.evaluator.one_case(runner, program, self.limits, case)?;
+            (result.verdict.severity() == Severity::Fault).then_some(ToolFailure {
                 text: result.message,
-                is_past_a_limit: false,
+                exceeded_limit: false,
             })
         } else {
             let answer = case.add_answer();
@@ -151,16 +151,17 @@ impl<'a> Stress<'a> {
                 args: &[],
                 limits: self.limits,
             };
-            call.capture_answer(runner, &self.jury.settings.named_files, &case.input, &answer.path)?
+            call.capture_answer(runner, &self.evaluator.settings.named_files, &case.input, &answer.path)?
         };
-        Ok(trouble.map(|trouble| Trouble {
+        Ok(trouble.map(|trouble| ToolFailure {
             text: format!("the reference {} failed: {}", text::path(&program.source), trouble.text),
             ..trouble
         }))
     }
 
     pub fn judge_solution(&self, runner: &Runner, case: &Case) -> Result<CaseResult> {
-        self.jury.one_case(runner, &self.solution, self.jury.limits, case)
+        self.evaluator
+            .one_case(runner, &self.solution, self.evaluator.limits, case)
     }
 
     /// The validator's objection, if there is a validator and it has one.
@@ -168,7 +169,7 @@ impl<'a> Stress<'a> {
         let Some(program) = &self.validator else {
             return Ok(None);
         };
-        let settings = self.jury.settings;
+        let settings = self.evaluator.settings;
         let mut spare = self.cases.unwritten("validation");
         let output = spare.add_answer();
         let mut input = input.clone();
@@ -193,7 +194,7 @@ impl<'a> Stress<'a> {
 
 fn change_line_ends(from: &CaseFile, to: &CaseFile, line_end: &str) -> Result<()> {
     let mut reader = BufReader::new(from.open()?);
-    let mut writer = BufWriter::new(files::create(&to.path)?);
+    let mut writer = BufWriter::new(fs_err::File::create(&to.path)?);
     let mut line = Vec::new();
     while reader.read_until(b'\n', &mut line)? > 0 {
         if line.pop_if(|byte| *byte == b'\n').is_some() {

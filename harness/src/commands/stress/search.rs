@@ -11,9 +11,9 @@ use super::shapes::{MOST_SAMPLES, Sample};
 use crate::base::{Notes, Time, text};
 use crate::process::Runner;
 use crate::report::{self, Progress};
-use crate::shape::Restraint;
+use crate::shape::SizeLimit;
 use crate::verdict::pool::Pool;
-use crate::verdict::{Trouble, Verdict};
+use crate::verdict::{ToolFailure, Verdict};
 
 /// So many runs on one input are no chance.
 const SUSPICIOUS_REPEATS: usize = 10;
@@ -44,7 +44,7 @@ pub struct Searched {
 enum Tried {
     /// With the digest of its input.
     Answered(u128, Box<Judged>),
-    Unanswered(Trouble),
+    Unanswered(ToolFailure),
 }
 
 impl Stress<'_> {
@@ -52,7 +52,7 @@ impl Stress<'_> {
         report::warnings(notes);
         let started = Instant::now();
         let progress = Progress::bar("searching", seeds.count);
-        let mut restraint = Restraint::NONE;
+        let mut size_limit = SizeLimit::NONE;
         let mut passed = 0;
         let mut digests = HashSet::new();
         let mut slowest = Duration::ZERO;
@@ -60,7 +60,7 @@ impl Stress<'_> {
         // It starts anew, with smaller inputs, wherever the reference could not keep up.
         while passed < seeds.count && find.is_none() {
             let first = seeds.first + passed as u64;
-            let current = restraint;
+            let current = size_limit;
             let try_one = |runner: &Runner, index: usize| self.try_seed(runner, first + index as u64, current);
             Pool::of(jobs).in_order(runner, seeds.count - passed, try_one, |tried| {
                 let seed = seeds.first + passed as u64;
@@ -70,11 +70,11 @@ impl Stress<'_> {
                         outcome
                     }
                     Tried::Unanswered(trouble) => {
-                        restraint = self.ease(current, seed, &trouble, notes)?;
+                        size_limit = self.ease(current, seed, &trouble, notes)?;
                         return Ok(ControlFlow::Break(()));
                     }
                 };
-                outcome.result.advice.drain(..).for_each(|note| notes.add(note));
+                notes.extend(outcome.result.advice.drain(..));
                 if outcome.result.verdict != Verdict::Accepted {
                     find = Some((seed, *outcome));
                     return Ok(ControlFlow::Break(()));
@@ -108,8 +108,8 @@ impl Stress<'_> {
         Ok(Searched { find, tally })
     }
 
-    fn try_seed(&self, runner: &Runner, seed: u64, restraint: Restraint) -> Result<Tried> {
-        let mut case = self.generate(runner, seed, restraint)?.map_err(Error::msg)?;
+    fn try_seed(&self, runner: &Runner, seed: u64, size_limit: SizeLimit) -> Result<Tried> {
+        let mut case = self.generate(runner, seed, size_limit)?.map_err(Error::msg)?;
         if let Some(trouble) = self.consult_reference(runner, &mut case)? {
             return Ok(Tried::Unanswered(trouble));
         }
@@ -118,9 +118,9 @@ impl Stress<'_> {
     }
 
     /// A shape states the problem's bounds, which brute force is not meant to reach.
-    fn ease(&self, restraint: Restraint, seed: u64, trouble: &Trouble, notes: &Notes) -> Result<Restraint> {
-        let can_ease = trouble.is_past_a_limit && self.generator.is_none();
-        let Some(tighter) = restraint.tightened(seed).filter(|_| can_ease) else {
+    fn ease(&self, size_limit: SizeLimit, seed: u64, trouble: &ToolFailure, notes: &Notes) -> Result<SizeLimit> {
+        let can_ease = trouble.exceeded_limit && self.generator.is_none();
+        let Some(tighter) = size_limit.tightened(seed).filter(|_| can_ease) else {
             bail!("on seed {seed}, {}", trouble.text);
         };
         notes.advise(format!(
@@ -133,7 +133,7 @@ impl Stress<'_> {
     pub fn samples(&self, runner: &Runner, seeds: Seeds, jobs: usize) -> Result<Vec<Sample>> {
         let started = Instant::now();
         let generate = |runner: &Runner, index: usize| {
-            match self.generate(runner, seeds.first.wrapping_add(index as u64), Restraint::NONE)? {
+            match self.generate(runner, seeds.first.wrapping_add(index as u64), SizeLimit::NONE)? {
                 Ok(case) => Sample::of(&case),
                 // The user may not have asked for this seed.
                 Err(_) => Ok(None),

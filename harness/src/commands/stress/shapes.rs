@@ -34,7 +34,7 @@ impl Sample {
 
     /// Of the smallest.
     pub fn of_cases(cases: &[Case]) -> Result<Vec<Self>> {
-        let mut cases = Vec::from_iter(cases.iter().filter(|case| !case.terms.is_missing));
+        let mut cases = Vec::from_iter(cases.iter().filter(|case| !case.options.is_missing));
         cases.sort_by_cached_key(|case| case.input.size());
         let mut samples = Vec::new();
         for case in cases.into_iter().take(MOST_SAMPLES) {
@@ -65,7 +65,7 @@ pub fn given(problem: &Problem, solution: &Path) -> Result<Option<Shape>> {
     };
     for case in cases_if_any(problem, solution)
         .iter()
-        .filter(|case| !case.terms.is_missing)
+        .filter(|case| !case.options.is_missing)
     {
         let input = case.input.read(Size(u64::MAX))?;
         shape.check(&text::lossless(&input)).with_context(|| {

@@ -43,7 +43,7 @@ impl TemporaryCases {
 
     pub fn copy_of(&self, original: &Case) -> Result<TemporaryCase> {
         let mut case = self.unwritten(&original.name);
-        case.0.terms = original.terms.clone();
+        case.0.options = original.options.clone();
         files::write(&case.input.path, original.input.open()?)?;
         if let Some(answer) = &original.answer {
             files::write(&case.add_answer().path, answer.open()?)?;

@@ -141,7 +141,7 @@ pub fn complete(job: &Job, command: Invocation) -> Result<Invocation> {
     let args = &mut command.args;
     drop_idle_x_none(args, job.sources.folder());
     // Under `-Werror` they would change the verdict. They come first, so that the user can turn them off.
-    if job.options.purpose.is_on_trial() && !args.iter().any(|arg| arg == "-Werror") {
+    if job.options.purpose.is_judged() && !args.iter().any(|arg| arg == "-Werror") {
         let start = driver.start.args.len();
         args.splice(start..start, WARNINGS.map(OsString::from));
     }

@@ -58,7 +58,7 @@ fn include_path(job: &Job, command: &Invocation) -> BTreeSet<PathBuf> {
     }
     folders
         .iter()
-        .map(|folder| files::tidy(&job.sources.folder().join(folder)))
+        .map(|folder| files::normalize(&job.sources.folder().join(folder)))
         .collect()
 }
 

@@ -2,14 +2,12 @@
 
 use std::collections::HashSet;
 use std::ffi::OsString;
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::flags::Driver;
 use super::{is_source, searched_folders};
-use crate::base::files::cannot;
 use crate::base::{Edited, files};
 use crate::compile::cache::{Compilation, Input};
 use crate::compile::job::{Job, ONLINE_JUDGE};
@@ -96,7 +94,7 @@ fn listed_under(heading: &str, log: &str, job: &Job) -> Vec<PathBuf> {
     let lines = log.lines().skip_while(|line| !line.starts_with(heading)).skip(1);
     let folders = lines.map_while(|line| line.strip_prefix(' '));
     folders
-        .map(|folder| files::tidy(&job.sources.folder().join(folder)))
+        .map(|folder| files::normalize(&job.sources.folder().join(folder)))
         .collect()
 }
 
@@ -179,7 +177,7 @@ impl Preprocessed {
             return Ok(Err(compilation));
         }
         let path = driver.job.workshop.join("preprocessed");
-        let output = fs::read(&path).with_context(cannot("read", &path))?;
+        let output = fs_err::read(&path)?;
         Ok(Ok(Self::parse(output, compilation.read)))
     }
 

@@ -319,7 +319,7 @@ impl Pairing<'_> {
         for case in others {
             let mut name = case.wished_name();
             if name.is_empty() || layout.named.contains_key(&name) {
-                name = files::slashed(&case.files.inputs[0]);
+                name = files::to_slash(&case.files.inputs[0]);
             }
             while layout.named.contains_key(&name) {
                 name.push('+');
@@ -395,7 +395,7 @@ struct Marked {
 
 impl Marked {
     fn new(path: &Path) -> Self {
-        let text = files::slashed(path);
+        let text = files::to_slash(path);
         let is_data = !words::is_no_data(path) || words::plain_role(path).is_some();
         let marks = if is_data { words::marks(&text) } else { Vec::new() };
         Self { text, marks, is_data }

@@ -27,7 +27,7 @@ pub struct Case {
     pub name: String,
     pub input: CaseFile,
     pub answer: Option<CaseFile>,
-    pub terms: Arc<Terms>,
+    pub options: Arc<CaseOptions>,
 }
 
 impl Case {
@@ -36,13 +36,13 @@ impl Case {
             name,
             input,
             answer,
-            terms: Arc::default(),
+            options: Arc::default(),
         }
     }
 
     /// It then passes within the limits.
     pub fn leave_unanswered(&mut self) {
-        Arc::make_mut(&mut self.terms).is_for_limits = true;
+        Arc::make_mut(&mut self.options).limits_only = true;
     }
 
     pub fn files(&self) -> impl Iterator<Item = &CaseFile> {
@@ -71,7 +71,7 @@ impl CaseFile {
     }
 
     pub fn open(&self) -> Result<Box<dyn Read>> {
-        let decoded = File::open(&self.path).and_then(|file| self.decoding.apply(file));
+        let decoded = File::open(&self.path).map(|file| self.decoding.apply(file));
         decoded.with_context(cannot("read", &self.path))
     }
 
@@ -102,7 +102,9 @@ impl CaseFile {
 
     /// Tells contents apart, however they were saved.
     pub fn digest(&self) -> Result<u128> {
-        files::digest(self.open()?).with_context(cannot("read", &self.path))
+        let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();
+        std::io::copy(&mut self.open()?, &mut hasher)?;
+        Ok(hasher.digest128())
     }
 
     /// As it is stored.
@@ -113,7 +115,7 @@ impl CaseFile {
 
 /// How a case is judged and scored, beyond what the problem's settings say.
 #[derive(Clone, Debug, Default)]
-pub struct Terms {
+pub struct CaseOptions {
     pub rules: Option<Rules>,
     pub referee_args: Option<Vec<String>>,
     /// The most that a checker can give for the case.
@@ -126,7 +128,7 @@ pub struct Terms {
     /// Without an answer it is not judged, even by a checker.
     pub needs_answer: bool,
     /// It has no answer on purpose, and tests only the limits.
-    pub is_for_limits: bool,
+    pub limits_only: bool,
     /// Its package names it, but it was not generated.
     pub is_missing: bool,
 }
@@ -222,7 +224,7 @@ impl Cases {
             folder: folder.into(),
             ..Self::default()
         };
-        let usual_terms = Arc::<Terms>::default();
+        let usual_terms = Arc::<CaseOptions>::default();
         for (name, files) in layout.named {
             let in_folder = |path: &PathBuf| CaseFile::new(folder.join(path), decoding);
             let input = match &files.inputs[..] {
@@ -257,7 +259,7 @@ impl Cases {
                 name,
                 input: in_folder(input),
                 answer,
-                terms: usual_terms.clone(),
+                options: usual_terms.clone(),
             });
         }
         for path in layout.lookalikes {
@@ -338,7 +340,7 @@ impl Cases {
 
 /// `keep` gets each file's path below the folder. A folder that does not exist has no files.
 fn survey(folder: &Path, keep: impl Fn(&Path) -> bool) -> Result<Layout> {
-    let folder = files::openable(folder);
+    let folder = files::or_current(folder);
     if folder.symlink_metadata().is_err() {
         return Ok(Layout::default());
     }

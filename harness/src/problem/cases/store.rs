@@ -75,9 +75,9 @@ fn remove_if_empty(folder: &Path) {
 
 impl Store {
     pub fn open(folder: &Path) -> Result<Self> {
-        let is_new = !files::openable(folder).exists();
+        let is_new = !files::or_current(folder).exists();
         let made = is_new.then(|| RemovedIfEmpty::new(folder));
-        files::create_folder(folder)?;
+        fs_err::create_dir_all(folder)?;
         Ok(Self {
             folder: folder.into(),
             staging: Scratch::within(folder)?,
@@ -95,7 +95,7 @@ impl Store {
 
     pub fn stage(&self, mut content: impl Read) -> Result<Staged> {
         let staged = self.blank()?;
-        let mut file = files::create(staged.path())?;
+        let mut file = fs_err::File::create(staged.path())?;
         io::copy(&mut content, &mut file).with_context(cannot("save a case in", &self.folder))?;
         Ok(staged)
     }

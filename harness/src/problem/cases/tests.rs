@@ -4,7 +4,7 @@ use proptest::sample::select;
 use super::layout::Files;
 use super::words::{ANSWER_WORDS, INPUT_WORDS};
 use super::*;
-use crate::base::files::slashed;
+use crate::base::files::to_slash;
 use crate::base::testing::{seeded, text_of};
 
 fn layout(paths: &[impl AsRef<Path>]) -> Layout {
@@ -14,7 +14,7 @@ fn layout(paths: &[impl AsRef<Path>]) -> Layout {
 /// "NAME: INPUTS > ANSWERS (SPARE ANSWERS)" for each case, and "? PATH" for each lookalike.
 fn described(paths: &str) -> Vec<String> {
     let layout = layout(&paths.split(' ').collect::<Vec<_>>());
-    let list = |paths: &[PathBuf]| paths.iter().map(|path| slashed(path)).collect::<Vec<_>>().join(" ");
+    let list = |paths: &[PathBuf]| paths.iter().map(|path| to_slash(path)).collect::<Vec<_>>().join(" ");
     let mut lines = Vec::new();
     for (name, files) in &layout.named {
         let mut line = format!("{name}: {} > {}", list(&files.inputs), list(&files.answers));
@@ -23,7 +23,7 @@ fn described(paths: &str) -> Vec<String> {
         }
         lines.push(line.trim_end().to_owned());
     }
-    lines.extend(layout.lookalikes.iter().map(|path| format!("? {}", slashed(path))));
+    lines.extend(layout.lookalikes.iter().map(|path| format!("? {}", to_slash(path))));
     lines
 }
 
@@ -102,7 +102,7 @@ fn a_missing_answer_belongs_where_its_neighbours_are() {
         (["p.in.1a", "p.out.1a", "p.in.2"], "p.2", "p.out.2"),
         (["I.1", "O.1", "I.2"], "2", "O.2"),
     ] {
-        assert_eq!(slashed(&layout(&paths).named[name].answer_place().unwrap()), place);
+        assert_eq!(to_slash(&layout(&paths).named[name].answer_place().unwrap()), place);
     }
 }
 

@@ -159,7 +159,7 @@ fn is_word_break(path: &str, at: usize) -> bool {
 
 /// The case and the side that a plain name tells. `path` starts below the cases folder.
 pub fn plain_role(path: &Path) -> Option<(String, Side)> {
-    let path = files::slashed(path);
+    let path = files::to_slash(path);
     let mut parts: Vec<&str> = path.split('/').collect();
     let file = parts.pop()?;
     let folder_side = parts.last().and_then(|folder| side_of_folder(folder));
@@ -247,7 +247,7 @@ pub fn without_suffix<'a>(name: &'a str, suffix: &str) -> Option<&'a str> {
 
 /// Whether it is a program, a document or the like, whatever else its name says.
 pub fn is_no_data(path: &Path) -> bool {
-    let path = files::slashed(path).to_ascii_lowercase();
+    let path = files::to_slash(path).to_ascii_lowercase();
     let file = path.rsplit('/').next().unwrap_or_default();
     is_never_a_case(file)
         || OTHER_EXTENSIONS.contains(&extension(file))
@@ -256,7 +256,7 @@ pub fn is_no_data(path: &Path) -> bool {
 }
 
 pub fn is_packed(path: &Path) -> bool {
-    PACKED_EXTENSIONS.contains(&extension(&files::slashed(path).to_ascii_lowercase()))
+    PACKED_EXTENSIONS.contains(&extension(&files::to_slash(path).to_ascii_lowercase()))
 }
 
 fn describes_the_streams(path: &str) -> bool {
@@ -269,7 +269,7 @@ fn describes_the_streams(path: &str) -> bool {
 
 /// Whether a file that is part of no case is too like one to pass over in silence.
 pub fn is_lookalike(path: &Path) -> bool {
-    let lower = files::slashed(path).to_ascii_lowercase();
+    let lower = files::to_slash(path).to_ascii_lowercase();
     let mut parts = lower.rsplit('/');
     let file = parts.next().unwrap_or_default();
     let folder = parts.next().unwrap_or_default();

@@ -186,6 +186,6 @@ fn submission(folder: &Folder, solution: &Listed) -> Result<Submission> {
 
 /// The repository keeps `testlib.h` in `common/`, beside the folders of its categories.
 fn common_headers(root: &Path) -> Option<PathBuf> {
-    let places = ["common", "../common", "../../common"].map(|place| files::tidy(&root.join(place)));
+    let places = ["common", "../common", "../../common"].map(|place| files::normalize(&root.join(place)));
     places.into_iter().find(|place| place.join("testlib.h").is_file())
 }

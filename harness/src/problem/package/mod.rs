@@ -143,7 +143,7 @@ impl Package {
     pub fn read(root: &Path, notes: &Notes) -> Result<Option<Self>> {
         let folder = Folder {
             root: root.into(),
-            real: fs::canonicalize(files::openable(root)).with_context(cannot("read", root))?,
+            real: fs::canonicalize(files::or_current(root)).with_context(cannot("read", root))?,
         };
         for format in FORMATS.iter().filter(|format| (format.is_in)(root)) {
             if let Some(mut package) = (format.read)(&folder, notes)? {
@@ -162,20 +162,20 @@ impl Package {
 
     /// Whether a path from its root is in one of its own folders, beside those of its tests.
     pub fn owns(&self, path: &Path) -> bool {
-        let text = files::slashed(path);
+        let text = files::to_slash(path);
         OWN_FOLDERS.iter().any(|start| text.starts_with(start))
             || self.other_tests.iter().any(|it| path.starts_with(it))
     }
 
     /// What its metadata calls the test that has this input.
     pub fn name_of(&self, input: &Path) -> String {
-        files::slashed(&input.strip_prefix(&self.root).unwrap_or(input).with_extension(""))
+        files::to_slash(&input.strip_prefix(&self.root).unwrap_or(input).with_extension(""))
     }
 }
 
 /// For cases that are in no package.
 pub fn mention_unread_metadata(cases: &Cases, notes: &Notes) {
-    let above = files::tidy(&cases.folder.join(".."));
+    let above = files::normalize(&cases.folder.join(".."));
     for (name, reason) in UNREAD {
         let mut places = vec![cases.folder.join(name)];
         // Many tools have a `config` file, so only one among the cases is a judge's.
@@ -251,7 +251,7 @@ impl Folder {
 
     /// The path from the root, as a test's name has it.
     fn name_of(&self, path: &Path) -> String {
-        files::slashed(path.strip_prefix(&self.root).unwrap_or(path))
+        files::to_slash(path.strip_prefix(&self.root).unwrap_or(path))
     }
 }
 

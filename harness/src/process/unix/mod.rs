@@ -107,7 +107,7 @@ pub fn quote(word: &str) -> String {
 /// Waits until no other harness holds `folder`, and holds it until the result is dropped.
 /// `None` where there are no locks.
 pub fn lock_folder(folder: &Path) -> Option<File> {
-    let handle = File::open(files::openable(folder)).ok()?;
+    let handle = File::open(files::or_current(folder)).ok()?;
     handle.lock().ok()?;
     Some(handle)
 }

@@ -32,7 +32,7 @@ fn shape(text: &str) -> Shape {
 }
 
 fn generated(shape: &Shape, seed: u64) -> String {
-    String::from_utf8(shape.generate(seed, Restraint::NONE).unwrap()).unwrap()
+    String::from_utf8(shape.generate(seed, SizeLimit::NONE).unwrap()).unwrap()
 }
 
 fn largest(text: &str, extreme: Extreme) -> String {
@@ -219,7 +219,7 @@ fn what_cannot_be_made_is_refused() {
         ("[a-z]{1e30}", "over 256 MiB"),
     ] {
         for made in [
-            shape(text).generate(1, Restraint::NONE),
+            shape(text).generate(1, SizeLimit::NONE),
             shape(text).largest(Extreme::Random, 1),
         ] {
             let error = made.unwrap_err().to_string();

@@ -14,7 +14,7 @@ mod words;
 use anyhow::{Result, bail, ensure};
 
 use self::heading::{Kind, Line};
-use crate::base::{Size, Time, disguise};
+use crate::base::{Size, Time, lookalike};
 
 pub const LARGEST: Size = Size::mib(1);
 const MOST_SAMPLES: usize = 100;
@@ -123,5 +123,5 @@ fn clean(text: &str) -> String {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     // HDU parts its sections with a line of one no-break space.
     let text = text.replace("\n\u{a0}\n", "\n\n");
-    disguise::plain(&text).replace(PAGE_BREAK_AND_JOINERS, "")
+    lookalike::replace_all(&text).replace(PAGE_BREAK_AND_JOINERS, "")
 }
