@@ -121,6 +121,13 @@ impl Cli {
     }
 }
 
+fn rerun_with(rerun: &Rerun, solution: Option<&std::path::Path>, debug: bool) -> Rerun {
+    let mut flags = rerun.flags.clone();
+    flags.extend(debug.then(|| ("debug".into(), "true".into())));
+    let solution = solution.map(Into::into);
+    Rerun { solution, flags }
+}
+
 impl Command {
     pub fn perform(&self, rerun: &Rerun, notes: &Notes) -> Result<ExitCode> {
         let status = match self {

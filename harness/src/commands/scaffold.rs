@@ -104,7 +104,7 @@ impl Plan {
         };
         report::done(
             "Created",
-            &format!(
+            format!(
                 "a problem{place}: {}, {}",
                 text::path(&self.solution),
                 text::path(&self.settings_file)

@@ -14,7 +14,7 @@ use crate::base::{Notes, text};
 use crate::compile::{Builder, Options, Purpose, Toolchain};
 use crate::problem::{Choice, Problem};
 use crate::process::{self, Invocation, Runner};
-use crate::report::{Align, Columns, Console};
+use crate::report::{Align, Columns, Console, Line};
 use crate::settings::layer::PROBLEM_FILE;
 use crate::settings::{Language, Origin, Settings, Shown, Words, language, layer};
 
@@ -54,7 +54,7 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
         Some(solution) => settings.languages.of(solution),
         None => settings.languages.named(&settings.language).ok(),
     };
-    Console::Stdout.print_lines(&values(settings, language))?;
+    Console::Stdout.print_lines(values(settings, language))?;
     print_section("files", files_in_force(&problem, language))?;
     if let Some(solution) = &solution {
         let options = Options {
@@ -74,7 +74,7 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
 }
 
 /// Of the built-in languages, only `language` is shown.
-fn values(settings: &Settings, language: Option<&Language>) -> Vec<String> {
+fn values(settings: &Settings, language: Option<&Language>) -> Vec<Line> {
     let mut shown = settings.shown.clone();
     for layer in &settings.layers {
         for (name, table) in layer.tables("languages") {
@@ -94,26 +94,24 @@ fn values(settings: &Settings, language: Option<&Language>) -> Vec<String> {
     }
     // Of two values for one key, the later one is in force.
     let last: HashMap<&String, usize> = shown.iter().map(|it| &it.key).zip(0..).collect();
-    let mut rows = vec![Vec::from(
-        ["key", "layer", "value"].map(|heading| heading.dimmed().to_string()),
-    )];
+    let mut rows = vec![Vec::from(["key", "layer", "value"].map(|heading| heading.dimmed()))];
     for (_, Shown { key, value, origin }) in shown.iter().enumerate().filter(|(index, it)| last[&it.key] == *index) {
         let layer = if *origin == Origin::BuiltIn {
             origin.name().dimmed()
         } else {
             origin.name().cyan()
         };
-        rows.push(vec![text::escape(key), layer.to_string(), text::escape(value)]);
+        rows.push(vec![key.normal(), layer, value.normal()]);
     }
     Columns::lines(&[Align::Left; 3], &rows)
 }
 
 /// Each file that was looked for, and whether it is there.
-fn files_in_force(problem: &Problem, language: Option<&Language>) -> Vec<(&'static str, String)> {
+fn files_in_force(problem: &Problem, language: Option<&Language>) -> Vec<(&'static str, Line)> {
     let mut lines = Vec::new();
     let mut add = |role, path: Option<PathBuf>| {
         let state = |path: &Path| if path.exists() { "" } else { " (not there)" }.dimmed();
-        lines.extend(path.map(|path| (role, format!("{}{}", text::path(&path), state(&path)))));
+        lines.extend(path.map(|path| (role, Line::from(text::path(&path)) + state(&path))));
     };
     add("user", layer::user_file());
     add("template", language.and_then(|it| own_template("main", it)));
@@ -168,10 +166,10 @@ fn which_compiler(builder: &Builder, solution: &Path) -> Result<Vec<(&'static st
     Ok(lines)
 }
 
-fn print_section(title: &str, lines: Vec<(&str, String)>) -> Result<()> {
-    Console::Stdout.print(format!("\n{}", title.bold()))?;
+fn print_section(title: &str, lines: Vec<(&str, impl Into<Line>)>) -> Result<()> {
+    Console::Stdout.print_lines(["".normal(), title.bold()])?;
     for (label, line) in lines {
-        Console::Stdout.print(format!("  {}  {line}", format!("{label:8}").dimmed()))?;
+        Console::Stdout.print(Line::from("  ") + format!("{label:8}").dimmed() + "  " + line)?;
     }
     Ok(())
 }

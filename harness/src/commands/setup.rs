@@ -111,7 +111,7 @@ fn set_up(installation: &Installation, judge: &Judge, runner: &Runner, notes: &N
     if !toolchain.runs_here() {
         what += "; its programs do not run here, so only `copy` asks it";
     }
-    report::done("ready", &what)?;
+    report::done("ready", what)?;
     if language.has_own_command && toolchain.runs_here() {
         notes.advise(format!(
             "your own `build` or `run` under [languages.{}] still wins; remove it to use {}",

@@ -61,7 +61,7 @@ pub fn evaluator<'a>(builder: &Builder<'a>, debug: bool) -> Result<Evaluator<'a>
 /// Builds the solution for a command that makes no report of it. None, once that is shown, if it does not compile.
 pub fn solution(builder: &Builder, source: &Path, options: Options, console: Console) -> Result<Option<Program>> {
     let build = build(builder, source, options)?;
-    console.print_lines(&build_log::news(&build, console))?;
+    console.print_lines(build_log::summary(&build, console))?;
     if build.program.is_none() {
         console.print(report::did_not_build(source))?;
     }
@@ -141,7 +141,7 @@ impl<'a> Judging<'a> {
 
 /// The details that a report for people needs.
 pub fn keep_for(console: Console) -> Keep {
-    if console.is_screen() {
+    if console.is_terminal() {
         Keep::SmallestFailures
     } else {
         Keep::FirstFailures

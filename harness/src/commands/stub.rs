@@ -98,7 +98,7 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
         let file = text::path(&problem.settings_file);
         report::done(
             "Created",
-            &format!("{} for you to fill in, as the `{key}` in {file}", text::path(path)),
+            format!("{} for you to fill in, as the `{key}` in {file}", text::path(path)),
         )?;
     }
     Ok(Status::Passed)

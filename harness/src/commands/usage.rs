@@ -107,15 +107,13 @@ pub fn judging_flags(matches: &ArgMatches) -> Rerun {
         let long = arg.get_long().unwrap_or_default();
         let value = matches.get_raw(id).into_iter().flatten().next().unwrap_or_default();
         if takes_a_word(arg) {
-            typed.push((long.into(), Some(value.into())));
-        } else if value == "false" {
-            typed.push((format!("{long}=false"), None));
+            typed.push((long.into(), text::path(value)));
         } else {
-            typed.push((long.into(), None));
+            typed.push((long.into(), (value != "false").to_string()));
         }
     }
     Rerun {
-        typed,
+        flags: typed,
         ..Rerun::default()
     }
 }

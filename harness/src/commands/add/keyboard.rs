@@ -100,7 +100,7 @@ pub fn mend(mut pasted: Vec<u8>, decoding: Decoding) -> Result<Vec<u8>> {
         changes.push("the missing last newline".into());
     }
     if !changes.is_empty() {
-        Console::Stdout.print(format!("{} {}", "Mended:".yellow().bold(), changes.join(", ")))?;
+        Console::Stdout.print(report::Line::from("Mended:".yellow().bold()) + " " + changes.join(", "))?;
     }
     Ok(pasted)
 }

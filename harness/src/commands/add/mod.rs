@@ -87,7 +87,7 @@ pub fn run(args: &Arguments, rerun: &Rerun, notes: &Notes) -> Result<Status> {
 }
 
 fn show(problem: &Problem, builder: &Builder, rerun: &Rerun, case: &Case) -> Result<()> {
-    report::done("Saved", &report::files_of(case))?;
+    report::done("Saved", report::files_of(case))?;
     // This warns if the cases that it had were elsewhere, and are now left out.
     let _ = problem.cases(problem.solution(None).ok().as_deref(), builder.notes);
     match judge(problem, builder, rerun, case) {
@@ -101,7 +101,7 @@ fn show(problem: &Problem, builder: &Builder, rerun: &Rerun, case: &Case) -> Res
     }
     if case.answer.is_none() && !case.options.limits_only && !problem.settings.has_referee() {
         let answer = text::path(case.input.path.with_extension("out"));
-        let command = rerun.add_missing(&problem.location.cases_folder);
+        let command = rerun.command(report::Action::AddMissing(&problem.location.cases_folder));
         Console::Stdout.print(format!("It has no answer yet. Write {answer}, or run: {command}"))?;
     }
     Ok(())

@@ -105,7 +105,7 @@ fn save(store: &Store, cases: &Cases, answered: Answered) -> Result<Status> {
     let trouble = match answered.answer {
         Ok(answer) => {
             if store::save_answer(store, input, answered.input, &answer, &place)? {
-                report::done("Saved", &text::path(&place))?;
+                report::done("Saved", text::path(&place))?;
                 return Ok(Status::Passed);
             }
             "no answer was saved: the case changed meanwhile".into()

@@ -11,7 +11,7 @@ use super::expectation::{Expectation, Surprise};
 use crate::base::{Notes, Size, Time, text};
 use crate::process::Usage;
 use crate::report::json::JsonRun;
-use crate::report::{self, Align, Columns, Console, failure, json};
+use crate::report::{self, Align, Columns, Console, Line, failure, json};
 use crate::settings::Settings;
 use crate::verdict::{CaseResult, Run, Verdict};
 
@@ -75,26 +75,28 @@ impl Row {
     }
 
     /// The lines under the table for one that did not do as expected.
-    fn explain(&self, rerun: &Rerun) -> String {
-        let solution = text::path(&self.run.solution).bold();
+    fn explain(&self, rerun: &Rerun) -> Vec<Line> {
+        let solution = Line::from(text::path(&self.run.solution).bold());
+        let with = |rest: String| {
+            let mut lines = Vec::from_iter(rest.lines().map(Line::from));
+            lines[0] = solution.clone() + lines[0].clone();
+            lines
+        };
         match (&self.reason, &self.surprise) {
-            (Some(reason), _) => format!("{solution} was not judged: {reason}"),
-            (_, Some(Surprise::Lacks(lack))) => format!("{solution} {lack}"),
+            (Some(reason), _) => with(format!(" was not judged: {reason}")),
+            (_, Some(Surprise::Lacks(lack))) => with(format!(" {lack}")),
             (_, Some(Surprise::Case(index))) => {
                 let CaseResult {
                     name, verdict, message, ..
                 } = &self.run.cases[*index];
                 let colon = if message.is_empty() { "" } else { ": " };
-                let rerun = failure::labelled("rerun", &rerun.with(Some(&self.run.solution), false).of_case(name));
-                format!(
-                    "{solution} gets {verdict} on {}{colon}{message}\n{rerun}",
-                    text::escape(name)
-                )
+                let rerun = crate::commands::rerun_with(rerun, Some(&self.run.solution), false);
+                vec![
+                    solution + format!(" gets {verdict} on {name}{colon}{message}"),
+                    failure::labelled("rerun", rerun.command(report::Action::RunCase(name))),
+                ]
             }
-            _ => format!(
-                "{solution} did not build\n{}",
-                text::excerpt(&self.run.build_log).trim_end()
-            ),
+            _ => with(format!(" did not build\n{}", text::excerpt(&self.run.build_log))),
         }
     }
 }
@@ -132,28 +134,32 @@ fn cells(rows: &[Row], escape: fn(&str) -> String) -> (Vec<Align>, Vec<Vec<Strin
 
 /// `unjudged` counts what looks like a case and is none.
 pub fn print(rows: &[Row], unjudged: usize, rerun: &Rerun, notes: &Notes) -> Result<()> {
-    let (aligns, mut cells) = cells(rows, str::to_owned);
+    let (aligns, cells) = cells(rows, str::to_owned);
+    let mut cells = Vec::from_iter(
+        cells
+            .into_iter()
+            .map(|row| Vec::from_iter(row.into_iter().map(Line::from))),
+    );
     for (row, line) in rows.iter().zip(&mut cells[1..]) {
         let colour_of = match row.reason {
             Some(_) => Verdict::NoAnswer,
             None if row.is_as_expected() => Verdict::Accepted,
             None => Verdict::WrongAnswer,
         };
-        line[VERDICT_COLUMN] = report::paint(colour_of, &line[VERDICT_COLUMN]).to_string();
+        line[VERDICT_COLUMN] = report::paint(colour_of, line[VERDICT_COLUMN].plain());
     }
     let mut lines = Columns::lines(&aligns, &cells);
-    lines[0] = lines[0].dimmed().to_string();
-    let odd_rows = Vec::from_iter(
-        rows.iter()
-            .filter(|row| !row.is_as_expected())
-            .map(|row| row.explain(rerun)),
-    );
-    if !odd_rows.is_empty() {
-        lines.push(format!("\n{}\n", odd_rows.join("\n\n")));
+    lines[0] = lines[0].plain().dimmed().into();
+    for row in rows.iter().filter(|row| !row.is_as_expected()) {
+        lines.push(Line::default());
+        lines.extend(row.explain(rerun));
+    }
+    if rows.iter().any(|row| !row.is_as_expected()) {
+        lines.push(Line::default());
     }
     lines.extend(report::advice(notes));
-    lines.push(summary(rows, unjudged));
-    Console::Stdout.print_lines(&lines)
+    lines.push(summary(rows, unjudged).into());
+    Console::Stdout.print_lines(lines)
 }
 
 fn summary(rows: &[Row], unjudged_files: usize) -> String {
@@ -178,15 +184,19 @@ pub fn print_markdown(rows: &[Row]) -> Result<()> {
     let mut lines = Vec::from_iter(
         cells
             .iter()
-            .map(|line| format!("| {} |", columns.pad(line).join(" | "))),
+            .map(|line| format!("| {} |", Line::join(columns.pad(line), " | ").plain())),
     );
     for row in rows {
         if let Some(reason) = &row.reason {
             let sentence = format!("{} was not judged: {reason}", text::path(&row.run.solution));
-            lines.extend([String::new(), markdown_text(&sentence)]);
+            lines.extend(
+                [String::new()]
+                    .into_iter()
+                    .chain(markdown_text(&sentence).lines().map(String::from)),
+            );
         }
     }
-    Console::Stdout.print_lines(&lines)
+    Console::Stdout.print_lines(lines)
 }
 
 fn markdown_text(text: &str) -> String {

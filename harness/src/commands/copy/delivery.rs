@@ -12,7 +12,7 @@ use super::Console;
 use crate::base::text;
 use crate::commands::clipboard;
 use crate::report;
-use crate::report::console;
+use crate::report::{Line, console};
 
 /// GNU screen passes on no longer piece; its older versions stop at 256 bytes.
 const SCREEN_PIECE: usize = 200;
@@ -27,7 +27,7 @@ pub enum Delivery {
 /// Byte for byte, except that a terminal is shown its commands rather than given them.
 pub fn print(code: &[u8]) -> Result<Delivery> {
     if io::stdout().is_terminal() {
-        Console::Stdout.print(text::log_lines(code).join("\n"))?;
+        Console::Stdout.print_lines(text::log_lines(code))?;
     } else {
         console::print_bytes(code)?;
     }
@@ -51,15 +51,14 @@ pub fn to_clipboard(code: &[u8]) -> Result<Delivery> {
 
 impl Delivery {
     /// `what` was delivered, and `advice` ends the line.
-    pub fn announce(self, what: &str, advice: &str) -> Result<()> {
+    pub fn announce(self, what: &str, advice: Line) -> Result<()> {
         match self {
-            Self::Stdout => Console::Stderr.print(format!("{} {what}{advice}", "Printed".green().bold())),
-            Self::Clipboard => report::done("Copied", &format!("{what} to the clipboard{advice}")),
-            Self::Terminal => Console::Stdout.print(format!(
-                "{} {what} to your terminal's clipboard (OSC 52){advice}\n\
-                 The terminal cannot confirm it; if nothing pastes, use --stdout.",
-                "Sent".yellow().bold()
-            )),
+            Self::Stdout => Console::Stderr.print(Line::from("Printed".green().bold()) + " " + what + advice),
+            Self::Clipboard => report::done("Copied", Line::from(what) + " to the clipboard" + advice),
+            Self::Terminal => Console::Stdout.print_lines([
+                Line::from("Sent".yellow().bold()) + " " + what + " to your terminal's clipboard (OSC 52)" + advice,
+                "The terminal cannot confirm it; if nothing pastes, use --stdout.".into(),
+            ]),
         }
     }
 }

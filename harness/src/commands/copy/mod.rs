@@ -123,7 +123,7 @@ pub fn copy(
         })?
     };
     let what = format!("{} ({})", text::path(solution), text::count(pasted.code.len(), "byte"));
-    delivery.announce(&what, &pasted.menu_entry().unwrap_or_default())?;
+    delivery.announce(&what, pasted.menu_entry().unwrap_or_default())?;
     pasted.advise_after_copying();
     if status != Status::Passed {
         notes.warn("it has not passed, and was handed over only because of --force");
@@ -152,7 +152,7 @@ fn judge(
         solution,
         cases: &cases,
         console,
-        rerun: rerun.with(args.solution.as_deref(), false),
+        rerun: super::rerun_with(rerun, args.solution.as_deref(), false),
     };
     let (run, report) = judging.of(Purpose::Submission, |options| pasted.build(options))?;
     pasted.comment_on(&run);

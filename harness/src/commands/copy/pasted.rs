@@ -147,10 +147,10 @@ impl<'a> Pasted<'a> {
     }
 
     /// What to pick in the judge's list of languages, as the end of a sentence.
-    pub fn menu_entry(&self) -> Option<String> {
+    pub fn menu_entry(&self) -> Option<crate::report::Line> {
         let judge = self.builder.settings.judge.as_ref()?;
         let entry = judge.languages.get(&self.language.name)?.menu.as_ref()?;
-        Some(format!("; on {}, pick {}", judge.title, text::escape(entry).bold()))
+        Some(crate::report::Line::from(format!("; on {}, pick ", judge.title)) + entry.bold())
     }
 
     /// Points out what may work on this machine, but not on the judge's.

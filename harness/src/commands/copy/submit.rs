@@ -53,7 +53,7 @@ impl<'a> Submitter<'a> {
                 .stderr(Stdio::inherit());
         }
         let ended = command.output().with_context(cannot("run", name))?;
-        Console::Stdout.print_lines(&text::log_lines(&[ended.stdout, ended.stderr].concat()))?;
+        Console::Stdout.print_lines(text::log_lines(&[ended.stdout, ended.stderr].concat()))?;
         if !ended.status.success() {
             bail!(
                 "{} failed ({}), so it may not be submitted",
@@ -63,7 +63,7 @@ impl<'a> Submitter<'a> {
         }
         report::done(
             "Submitted",
-            &format!("{} with {}", text::path(solution), text::path(name)),
+            format!("{} with {}", text::path(solution), text::path(name)),
         )
     }
 }

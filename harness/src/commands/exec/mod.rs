@@ -133,7 +133,7 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<ExitCode> {
         } else {
             ""
         };
-        let _ = Console::Stderr.print(format!("{}{hint}", exit.to_string().red().bold()));
+        let _ = Console::Stderr.print(report::Line::from(exit.to_string().red().bold()) + hint);
     }
     // Only Windows has statuses that do not fit, and they must not wrap round to success.
     Ok(u8::try_from(status).unwrap_or(u8::MAX).into())

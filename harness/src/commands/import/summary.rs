@@ -10,7 +10,7 @@ use super::page;
 use crate::base::text;
 use crate::problem::CaseFile;
 use crate::problem::cases::merge::{Change, Merged};
-use crate::report::{self, Console, Rerun};
+use crate::report::{self, Action, Console, Line, Rerun};
 
 const MOST_ROWS: usize = 20;
 /// Of a longer sample, this many lines are shown at each end.
@@ -35,7 +35,7 @@ pub fn print(offer: &Offer, folder: &Path, merged: &[Merged], settings: &[String
     }
     for merged in new.iter().take(MOST_ROWS) {
         let case = &merged.case;
-        lines.push(format!("  {}{}", text::escape(&case.name), remarks(merged).yellow()));
+        lines.push(Line::from("  ") + case.name.as_str() + remarks(merged).yellow());
         if offer.is_from_page {
             lines.extend(sample("input", &case.input)?);
             if let Some(answer) = &case.answer {
@@ -44,15 +44,15 @@ pub fn print(offer: &Offer, folder: &Path, merged: &[Merged], settings: &[String
         }
     }
     if new.len() > MOST_ROWS {
-        lines.push(format!("  … and {} more", new.len() - MOST_ROWS));
+        lines.push(format!("  … and {} more", new.len() - MOST_ROWS).into());
     }
     for setting in settings {
-        lines.push(format!("  {} {}", "set".dimmed(), text::escape(setting)));
+        lines.push(Line::from("  ") + "set".dimmed() + " " + setting.as_str());
     }
-    Console::Stdout.print(lines.join("\n"))
+    Console::Stdout.print_lines(lines)
 }
 
-fn lack_of_answers(new: &[&Merged], folder: &Path) -> Option<String> {
+fn lack_of_answers(new: &[&Merged], folder: &Path) -> Option<Line> {
     let lacking = new.iter().filter(|merged| merged.case.answer.is_none()).count();
     let which = match lacking {
         0 => return None,
@@ -60,20 +60,20 @@ fn lack_of_answers(new: &[&Merged], folder: &Path) -> Option<String> {
         some => format!("{some} of {} inputs", new.len()),
     };
     let label = "No answer".yellow().bold();
-    let command = Rerun::default().add_missing(folder);
-    Some(format!("{label} came with {which}; to make some, run: {command}"))
+    let command = Rerun::default().command(Action::AddMissing(folder));
+    Some(Line::from(label) + format!(" came with {which}; to make some, run: {command}"))
 }
 
-fn headline(post: Option<&Identity>, folder: &Path, new: usize, old: usize) -> String {
-    let mut line = format!("{} {}", "Imported".green().bold(), text::count(new, "case"));
+fn headline(post: Option<&Identity>, folder: &Path, new: usize, old: usize) -> Line {
+    let mut line = Line::from("Imported".green().bold()) + " " + text::count(new, "case");
     if let Some(post) = post {
-        line += &format!(" of {}", text::clip(&post.title(), 60));
+        line += format!(" of {}", text::clip(&post.title(), 60));
     }
-    line += &format!(" into {}", text::path(folder));
+    line += format!(" into {}", text::path(folder));
     match old {
         0 => line,
-        1 => format!("{line}; 1 was there already"),
-        _ => format!("{line}; {old} were there already"),
+        1 => line + "; 1 was there already",
+        _ => line + format!("; {old} were there already"),
     }
 }
 
@@ -94,14 +94,14 @@ fn remarks(merged: &Merged) -> String {
 }
 
 /// Both ends of a sample's file, since a mistake in picking it out of a page is at one of them.
-fn sample(label: &str, file: &CaseFile) -> Result<Vec<String>> {
+fn sample(label: &str, file: &CaseFile) -> Result<Vec<Line>> {
     let content = file.read(page::LARGEST)?;
-    let mut lines: Vec<String> = text::lossless(&content)
+    let mut lines: Vec<Line> = text::lossless(&content)
         .lines()
-        .map(|line| text::clip(&text::escape(line), WIDEST_LINE))
+        .map(|line| Line::from(line).clip(WIDEST_LINE))
         .collect();
     if lines.is_empty() {
-        lines.push("(empty)".dimmed().to_string());
+        lines.push("(empty)".dimmed().into());
     } else if lines.len() > 2 * LINES_AT_AN_END + 1 {
         let middle = LINES_AT_AN_END..lines.len() - LINES_AT_AN_END;
         let gap = report::more(middle.len(), "line");
@@ -111,7 +111,7 @@ fn sample(label: &str, file: &CaseFile) -> Result<Vec<String>> {
     let mut rows = Vec::new();
     let mut label = label;
     for line in lines {
-        rows.push(format!("    {} {line}", format!("{label:6} │").dimmed()));
+        rows.push(Line::from("    ") + format!("{label:6} │").dimmed() + " " + line);
         label = "";
     }
     Ok(rows)

@@ -13,7 +13,7 @@ use crossterm::{cursor, execute};
 use parking_lot::Mutex;
 
 use crate::process::{self, Cleanup};
-use crate::report::Console;
+use crate::report::{Console, Line};
 
 /// Stopping takes effect a moment after it is asked for.
 const TIME_TO_STOP: Duration = Duration::from_millis(100);
@@ -71,8 +71,8 @@ impl Keys {
             ("s", "submit"),
             ("q", "quit"),
         ];
-        let keys = keys.map(|(key, action)| format!("{} {}", key.bold(), action.dimmed()));
-        Console::Stderr.print(format!("{}  {}", "watching".dimmed(), keys.join("  ")))
+        let keys = keys.map(|(key, action)| Line::from(key.bold()) + " " + action.dimmed());
+        Console::Stderr.print(Line::from("watching".dimmed()) + "  " + Line::join(keys, "  "))
     }
 }
 

@@ -128,7 +128,7 @@ fn run_and_report(
     // The next run may take another of the problems that stand side by side.
     let was_chosen = args.flags.place.problem.is_none() && problem.location.side_by_side_folder().is_some();
     let must_name = args.solution.is_some() || was_chosen;
-    let rerun = rerun.with(must_name.then_some(solution), round.debug);
+    let rerun = super::rerun_with(rerun, must_name.then_some(solution), round.debug);
     let console = if args.format == Format::Human {
         Console::Stdout
     } else {

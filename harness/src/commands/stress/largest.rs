@@ -22,7 +22,7 @@ impl Session<'_> {
         } = self;
         let inputs = self.largest_inputs(shape)?;
         let cases = Vec::from_iter(inputs.iter().map(|input| Case::clone(input)));
-        let mut rows = Rows::new(&cases, usize::MAX);
+        let mut rows = Rows::new(&cases, Console::Stdout.width());
         let results = stress
             .evaluator
             .all_cases(runner, &stress.solution, &cases, notes, |case, result| {
@@ -30,7 +30,7 @@ impl Session<'_> {
                 if result.verdict == Verdict::Accepted {
                     result.message = format!("{:#} of input", case.input.size());
                 }
-                Console::Stdout.print_lines(&rows.add(result, Console::Stdout))?;
+                Console::Stdout.print_lines(rows.add(result))?;
                 Ok(ControlFlow::Continue(()))
             })?;
 
@@ -61,14 +61,16 @@ impl Session<'_> {
             self.remind_of_promises();
             return self.save(&to_save, failures.swap_remove(0).1);
         }
-        Console::Stdout.print_lines(&report::advice(notes))?;
-        Console::Stdout.print(format!(
-            "{}  within the limits on {}; answers were not checked · slowest {:#} · peak {:#}",
-            report::badge(Verdict::Accepted),
-            text::count(cases.len(), "input"),
-            Time(slowest),
-            Size(peak)
-        ))?;
+        Console::Stdout.print_lines(report::advice(notes))?;
+        Console::Stdout.print(
+            report::badge(Verdict::Accepted)
+                + format!(
+                    "  within the limits on {}; answers were not checked · slowest {:#} · peak {:#}",
+                    text::count(cases.len(), "input"),
+                    Time(slowest),
+                    Size(peak)
+                ),
+        )?;
         Ok(Status::Passed)
     }
 

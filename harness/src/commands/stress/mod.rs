@@ -130,7 +130,7 @@ pub fn run(args: &Arguments, rerun: &Rerun, notes: &Notes) -> Result<Status> {
         problem: &problem,
         stress,
         runner: &runner,
-        rerun: rerun.with(args.solution.as_deref(), args.debug),
+        rerun: super::rerun_with(rerun, args.solution.as_deref(), args.debug),
         notes,
     };
     match (&args.case, &session.stress.shape) {
@@ -148,8 +148,8 @@ impl Session<'_> {
         let searched = stress.search(self.runner, seeds, jobs, notes)?;
         report::warnings(notes);
         let Some((seed, failure)) = searched.find else {
-            Console::Stdout.print_lines(&report::advice(notes))?;
-            Console::Stdout.print(format!("{}  {}", report::badge(Verdict::Accepted), searched.tally))?;
+            Console::Stdout.print_lines(report::advice(notes))?;
+            Console::Stdout.print(report::badge(Verdict::Accepted) + format!("  {}", searched.tally))?;
             return Ok(Status::Passed);
         };
         self.remind_of_promises();
@@ -171,7 +171,7 @@ impl Session<'_> {
         let name = text::escape(&case.name);
         if result.verdict == Verdict::Accepted {
             let badge = report::badge(result.verdict);
-            Console::Stdout.print(format!("{badge}  {name} passes, so there is nothing to shrink"))?;
+            Console::Stdout.print(badge + format!("  {name} passes, so there is nothing to shrink"))?;
             return Ok(Status::Passed);
         }
         let is_about_the_answer = matches!(result.verdict, Verdict::WrongAnswer | Verdict::Presentation);
@@ -202,7 +202,7 @@ impl Session<'_> {
         // From here on there is something to lose, so Ctrl-C only ends the shrinking.
         let _deferred = DeferredInterrupt::begin();
         let badge = report::badge(*verdict);
-        Console::Stdout.print(format!("{badge}  {}: {message}", text::escape(&original.case.name)))?;
+        Console::Stdout.print(badge + format!("  {}: {message}", text::escape(&original.case.name)))?;
         let smaller = if self.args.no_shrink {
             None
         } else {
@@ -249,11 +249,14 @@ impl Session<'_> {
             let files = report::files_of(&case);
             match change {
                 Change::AlreadyThere => Console::Stdout.print(format!("It is a case already: {files}"))?,
-                _ => report::done("Saved", &files)?,
+                _ => report::done("Saved", files)?,
             }
         }
-        Console::Stdout.print_lines(&report::advice(self.notes))?;
-        Console::Stdout.print(format!("Rerun it with: {}", self.rerun.of_case(&result.name)))?;
+        Console::Stdout.print_lines(report::advice(self.notes))?;
+        Console::Stdout.print(format!(
+            "Rerun it with: {}",
+            self.rerun.command(report::Action::RunCase(&result.name))
+        ))?;
         Ok(Status::Failed)
     }
 
@@ -267,7 +270,7 @@ impl Session<'_> {
 
 fn show(result: &CaseResult) -> Result<()> {
     let lines = failure::describe(result, Console::Stdout.width());
-    Console::Stdout.print(format!("\n{}\n", lines.join("\n")))
+    Console::Stdout.print_lines([vec!["".into()], lines, vec!["".into()]].concat())
 }
 
 /// Reads them as a settings file does, which catches a mistyped `{seed}`.

@@ -6,7 +6,6 @@ use anyhow::{Context, Error, Result, anyhow};
 
 use crate::base::{Notes, Size, text};
 use crate::problem::{Case, Problem};
-use crate::report;
 use crate::shape::{Example, Shape};
 
 /// Inputs are studied up to this number, and until they pass this size together.
@@ -88,8 +87,8 @@ pub fn ask_for_one(problem: &Problem, solution: &Path, is_for_max: bool) -> Erro
     let samples = Sample::of_cases(&cases_if_any(problem, solution)).unwrap_or_default();
     match guess(&samples) {
         Some(shape) => anyhow!(
-            "{need}; here is a guess from the cases, for you to give the statement's bounds\n{}",
-            report::this_command_with("shape", &shape.to_string())
+            "{need}; here is a guess from the cases, for you to give the statement's bounds\n--shape {}",
+            crate::process::quote(&shape.to_string())
         ),
         None => anyhow!("{need}, such as --shape 'n = 1..100; a[n] = 1..1e9'\n`harness stress --help` has more"),
     }
