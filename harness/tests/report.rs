@@ -86,6 +86,26 @@ fn long_failures_and_many_of_them_stay_short() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn the_smallest_failure_comes_last_on_a_terminal_and_first_in_a_file() {
+    if lacks("script") {
+        return;
+    }
+    let project = Project::echoing();
+    for (name, lines) in [("a", 80), ("b", 25), ("c", 70), ("d", 90)] {
+        project.case(name, &"1\n".repeat(lines), "2\n");
+    }
+    let shown = |output: Output| -> String {
+        let titles = output.stdout.lines().filter_map(|line| line.split_once(": line 1"));
+        titles.map(|(title, _)| title.replace("WA ", "")).collect()
+    };
+    let script = format!("'{HARNESS}' --color never");
+    let on_terminal = Output::of(&mut project.shell("script", &["-qec", &script, "/dev/null"]));
+    assert_eq!(shown(on_terminal), "acb");
+    assert_eq!(shown(project.run("")), "bca");
+}
+
+#[test]
 fn a_crash_shows_the_end_of_stderr() {
     Project::acting()
         .case("1", "log-lines 5000; log last words; crash", "")
@@ -158,9 +178,9 @@ fn the_first_compiler_error_is_not_buried() {
 
     #[cfg(target_os = "linux")]
     if !lacks("script") {
-        let script = format!("stty rows 20 cols 80; '{HARNESS}' code/a.c --color never");
+        let script = format!("stty rows 24 cols 80; '{HARNESS}' code/a.c --color never");
         let output = Output::of(&mut project.shell("script", &["-qec", &script, "/dev/null"])).says("lost0");
-        assert!(output.stdout.lines().count() < 20, "{}", output.stdout);
+        assert!(output.stdout.lines().count() < 23, "{}", output.stdout);
     }
 }
 
@@ -266,6 +286,30 @@ fn colour_follows_the_flag_and_the_environment() {
     Output::of(project.command("--color always").env("NO_COLOR", "1")).says("\x1b[1;32mAC");
     Output::of(project.command("").env("CLICOLOR_FORCE", "1")).says("\x1b[");
     Output::of(project.command("run --color never").env("CLICOLOR_FORCE", "1")).omits("\x1b");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn each_stream_has_colour_only_if_it_is_a_terminal() {
+    if lacks("script") {
+        return;
+    }
+    let project = Project::echoing();
+    project.case("1", "1\n", "1\n").write("cases/2.out", "2\n");
+    let on_terminal = |variables: &str, redirection: &str| {
+        let script = format!("unset NO_COLOR; TERM=xterm {variables} '{HARNESS}' {redirection}");
+        Output::of(&mut project.shell("script", &["-qec", &script, "/dev/null"]))
+    };
+    let coloured_verdict = "\x1b[1;32mAC";
+    let coloured_warning = "\x1b[1;33mwarning:";
+    on_terminal("", "| cat").says(coloured_warning).omits(coloured_verdict);
+    on_terminal("", "2>log; cat log")
+        .says(coloured_verdict)
+        .says("warning:")
+        .omits(coloured_warning);
+    for variables in ["NO_COLOR=1", "CLICOLOR=0", "TERM=dumb"] {
+        on_terminal(variables, "").says("AC").omits("\x1b[1");
+    }
 }
 
 #[test]

@@ -489,18 +489,3 @@ fn a_slow_case_that_wrote_much_to_stderr_is_told_so() {
         .exits(1)
         .says("to stderr, which may be");
 }
-
-#[cfg(target_os = "linux")]
-#[test]
-fn on_a_terminal_the_report_fits_and_the_smallest_failure_comes_first() {
-    if lacks("script") {
-        return;
-    }
-    let project = Project::echoing();
-    for (name, lines) in [("a", 90), ("b", 80), ("c", 70), ("d", 60), ("smallest", 25)] {
-        project.case(name, &"1\n".repeat(lines), "2\n");
-    }
-    let line = format!("stty rows 30 cols 100; '{HARNESS}' --color never");
-    let report = Output::of(&mut project.shell("script", &["-qec", &line, "/dev/null"])).says("WA smallest");
-    assert!(report.stdout.lines().count() < 30, "{}", report.stdout);
-}

@@ -61,12 +61,12 @@ fn a_case_that_does_not_fit_stops_it() {
 }
 
 #[test]
-fn with_no_shape_the_guess_is_a_command_that_works() {
+fn with_no_shape_the_guess_is_a_flag_that_works() {
     let project = sums();
     project.write("cases/problem.toml", "").case("1", "3\n5 50 5\n", "60\n");
     let asked = project.run("stress -r ref.rs").exits(2);
-    let (_, command) = asked.stderr.rsplit_once(" stress ").unwrap();
-    project.run(&format!("stress {command}")).exits(1).says("Shrunk");
+    let flag = asked.stderr.lines().last().unwrap();
+    project.run(&format!("stress -r ref.rs {flag}")).exits(1).says("Shrunk");
 }
 
 #[test]

@@ -29,8 +29,8 @@ pub use self::interrupt::{
     Cleanup, DeferredInterrupt, exit_if_interrupted, handle_interrupts, is_interrupted, uninterrupted, while_idle,
 };
 pub use self::os::{
-    END_OF_INPUT_KEYS, LONGEST_TYPED_LINE, NATIVE_LINE_END, is_executable, is_in_foreground, lock_folder, pipe,
-    press_ctrl_c, quote, reserve_stack, set_clipboard, shell_limits, suspend, yield_to_others,
+    END_OF_INPUT_KEYS, LONGEST_TYPED_LINE, NATIVE_LINE_END, enable_colour, is_executable, is_in_foreground,
+    lock_folder, pipe, press_ctrl_c, quote, reserve_stack, set_clipboard, shell_limits, suspend, yield_to_others,
 };
 pub use self::outcome::{Exit, Outcome, Usage};
 pub use self::runner::{Process, Runner, Workspace};

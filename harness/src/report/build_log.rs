@@ -1,108 +1,102 @@
-//! What a compiler said, cut down to what matters: its first error, or a line for each warning.
+//! Cuts a compiler's log down to its first errors, or to one line for each warning.
 
 use colored::Colorize;
-use unicode_width::UnicodeWidthStr;
 
-use super::{Console, more};
+use super::{Console, Line, more};
 use crate::base::text;
 use crate::compile::Build;
 
-/// The rows of an error's log, unless the terminal has fewer.
-const MOST_ROWS: usize = 40;
-/// The rows that a report needs besides: its first and last lines, the count of the rest, a prompt.
-const OTHER_ROWS: usize = 6;
-const LONGEST_LINE: usize = 400;
-/// How many lines may lead up to an error, saying where it was met.
-const MOST_LEAD_IN: usize = 4;
-const MOST_WARNINGS: usize = 5;
-/// How many lines `--verbose` shows.
-const MOST_LINES: usize = 1000;
+const MAX_ERROR_ROWS: usize = 40;
+/// With this many, the first error is still visible on a terminal of 24 rows.
+const MAX_ERROR_ROWS_ON_TERMINAL: usize = 18;
+/// How many lines before the first error may be shown as its context.
+const MAX_CONTEXT: usize = 4;
+const MAX_WARNINGS: usize = 5;
+const MAX_VERBOSE_LINES: usize = 1000;
+const MAX_LINE_WIDTH: usize = 400;
 
-/// Errors always, and warnings only from the build that found them.
-pub fn news(build: &Build, console: Console) -> Vec<String> {
+/// Returns the errors of a failed build, or the warnings of a build that did not come from the cache.
+pub fn summary(build: &Build, console: Console) -> Vec<Line> {
     if build.program.is_none() {
-        errors(&build.log, console)
+        errors(&text::log_lines(build.log.as_bytes()), console)
     } else if build.time.is_some() {
-        warnings(&build.log)
+        warnings(&text::log_lines(build.log.as_bytes()))
     } else {
         Vec::new()
     }
 }
 
-/// One line for each of the first warnings of a build that succeeded.
-fn warnings(log: &str) -> Vec<String> {
-    let lines = text::log_lines(log.as_bytes());
-    let mut warnings = Vec::new();
-    for (index, line) in lines.iter().enumerate() {
-        if !is_warning(line) || line.ends_with(" emitted") {
-            continue;
-        }
-        // rustc names the place on the next line.
-        let place = lines.get(index + 1).and_then(|next| next.trim().strip_prefix("--> "));
-        warnings.push(match place {
-            Some(place) => format!("{place}: {line}"),
-            None => line.clone(),
-        });
-    }
-    if warnings.is_empty() {
-        return first(&lines, MOST_WARNINGS, "line");
-    }
-    let shown = first(&warnings, MOST_WARNINGS, "warning");
-    let label = "warning:".yellow().bold().to_string();
-    shown.iter().map(|line| line.replacen("warning:", &label, 1)).collect()
+pub fn whole(log: &str) -> Vec<Line> {
+    let lines = text::log_lines(log.as_bytes()).into_iter().map(Line::from);
+    truncated(lines.collect(), MAX_VERBOSE_LINES, "line")
 }
 
-pub fn whole(log: &str) -> Vec<String> {
-    first(&text::log_lines(log.as_bytes()), MOST_LINES, "line")
-}
-
-fn first(lines: &[String], most: usize, noun: &str) -> Vec<String> {
-    let start = lines.iter().take(most);
-    let mut shown: Vec<String> = start.map(|line| text::clip(line, LONGEST_LINE)).collect();
-    if lines.len() > most {
-        shown.push(more(lines.len() - most, noun));
-    }
+fn truncated(lines: Vec<Line>, limit: usize, noun: &str) -> Vec<Line> {
+    let omitted = lines.len().saturating_sub(limit);
+    let mut shown = Vec::from_iter(lines.into_iter().take(limit).map(|line| line.clip(MAX_LINE_WIDTH)));
+    shown.extend((omitted > 0).then(|| more(omitted, noun)));
     shown
 }
 
-/// The log of a failed build from its first error on, and no more than keeps that on the screen.
-fn errors(log: &str, console: Console) -> Vec<String> {
+fn warnings(log: &[String]) -> Vec<Line> {
+    let mut warnings = Vec::new();
+    for (index, line) in log.iter().enumerate() {
+        if !is_warning(line) || line.ends_with(" emitted") {
+            continue;
+        }
+        let prefix = rustc_location(log, index).map(|location| format!("{location}: "));
+        let message = match line.split_once("warning:") {
+            Some((before, after)) => Line::from(before) + "warning:".yellow().bold() + after,
+            None => line.as_str().into(),
+        };
+        warnings.push(Line::from(prefix.unwrap_or_default()) + message);
+    }
+    if warnings.is_empty() {
+        return truncated(log.iter().cloned().map(Line::from).collect(), MAX_WARNINGS, "line");
+    }
+    truncated(warnings, MAX_WARNINGS, "warning")
+}
+
+fn errors(log: &[String], console: Console) -> Vec<Line> {
     let width = console.width();
-    let most_rows = console.height().saturating_sub(OTHER_ROWS).clamp(OTHER_ROWS, MOST_ROWS);
-    let lines = text::log_lines(log.as_bytes());
-    let error = lines.iter().position(|line| is_error(line)).unwrap_or(0);
-    let (before, from_error) = lines.split_at(error);
+    let max_rows = if console.is_terminal() {
+        MAX_ERROR_ROWS_ON_TERMINAL
+    } else {
+        MAX_ERROR_ROWS
+    };
+    let (before, from_error) = log.split_at(log.iter().position(|line| is_error(line)).unwrap_or(0));
     let mut shown = Vec::new();
     let mut rows = 0;
-    for line in lead_in(before).into_iter().chain(from_error) {
-        let line = text::clip(line, LONGEST_LINE.min(3 * width));
+    for line in context(before).into_iter().chain(from_error) {
+        let line = Line::from(line.as_str()).clip(MAX_LINE_WIDTH.min(3 * width));
         rows += line.width().div_ceil(width).max(1);
-        if rows > most_rows {
+        if rows > max_rows {
             break;
         }
         shown.push(line);
     }
-    if shown.len() < lines.len() {
-        shown.push(more(lines.len() - shown.len(), "line"));
+    if shown.len() < log.len() {
+        shown.push(more(log.len() - shown.len(), "line"));
     }
     shown
 }
 
-/// Of the lines before the first error, those that belong to it.
-fn lead_in(before: &[String]) -> Vec<&String> {
-    let has_warnings = before.iter().any(|line| is_warning(line));
-    if !has_warnings && before.len() <= MOST_LEAD_IN {
+/// Picks the lines before the first error that belong to it.
+fn context(before: &[String]) -> Vec<&String> {
+    if before.len() <= MAX_CONTEXT && !before.iter().any(|line| is_warning(line)) {
         return before.iter().collect();
     }
-    // An error within a template is in a library's file, and this line names the user's.
-    let since_warning = before.iter().rev().take_while(|line| !is_warning(line));
-    since_warning
-        .filter(|line| line.ends_with("required from here"))
-        .take(1)
-        .collect()
+    // An error inside a template is reported in a library's file. Only this line names the user's file.
+    let mut since_warning = before.iter().rev().take_while(|line| !is_warning(line));
+    Vec::from_iter(since_warning.find(|line| line.ends_with("required from here")))
 }
 
-pub fn is_error(line: &str) -> bool {
+/// Returns the location of the message at `index`, which rustc prints on the next line.
+pub(super) fn rustc_location(log: &[String], index: usize) -> Option<&str> {
+    log.get(index + 1)?.trim().strip_prefix("--> ")
+}
+
+pub(super) fn is_error(line: &str) -> bool {
     has_label(line, "error") || has_label(line, "fatal error") || line.contains("undefined reference to")
 }
 
@@ -110,9 +104,9 @@ fn is_warning(line: &str) -> bool {
     has_label(line, "warning")
 }
 
-/// As in `a.c:1:2: error: …` or `error[E0308]: …`. A quoted line of source is indented or numbered.
+/// Matches `a.c:1:2: error: …` and `error[E0308]: …`, but not quoted source code, which is indented or numbered.
 fn has_label(line: &str, label: &str) -> bool {
-    let is_quoted = line.starts_with(' ') || line.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(" |");
-    let labels = [format!("{label}:"), format!("{label}[")];
-    !is_quoted && (labels.iter().any(|it| line.starts_with(it)) || line.contains(&format!(": {label}: ")))
+    let is_source = line.starts_with(' ') || line.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(" |");
+    let starts_line = line.strip_prefix(label).is_some_and(|it| it.starts_with([':', '[']));
+    !is_source && (starts_line || line.contains(&format!(": {label}: ")))
 }

@@ -1,6 +1,6 @@
-//! Lines up the cells of a table.
+//! Lines up the cells of a table. A cell is a `String`, a `ColoredString` or a `Line`.
 
-use unicode_width::UnicodeWidthStr;
+use super::Line;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Align {
@@ -9,41 +9,43 @@ pub enum Align {
 }
 
 pub struct Columns {
-    aligns: Vec<Align>,
+    pub aligns: Vec<Align>,
     pub widths: Vec<usize>,
 }
 
 impl Columns {
-    /// Each as wide as its widest cell in `rows`.
-    pub fn fitting(aligns: &[Align], rows: &[Vec<String>]) -> Self {
-        let widest = |column: usize| rows.iter().map(|row| width(&row[column])).max().unwrap_or(0);
-        Self {
-            aligns: aligns.into(),
-            widths: (0..aligns.len()).map(widest).collect(),
-        }
-    }
-
-    /// A table for a terminal.
-    pub fn lines(aligns: &[Align], rows: &[Vec<String>]) -> Vec<String> {
-        let columns = Self::fitting(aligns, rows);
-        rows.iter()
-            .map(|row| columns.pad(row).join("  ").trim_end().into())
-            .collect()
-    }
-
-    pub fn pad(&self, row: &[String]) -> Vec<String> {
-        let pad = |(column, cell): (usize, &String)| {
-            let spaces = " ".repeat(self.widths[column].saturating_sub(width(cell)));
-            match self.aligns[column] {
-                Align::Left => format!("{cell}{spaces}"),
-                Align::Right => format!("{spaces}{cell}"),
+    /// Makes each column as wide as its widest cell.
+    pub fn fitting(aligns: &[Align], rows: &[Vec<impl Clone + Into<Line>>]) -> Self {
+        let mut widths = vec![0; aligns.len()];
+        for row in rows {
+            for (width, cell) in widths.iter_mut().zip(row) {
+                *width = cell.clone().into().width().max(*width);
             }
-        };
-        row.iter().enumerate().map(pad).collect()
+        }
+        let aligns = aligns.into();
+        Self { aligns, widths }
     }
-}
 
-/// Colours take no room.
-pub fn width(cell: &str) -> usize {
-    anstream::adapter::strip_str(cell).map(str::width).sum()
+    /// Returns a whole table, with two spaces between its columns.
+    pub fn lines(aligns: &[Align], rows: &[Vec<impl Clone + Into<Line>>]) -> Vec<Line> {
+        let mut columns = Self::fitting(aligns, rows);
+        // Padding the last column would only add trailing spaces.
+        if let (Some(Align::Left), Some(width)) = (aligns.last(), columns.widths.last_mut()) {
+            *width = 0;
+        }
+        rows.iter().map(|row| Line::join(columns.pad(row), "  ")).collect()
+    }
+
+    pub fn pad(&self, row: &[impl Clone + Into<Line>]) -> Vec<Line> {
+        let mut cells = Vec::new();
+        for (cell, (align, width)) in row.iter().zip(self.aligns.iter().zip(&self.widths)) {
+            let cell: Line = cell.clone().into();
+            let spaces = " ".repeat(width.saturating_sub(cell.width()));
+            cells.push(match align {
+                Align::Left => cell + spaces,
+                Align::Right => Line::from(spaces) + cell,
+            });
+        }
+        cells
+    }
 }

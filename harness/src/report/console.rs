@@ -1,18 +1,22 @@
-//! The two output streams, each with colour only where it is wanted.
+//! Writes to stdout and stderr, with colour only where it is wanted.
 
 use std::fmt::{self, Display};
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
 use clap::ColorChoice;
-use terminal_size::{Height, Width, terminal_size_of};
 
-use super::progress;
+use super::{Line, progress};
+use crate::process;
 
-pub const WIDTH_OF_A_FILE: usize = 120;
-const LEAST_WIDTH: usize = 40;
+/// The width of output that does not go to a terminal.
+pub const DEFAULT_WIDTH: usize = 120;
+const MIN_WIDTH: usize = 40;
 
-/// Whoever read the output has gone, as `head` does.
+static COLOUR_CHOICE: OnceLock<ColorChoice> = OnceLock::new();
+
+/// The error when the reader of the output has gone away, as `head` does.
 #[derive(Debug)]
 pub struct Closed;
 
@@ -24,83 +28,84 @@ impl Display for Closed {
 
 impl std::error::Error for Closed {}
 
-/// Text is always coloured, and a stream that wants none strips it.
+/// Records the `--color` flag. Call it once, before anything is printed.
 pub fn set_colour(choice: ColorChoice) {
+    // By itself, `colored` would decide for both streams by looking at stdout.
     colored::control::set_override(true);
-    let choice = match choice {
-        ColorChoice::Auto => anstream::ColorChoice::Auto,
-        ColorChoice::Always => anstream::ColorChoice::Always,
-        ColorChoice::Never => anstream::ColorChoice::Never,
-    };
-    choice.write_global();
+    let _ = COLOUR_CHOICE.set(choice);
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Console {
     Stdout,
     Stderr,
-    /// For a report that nobody has asked for.
+    /// Discards the report for people when `--format` asks for another one.
     Nowhere,
 }
 
 impl Console {
-    /// Prints whole lines, above any progress bar.
-    pub fn print(self, lines: impl Display) -> Result<()> {
-        let mut text = format!("{lines}\n");
-        if is_raw() {
-            // The terminal then leaves it to us to go back to the left edge.
-            text = text.replace('\n', "\r\n");
+    pub fn print(self, line: impl Into<Line>) -> Result<()> {
+        self.print_lines([line])
+    }
+
+    /// Prints the lines in one write, above any progress bar.
+    pub fn print_lines(self, lines: impl IntoIterator<Item = impl Into<Line>>) -> Result<()> {
+        let lines: Vec<Line> = lines.into_iter().map(Into::into).collect();
+        if lines.is_empty() {
+            return Ok(());
         }
-        progress::aside(|| match self {
-            Self::Stdout => send(anstream::stdout(), text.as_bytes()),
-            Self::Stderr => send(anstream::stderr(), text.as_bytes()),
+        let uses_colour = self.uses_colour();
+        // In raw mode, a line feed does not move the cursor back to the left edge.
+        let line_end = if is_raw() { "\r\n" } else { "\n" };
+        let mut text = String::new();
+        for line in &lines {
+            text += if uses_colour { line.styled() } else { line.plain() };
+            text += line_end;
+        }
+        progress::suspend(|| match self {
+            Self::Stdout => send(io::stdout(), text.as_bytes()),
+            Self::Stderr => send(io::stderr(), text.as_bytes()),
             Self::Nowhere => Ok(()),
         })
     }
 
-    /// Prints nothing if there are no lines.
-    pub fn print_lines(self, lines: &[String]) -> Result<()> {
-        if lines.is_empty() {
-            return Ok(());
-        }
-        self.print(lines.join("\n"))
-    }
-
-    /// How long a line of details may be.
-    pub fn width(self) -> usize {
-        match self.size() {
-            Some((Width(width), _)) => usize::from(width).max(LEAST_WIDTH),
-            None => WIDTH_OF_A_FILE,
-        }
-    }
-
-    /// How many rows are on the screen at once.
-    pub fn height(self) -> usize {
-        match self.size() {
-            Some((_, Height(height))) => height.into(),
-            None => usize::MAX,
-        }
-    }
-
-    pub fn is_screen(self) -> bool {
-        self.size().is_some()
-    }
-
-    fn size(self) -> Option<(Width, Height)> {
+    pub fn is_terminal(self) -> bool {
         match self {
-            Self::Stdout => terminal_size_of(io::stdout()),
-            Self::Stderr => terminal_size_of(io::stderr()),
-            Self::Nowhere => None,
+            Self::Stdout => io::stdout().is_terminal(),
+            Self::Stderr => io::stderr().is_terminal(),
+            Self::Nowhere => false,
+        }
+    }
+
+    pub fn width(self) -> usize {
+        if self.is_terminal()
+            && let Ok((columns @ 1.., _)) = crossterm::terminal::size()
+        {
+            return usize::from(columns).max(MIN_WIDTH);
+        }
+        DEFAULT_WIDTH
+    }
+
+    fn uses_colour(self) -> bool {
+        let variable = |name| std::env::var_os(name).unwrap_or_default();
+        // This comes first because Windows needs the call under `--color always` too.
+        let is_supported = self.is_terminal() && process::enable_colour();
+        match COLOUR_CHOICE.get() {
+            Some(ColorChoice::Always) => true,
+            Some(ColorChoice::Never) => false,
+            _ if !variable("NO_COLOR").is_empty() => false,
+            _ if !variable("CLICOLOR_FORCE").is_empty() => true,
+            _ => is_supported && variable("CLICOLOR") != "0",
         }
     }
 }
 
-/// Whether `--watch` has the terminal.
+/// Whether the terminal is in raw mode, as it is under `--watch`.
 pub fn is_raw() -> bool {
     crossterm::terminal::is_raw_mode_enabled().unwrap_or(false)
 }
 
-/// Puts bytes on stdout exactly as they are.
+/// Writes data to stdout without escaping it.
 pub fn print_bytes(bytes: &[u8]) -> Result<()> {
     send(io::stdout(), bytes)
 }

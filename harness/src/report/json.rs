@@ -1,6 +1,4 @@
-//! The JSON report. Scripts rely on it: fields may be added, never removed or renamed.
-
-use std::time::Duration;
+//! The JSON report. Scripts rely on it, so fields may be added but never removed or renamed.
 
 use anyhow::Result;
 use serde::Serialize;
@@ -18,7 +16,7 @@ pub struct JsonRun<'a> {
     verdict: Verdict,
     build: JsonBuild<'a>,
     cases: Vec<JsonCase<'a>>,
-    /// Gives `score` and `groups`.
+    /// Adds the fields `score` and `groups`.
     #[serde(flatten)]
     score: &'a Score,
     notes: Vec<String>,
@@ -47,19 +45,11 @@ struct JsonCase<'a> {
 
 impl<'a> JsonRun<'a> {
     pub fn new(run: &'a Run, settings: &'a Settings, notes: &Notes) -> Self {
-        let first_with_lines = run.cases.iter().find(|case| input_lines(case).is_some());
-        let case = |case: &'a CaseResult| JsonCase {
-            name: &case.name,
-            verdict: case.verdict,
-            cpu_ms: milliseconds(case.usage.cpu),
-            wall_ms: milliseconds(case.usage.wall),
-            memory_kib: case.usage.memory / 1024,
-            message: &case.message,
-            points: case.points,
-            input_lines: first_with_lines
-                .filter(|first| first.name == case.name)
-                .and_then(input_lines),
-        };
+        let mut cases = Vec::from_iter(run.cases.iter().map(JsonCase::new));
+        // The format promises `input_lines` only on the first case that has them.
+        for case in cases.iter_mut().filter(|case| case.input_lines.is_some()).skip(1) {
+            case.input_lines = None;
+        }
         Self {
             version: 1,
             solution: text::lossless(run.solution.as_os_str().as_encoded_bytes()),
@@ -69,26 +59,33 @@ impl<'a> JsonRun<'a> {
                 cached: run.is_cached,
                 log: &run.build_log,
             },
-            cases: run.cases.iter().map(case).collect(),
+            cases,
             score: &run.score,
             notes: notes.all(),
         }
     }
 }
 
-fn input_lines(case: &CaseResult) -> Option<[usize; 2]> {
-    let lines = &case.details.as_ref()?.failing_test.as_ref()?.lines;
-    Some([*lines.start(), *lines.end()])
-}
-
-fn milliseconds(time: Duration) -> f64 {
-    time.as_micros() as f64 / 1e3
+impl<'a> JsonCase<'a> {
+    fn new(case: &'a CaseResult) -> Self {
+        let failing_test = case.details.as_ref().and_then(|it| it.failing_test.as_ref());
+        Self {
+            name: &case.name,
+            verdict: case.verdict,
+            cpu_ms: case.usage.cpu.as_micros() as f64 / 1e3,
+            wall_ms: case.usage.wall.as_micros() as f64 / 1e3,
+            memory_kib: case.usage.memory / 1024,
+            message: &case.message,
+            points: case.points,
+            input_lines: failing_test.map(|test| [*test.lines.start(), *test.lines.end()]),
+        }
+    }
 }
 
 pub fn print(value: &impl Serialize) -> Result<()> {
     let mut json = String::new();
     for c in serde_json::to_string(value)?.chars() {
-        // JSON lets these through, but a terminal would obey them.
+        // JSON allows DEL and the C1 controls unescaped, but a terminal would act on them.
         if c.is_control() {
             json += &format!("\\u{:04x}", u32::from(c))
         } else {

@@ -1,97 +1,85 @@
-//! A progress bar that appears only in a terminal, and only once the work has taken a while.
+//! A progress bar that appears only on a terminal, and only once the work has taken a while.
 
 use std::fmt::Write;
-use std::io::{self, IsTerminal};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressState, ProgressStyle};
 use parking_lot::Mutex;
 
-const DELAY: Duration = Duration::from_millis(400);
-const REDRAW: Duration = Duration::from_millis(100);
+use super::Line;
 
-static SHOWN: Mutex<Option<ProgressBar>> = Mutex::new(None);
+const DELAY: Duration = Duration::from_millis(400);
+const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
+const BAR_WIDTH: usize = 24;
+
+static ACTIVE: Mutex<Option<ProgressBar>> = Mutex::new(None);
 
 /// Takes the bar off the screen while `print` runs.
-pub fn aside<T>(print: impl FnOnce() -> T) -> T {
-    match &*SHOWN.lock() {
+pub fn suspend<T>(print: impl FnOnce() -> T) -> T {
+    match &*ACTIVE.lock() {
         Some(bar) => bar.suspend(print),
         None => print(),
     }
 }
 
-/// Dropping it clears the bar.
-pub struct Progress {
-    /// None without a terminal.
-    painter: Option<Painter>,
-}
-
-/// A thread that draws a bar.
-struct Painter {
-    bar: ProgressBar,
-    stop: Sender<()>,
-    thread: JoinHandle<()>,
-}
+/// Dropping it clears the bar. It shows nothing while another `Progress` is active.
+pub struct Progress(Option<ProgressBar>);
 
 impl Progress {
-    pub fn bar(doing: &str, total: usize) -> Self {
-        let painter = Painter::start(doing, "{msg} [{bar:24}] {pos}/{len}  {rate}  {elapsed}", total);
-        Self { painter }
+    pub fn bar(activity: &str, total: usize) -> Self {
+        Self::start(activity, ProgressBar::new(total as u64))
     }
 
-    pub fn spinner(doing: &str) -> Self {
-        let painter = Painter::start(doing, "{wide_msg}", 0);
-        Self { painter }
+    pub fn spinner(activity: &str) -> Self {
+        Self::start(activity, ProgressBar::no_length())
+    }
+
+    fn start(activity: &str, bar: ProgressBar) -> Self {
+        let mut active = ACTIVE.lock();
+        if bar.is_hidden() || active.is_some() {
+            return Self(None);
+        }
+        let Ok(style) = ProgressStyle::with_template("{line}") else {
+            return Self(None);
+        };
+        // `indicatif` cannot delay a bar, so the whole line is one custom key that starts out empty.
+        let activity = Line::from(activity);
+        bar.set_style(
+            style.with_key("line", move |state: &ProgressState, out: &mut dyn Write| {
+                if state.elapsed() >= DELAY {
+                    let _ = write!(out, "{}…{}", activity.plain(), gauge(state));
+                }
+            }),
+        );
+        bar.enable_steady_tick(REDRAW_INTERVAL);
+        *active = Some(bar.clone());
+        Self(Some(bar))
     }
 
     pub fn advance(&self) {
-        if let Some(painter) = &self.painter {
-            painter.bar.inc(1);
+        if let Some(bar) = &self.0 {
+            bar.inc(1);
         }
     }
 }
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        if let Some(painter) = self.painter.take() {
-            let _ = painter.stop.send(());
-            let _ = painter.thread.join();
+        if let Some(bar) = &self.0 {
+            bar.finish_and_clear();
+            *ACTIVE.lock() = None;
         }
     }
 }
 
-impl Painter {
-    fn start(doing: &str, template: &str, total: usize) -> Option<Self> {
-        if !io::stderr().is_terminal() {
-            return None;
-        }
-        let style = ProgressStyle::with_template(template).ok()?;
-        let bar = ProgressBar::with_draw_target(Some(total as u64), ProgressDrawTarget::hidden())
-            .with_style(style.progress_chars("=> ").with_key("rate", write_rate))
-            .with_message(format!("{doing}…"));
-        let (stop, stopped) = mpsc::channel();
-        let painted = bar.clone();
-        let thread = thread::Builder::new().spawn(move || paint(&painted, &stopped)).ok()?;
-        Some(Self { bar, stop, thread })
-    }
-}
-
-fn write_rate(state: &ProgressState, out: &mut dyn Write) {
-    let _ = write!(out, "{:.0}/s", state.per_sec());
-}
-
-fn paint(bar: &ProgressBar, stopped: &Receiver<()>) {
-    let work_outlasts = |time| stopped.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
-    if !work_outlasts(DELAY) {
-        return;
-    }
-    *SHOWN.lock() = Some(bar.clone());
-    bar.set_draw_target(ProgressDrawTarget::stderr());
-    while work_outlasts(REDRAW) {
-        bar.tick();
-    }
-    bar.finish_and_clear();
-    *SHOWN.lock() = None;
+/// Returns a text such as ` [===>    ] 40/100  20/s  2s`, or nothing for a spinner.
+fn gauge(state: &ProgressState) -> String {
+    let Some(total) = state.len() else {
+        return String::new();
+    };
+    let filled = "=".repeat((state.fraction() * (BAR_WIDTH - 1) as f32) as usize) + ">";
+    let done = state.pos();
+    let rate = state.per_sec();
+    let elapsed = HumanDuration(state.elapsed());
+    format!(" [{filled:BAR_WIDTH$}] {done}/{total}  {rate:.0}/s  {elapsed:#}")
 }

@@ -1,4 +1,4 @@
-//! The report for an editor: a `path:line:column: error: text` for each compile error, crash and failed case.
+//! The report for an editor: one `path:line:column: error: text` for each compile error and failed case.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -6,12 +6,12 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::crash::Crash;
-use super::site::Site;
+use super::location::SourceLocation;
 use super::{Console, build_log};
 use crate::base::text;
 use crate::verdict::{Run, Verdict};
 
-/// What a compiler ends with, which is no error of its own.
+/// A compiler's closing lines, which only repeat that there were errors.
 const SUMMARIES: [&str; 3] = [
     "error: aborting due to",
     "error: could not compile",
@@ -19,66 +19,57 @@ const SUMMARIES: [&str; 3] = [
 ];
 
 pub fn print(run: &Run) -> Result<()> {
-    let mut errors = if run.is_built() {
-        Vec::new()
-    } else {
-        compile_errors(&text::log_lines(run.build_log.as_bytes()), &run.solution)
-    };
-    for case in run
-        .cases
-        .iter()
-        .filter(|case| !matches!(case.verdict, Verdict::Accepted | Verdict::Skipped))
-    {
-        let crash = Crash::of(case);
-        let site = crash.in_solution.or(crash.innermost);
-        let message = format!(
-            "{} on case {}: {}",
-            case.verdict,
-            text::escape(&case.name),
-            case.message
-        );
-        errors.push((site.unwrap_or_else(|| Site::start_of(&run.solution)), message));
+    let mut entries = Vec::new();
+    if !run.is_built() {
+        entries = compile_errors(&text::log_lines(run.build_log.as_bytes()), &run.solution);
     }
-    let lines = errors.iter().map(|(site, message)| format!("{site}: error: {message}"));
-    // Each source that includes a header repeats its errors.
+    for case in &run.cases {
+        if !matches!(case.verdict, Verdict::Accepted | Verdict::Skipped) {
+            let crash = Crash::of(case);
+            let message = format!("{} on case {}: {}", case.verdict, case.name, case.message);
+            entries.push(entry(crash.in_solution.or(crash.innermost), &run.solution, &message));
+        }
+    }
+    // The errors in a header are repeated for each source that includes it.
     let mut seen = HashSet::new();
-    Console::Stdout.print_lines(&Vec::from_iter(lines.filter(|line| seen.insert(line.clone()))))
+    entries.retain(|entry| seen.insert(entry.clone()));
+    Console::Stdout.print_lines(entries)
 }
 
-fn compile_errors(log: &[String], solution: &Path) -> Vec<(Site, String)> {
-    let site_in = |line: &String| Site::in_line(line, "".as_ref());
-    let start = || Site::start_of(solution);
-    let mut errors = Vec::new();
+/// An error without a location is put on the first line of the solution.
+fn entry(location: Option<SourceLocation>, solution: &Path, message: &str) -> String {
+    let SourceLocation { file, line, column } = location.unwrap_or_else(|| SourceLocation::at_line(solution, 1));
+    format!("{}:{line}:{column}: error: {message}", text::path(file))
+}
+
+fn compile_errors(log: &[String], solution: &Path) -> Vec<String> {
+    let locate = |line: &str| SourceLocation::find(line, Path::new(""));
+    let mut entries = Vec::new();
     for (index, line) in log.iter().enumerate() {
-        if !build_log::is_error(line) || SUMMARIES.iter().any(|summary| line.contains(summary)) {
-            continue;
+        if build_log::is_error(line) && !SUMMARIES.iter().any(|summary| line.contains(summary)) {
+            // For an error in a library's header, an earlier line names the user's file.
+            let location = build_log::rustc_location(log, index)
+                .and_then(locate)
+                .or_else(|| log[..=index].iter().rev().find_map(|line| locate(line)));
+            let message = line.split_once("error: ").or(line.split_once("]: "));
+            entries.push(entry(location, solution, message.map_or(line, |(_, text)| text)));
         }
-        // rustc names the place on the next line. An error in a library's header comes after the user's line.
-        let next = log.get(index + 1).filter(|next| next.trim_start().starts_with("--> "));
-        let site = next
-            .and_then(site_in)
-            .or_else(|| log[..=index].iter().rev().find_map(site_in));
-        let message = line.split_once("error: ").or(line.split_once("]: "));
-        errors.push((
-            site.unwrap_or_else(start),
-            message.map_or(line.as_str(), |(_, text)| text).into(),
-        ));
     }
-    if errors.is_empty() {
-        // Go has a line for each, with no label. Python and Node.js stop at the first, and name it further down.
-        let named = log
-            .iter()
-            .rfind(|line| !line.starts_with(' ') && line.contains("Error: "));
-        let placed = log.iter().filter_map(|line| {
-            let message = named
-                .map(String::as_str)
-                .or(line.split_once(": ").map(|(_, text)| text))?;
-            Some((site_in(line)?, message.into()))
-        });
-        errors.extend(placed.take(if named.is_some() { 1 } else { usize::MAX }));
+    if !entries.is_empty() {
+        return entries;
     }
-    if errors.is_empty() {
-        errors.push((start(), log.last().cloned().unwrap_or("it did not build".into())));
+    // Python and Node.js report one error, with its message some lines below its location.
+    if let Some(message) = log.iter().rfind(|it| !it.starts_with(' ') && it.contains("Error: ")) {
+        return vec![entry(log.iter().find_map(|line| locate(line)), solution, message)];
     }
-    errors
+    // Go prints `path:line:column: message`, without the word "error".
+    for line in log {
+        if let (Some(location), Some((_, message))) = (locate(line), line.split_once(": ")) {
+            entries.push(entry(Some(location), solution, message));
+        }
+    }
+    if entries.is_empty() {
+        entries.push(entry(None, solution, log.last().map_or("it did not build", |it| it)));
+    }
+    entries
 }

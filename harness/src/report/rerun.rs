@@ -1,7 +1,6 @@
-//! Commands that the user can paste back into their shell.
+//! Builds commands that the user can paste back into their shell.
 
 use std::env;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::base::{files, text};
@@ -11,86 +10,93 @@ use crate::process;
 /// What a command must repeat to judge in the same way.
 #[derive(Clone, Default)]
 pub struct Rerun {
-    /// None for the default one.
+    /// None for the problem's default solution.
     pub solution: Option<PathBuf>,
-    /// The flags that decide verdicts, as they were typed: long names and their values.
-    pub typed: Vec<(String, Option<OsString>)>,
-    pub debug: bool,
+    /// Long names and values. A switch has the value "true" or "false".
+    pub flags: Vec<(String, String)>,
+}
+
+/// What a suggested command does.
+#[derive(Clone, Copy)]
+pub enum Action<'a> {
+    /// Judges the case with this name.
+    RunCase(&'a str),
+    /// Writes the missing answers of the cases in this folder.
+    AddMissing(&'a Path),
 }
 
 impl Rerun {
-    pub fn with(&self, solution: Option<&Path>, debug: bool) -> Self {
-        Self {
-            solution: solution.map(Into::into),
-            typed: self.typed.clone(),
-            debug,
-        }
-    }
-
-    /// The command that judges one case again.
-    pub fn of_case(&self, case: &str) -> String {
-        let mut words = vec![own_command()];
-        words.extend(self.solution.as_deref().map(argument));
-        words.extend(self.words());
-        words.extend(self.debug.then(|| "--debug".into()));
-        words.push(flag("only", Some(text::escape(case))));
-        words.join(" ")
-    }
-
-    /// The command that gives the cases in `folder` their missing answers.
-    pub fn add_missing(&self, folder: &Path) -> String {
-        let mut words = vec![own_command(), "add --missing --answer-with SOLUTION".into()];
-        words.extend(self.words());
-        let names_folder = self.typed.iter().any(|(long, _)| long == "cases" || long == "problem");
-        if !names_folder && !folder.ends_with(CASES) {
-            words.push(flag("cases", Some(text::path(folder))));
+    pub fn command(&self, action: Action) -> String {
+        let mut words = vec![program()];
+        match action {
+            Action::RunCase(name) => {
+                words.extend(self.solution.as_deref().map(operand));
+                words.extend(self.flags.iter().map(flag));
+                words.push(option("only", name));
+            }
+            Action::AddMissing(folder) => {
+                words.push("add --missing --answer-with SOLUTION".into());
+                // `add` has no `--debug`.
+                words.extend(self.flags.iter().filter(|(name, _)| name != "debug").map(flag));
+                let names_folder = self.flags.iter().any(|(name, _)| name == "cases" || name == "problem");
+                if !names_folder && !folder.ends_with(CASES) {
+                    words.push(option("cases", &text::path(folder)));
+                }
+            }
         }
         words.join(" ")
     }
-
-    fn words(&self) -> Vec<String> {
-        let flags = self.typed.iter();
-        flags
-            .map(|(long, value)| flag(long, value.as_ref().map(text::path)))
-            .collect()
-    }
 }
 
-/// The command that is running, with one more flag.
-pub fn this_command_with(long: &str, value: &str) -> String {
-    let typed = env::args_os().skip(1).map(|word| process::quote(&text::path(word)));
-    let mut words = Vec::from_iter([own_command()].into_iter().chain(typed));
-    words.push(flag(long, Some(value.into())));
-    words.join(" ")
-}
-
-/// How the harness was started.
-fn own_command() -> String {
+/// Returns the command that started the harness.
+fn program() -> String {
     let program = env::args_os().next().unwrap_or_default();
     let is_under_cargo = env::var_os("CARGO_PKG_NAME").is_some_and(|name| name == env!("CARGO_PKG_NAME"));
-    let profile = files::name(files::folder_of(program.as_ref()));
-    match profile {
+    match files::name(files::folder_of(program.as_ref())) {
         "debug" if is_under_cargo => "cargo run --".into(),
         "release" if is_under_cargo => "cargo run --release --".into(),
         _ => process::quote(&text::path(&program)),
     }
 }
 
-/// A path that can be taken neither for a flag nor for a command.
-fn argument(path: &Path) -> String {
+/// Adds `./` to a path that would be read as a flag, a command or a problem's name.
+fn operand(path: &Path) -> String {
     let shown = text::path(path);
-    let is_plain = !shown.starts_with('-') && (path.is_dir() || shown.contains(['.', '/', '\\']));
-    if is_plain {
+    if !shown.starts_with('-') && (path.is_dir() || shown.contains(['.', '/', '\\'])) {
         process::quote(&shown)
     } else {
         process::quote(&text::path(Path::new(".").join(path)))
     }
 }
 
-fn flag(long: &str, value: Option<String>) -> String {
-    match value {
-        Some(value) if value.starts_with('-') => format!("--{long}={}", process::quote(&value)),
-        Some(value) => format!("--{long} {}", process::quote(&value)),
-        None => format!("--{long}"),
+fn flag((name, value): &(String, String)) -> String {
+    match value.as_str() {
+        "true" => format!("--{name}"),
+        "false" => format!("--{name}=false"),
+        _ => option(name, value),
+    }
+}
+
+fn option(name: &str, value: &str) -> String {
+    let separator = if value.starts_with('-') { '=' } else { ' ' };
+    // Escaping adds backslashes, so it must come before quoting.
+    format!("--{name}{separator}{}", process::quote(&text::escape(value)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn switches_and_values_are_spelled_as_the_parser_needs() {
+        let flags = [("raw", "true"), ("local", "false"), ("args", "-x"), ("debug", "true")];
+        let rerun = Rerun {
+            solution: Some("a.cpp".into()),
+            flags: flags.map(|(name, value)| (name.into(), value.into())).into(),
+        };
+        let run = rerun.command(Action::RunCase("true"));
+        assert!(run.ends_with(" a.cpp --raw --local=false --args=-x --debug --only true"));
+        let add = rerun.command(Action::AddMissing("test".as_ref()));
+        assert!(add.ends_with(" SOLUTION --raw --local=false --args=-x --cases test"));
     }
 }

@@ -1,132 +1,115 @@
-//! The table of a run, with a row for each case as its result arrives, and one for each group at the end.
+//! The table of a run: a row for each case as its result arrives, and a row for each group at the end.
 
 use colored::Colorize;
 use unicode_width::UnicodeWidthStr;
 
-use super::{Align, Columns, Console, badge, more, paint};
+use super::{Align, Columns, Line, badge, more, paint};
 use crate::base::{Size, Time, text};
 use crate::problem::Case;
-use crate::process::Usage;
 use crate::verdict::{CaseResult, GroupResult, Verdict};
 
-/// With more cases than this, those that pass get no row.
-const MOST_PASSES: usize = 200;
-const MOST_FAILURES: usize = 20;
-const MOST_GROUPS: usize = 100;
-const WIDEST_NAME: usize = 40;
-const NARROWEST_MESSAGE: usize = 24;
+/// In a run with more cases than this, those that pass get no row.
+const MAX_PASSES: usize = 200;
+const MAX_FAILURES: usize = 20;
+const MAX_GROUPS: usize = 100;
+const MAX_NAME_WIDTH: usize = 40;
+const MIN_MESSAGE_WIDTH: usize = 24;
 /// As wide as a badge and the gap after it.
 const MARGIN: &str = "     ";
 
 pub struct Rows {
     columns: Columns,
+    width: usize,
     shows_passes: bool,
-    most_failures: usize,
-    has_headings: bool,
+    has_header: bool,
     failures: usize,
 }
 
-pub fn short_name(case: &str) -> String {
-    text::clip_start(&text::escape(case), WIDEST_NAME)
-}
-
 impl Rows {
-    /// On a screen of this `height` it leaves room for a failure.
-    pub fn new(cases: &[Case], height: usize) -> Self {
-        let room = (height / 2).saturating_sub(3).max(3);
-        let mut columns = Columns::fitting(&[Align::Left, Align::Right, Align::Right, Align::Right], &[]);
-        let name_width = cases
-            .iter()
-            .map(|case| short_name(&case.name).width())
-            .fold("case".len(), usize::max);
-        // The numbers are not known yet.
-        columns.widths = vec![name_width, "999.9 ms".len(), "999.9 ms".len(), "999.9 MiB".len()];
+    pub fn new(cases: &[Case], width: usize) -> Self {
+        let name_widths = cases.iter().map(|case| short_name(&case.name).width());
+        let name_width = name_widths.fold("case".len(), usize::max);
         Self {
-            columns,
-            shows_passes: cases.len() <= room.min(MOST_PASSES),
-            most_failures: room.min(MOST_FAILURES),
-            has_headings: false,
+            columns: Columns {
+                aligns: vec![Align::Left, Align::Right, Align::Right, Align::Right],
+                widths: vec![name_width, "999.9 ms".len(), "999.9 ms".len(), "999.9 MiB".len()],
+            },
+            width,
+            shows_passes: cases.len() <= MAX_PASSES,
+            has_header: false,
             failures: 0,
         }
     }
 
-    /// The lines to print for a result, which may be none.
-    pub fn add(&mut self, case: &CaseResult, console: Console) -> Vec<String> {
+    /// Returns the lines to print for a result, which may be none.
+    pub fn add(&mut self, case: &CaseResult) -> Vec<Line> {
         let is_shown = if case.verdict == Verdict::Accepted {
             self.shows_passes
         } else {
             self.failures += 1;
-            self.failures <= self.most_failures
+            self.failures <= MAX_FAILURES
         };
-        let mut lines = Vec::new();
-        if is_shown && !self.has_headings {
-            self.has_headings = true;
-            let headings = self
-                .columns
-                .pad(&["case", "cpu", "wall", "memory"].map(String::from))
-                .join("  ");
-            lines.push(format!("{MARGIN}{headings}").dimmed().to_string());
+        if !is_shown {
+            return Vec::new();
         }
-        lines.extend(is_shown.then(|| self.row(case, console.width())));
-        lines
+        if self.has_header {
+            return vec![self.row(case)];
+        }
+        self.has_header = true;
+        let header = Line::join(self.columns.pad(&["case", "cpu", "wall", "memory"]), "  ");
+        vec![format!("{MARGIN}{}", header.plain()).dimmed().into(), self.row(case)]
     }
 
-    /// A line for the failures that got no row.
-    pub fn rest(&self) -> Option<String> {
-        let rest = self.failures.saturating_sub(self.most_failures);
-        (rest > 0).then(|| {
-            format!("{MARGIN}… and {rest} more that did not pass")
-                .dimmed()
-                .to_string()
-        })
+    /// Returns a line that counts the failures that got no row.
+    pub fn omitted(&self) -> Option<Line> {
+        let count = self.failures.saturating_sub(MAX_FAILURES);
+        (count > 0).then(|| format!("{MARGIN}… and {count} more that did not pass").dimmed().into())
     }
 
-    fn row(&self, case: &CaseResult, width: usize) -> String {
-        let Usage { cpu, wall, memory } = case.usage;
+    fn row(&self, case: &CaseResult) -> Line {
         let cells = [
             short_name(&case.name),
-            format!("{:#}", Time(cpu)),
-            format!("{:#}", Time(wall)),
-            format!("{:#}", Size(memory)),
+            format!("{:#}", Time(case.usage.cpu)),
+            format!("{:#}", Time(case.usage.wall)),
+            format!("{:#}", Size(case.usage.memory)),
         ];
-        let mut row = self.columns.pad(&cells).join("  ");
+        let mut row = badge(case.verdict) + "  " + Line::join(self.columns.pad(&cells), "  ");
         if !case.message.is_empty() {
             row += "  ";
-            let room = width.saturating_sub(MARGIN.len() + row.width());
-            row += &text::clip(&case.message, room.max(NARROWEST_MESSAGE));
+            let width = self.width.saturating_sub(row.width()).max(MIN_MESSAGE_WIDTH);
+            row += Line::from(case.message.as_str()).clip(width);
         }
-        format!("{}  {row}", badge(case.verdict))
+        row
     }
 }
 
-/// A single group has nothing to add to the last line.
-pub fn groups(groups: &[GroupResult]) -> Vec<String> {
+pub fn short_name(name: &str) -> String {
+    text::clip_start(&text::escape(name), MAX_NAME_WIDTH)
+}
+
+pub fn groups(groups: &[GroupResult]) -> Vec<Line> {
+    // The row of a single group would only repeat the summary.
     if groups.len() < 2 {
         return Vec::new();
     }
-    let row = |group: &GroupResult| {
-        let verdict = paint(group.verdict, &format!("{:4}", group.verdict));
-        vec![format!("{verdict} group {}", short_name(&group.name)), describe(group)]
-    };
-    let mut lines = Columns::lines(
-        &[Align::Left; 2],
-        &Vec::from_iter(groups.iter().take(MOST_GROUPS).map(row)),
-    );
-    if groups.len() > MOST_GROUPS {
-        lines.push(format!("{MARGIN}{}", more(groups.len() - MOST_GROUPS, "group")));
+    let rows = Vec::from_iter(groups.iter().take(MAX_GROUPS).map(group_cells));
+    let mut lines = Columns::lines(&[Align::Left; 2], &rows);
+    if groups.len() > MAX_GROUPS {
+        lines.push(Line::from(MARGIN) + more(groups.len() - MAX_GROUPS, "group"));
     }
     lines
 }
 
-fn describe(group: &GroupResult) -> String {
-    let mut parts = vec![format!("{} of {} passed", group.passed, group.cases)];
+fn group_cells(group: &GroupResult) -> Vec<Line> {
+    let title = paint(group.verdict, &format!("{:4}", group.verdict)) + " group " + short_name(&group.name);
+    let mut result = format!("{} of {} passed", group.passed, group.cases);
     if let (Some(earned), Some(total)) = (group.earned, group.total)
         && total.0 > 0.0
     {
-        parts.push(format!("{earned} of {total} points"));
+        result += &format!(" · {earned} of {total} points");
     }
     if let Some(required) = &group.held_back_by {
-        parts.push(format!("needs group {}", text::escape(required)));
+        result += &format!(" · needs group {required}");
     }
-    parts.join(" · ")
+    vec![title, result.into()]
 }

@@ -37,6 +37,11 @@ pub const NATIVE_LINE_END: &str = "\n";
 /// started in between would keep it open for good, so this is held for both.
 static NO_FORK: Mutex<()> = Mutex::new(());
 
+/// Returns whether the terminal understands ANSI colour codes.
+pub fn enable_colour() -> bool {
+    std::env::var_os("TERM").is_some_and(|name| name != "dumb")
+}
+
 pub fn pipe() -> io::Result<(PipeReader, PipeWriter)> {
     let _no_fork = NO_FORK.lock();
     io::pipe()

@@ -35,6 +35,11 @@ pub const LONGEST_TYPED_LINE: usize = 4094;
 /// Only ports of Unix tools, such as GCC, read this.
 pub const PLAIN_LOCALE: (&str, &str) = ("LANG", "C");
 
+/// Switches on ANSI colour codes in the console, and returns whether that worked.
+pub fn enable_colour() -> bool {
+    crossterm::ansi_support::supports_ansi()
+}
+
 /// A shell sets no limits here.
 pub fn shell_limits() -> Option<String> {
     None
