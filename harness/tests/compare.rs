@@ -67,6 +67,46 @@ fn an_expected_fault_does_not_excuse_another() {
 }
 
 #[test]
+fn an_expected_verdict_covers_its_special_cases_but_not_the_reverse() {
+    let actor = std::fs::read_to_string(ACTOR).unwrap();
+    let project = Project::new();
+    for (expected, input, answer, status, row) in [
+        ("WA", "say 1 2", "1\n2", 0, "PE, as expected"),
+        ("PE", "say 1", "2", 1, "WA, expected PE"),
+        ("RE", "say 1234567890", "", 0, "OLE, as expected"),
+        ("OLE", "exit 1", "", 1, "RE, expected OLE"),
+    ] {
+        project
+            .write("a.rs", format!("// expect: {expected}\n{actor}"))
+            .case("1", input, answer);
+        project.run("compare a.rs --output-limit 8B").exits(status).says(row);
+    }
+    project.write("a.rs", "// expect: CE\nfn main() { broken }");
+    project.run("compare a.rs").exits(0).says("CE, as expected");
+}
+
+#[test]
+fn a_problem_named_like_a_kattis_folder_expects_nothing_from_its_name() {
+    let project = Project::echoing();
+    project
+        .write("brute_force/cases/1.in", "1")
+        .write("brute_force/cases/1.out", "1")
+        .write("brute_force/main.echo", "")
+        .write("brute_force/solution/a.echo", "");
+    let inside = |line| Output::of(project.command(line).current_dir(project.path("brute_force")));
+    inside("compare").exits(0);
+    inside("compare main.echo").exits(0);
+    project.run("compare brute_force --cases brute_force/cases").exits(0);
+
+    project.write("brute_force/solution/wrong_answer/b.echo", "");
+    inside("compare").exits(1).says("AC, expected WA");
+    project.write("rejected/c.echo", "");
+    inside("compare ../rejected --cases cases")
+        .exits(1)
+        .says("AC, expected a failure");
+}
+
+#[test]
 fn kattis_folders_state_the_verdict() {
     let project = Project::new();
     project

@@ -3,13 +3,13 @@
 use std::fmt::{self, Display};
 
 use clap::ValueEnum;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Tolerance;
 
 /// `Lines` ignores blanks at the end of a line and blank lines at the end, `Exact` nothing, and
 /// `Tokens` all differences in whitespace.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Match {
     #[default]

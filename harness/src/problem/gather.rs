@@ -52,7 +52,7 @@ impl Problem {
         }
         let mut cases = self.plain_cases(solution, notes)?;
         if self.package.is_none() {
-            package::mention_unread_metadata(&cases, notes);
+            notes.extend(package::mention_unread_metadata(&cases.folder));
         }
         group_by_folder(&mut cases, &self.settings.points);
         // `--cases` may name the folder of one group.
@@ -273,15 +273,16 @@ pub fn cases_of_package(folder: &Path, decoding: Decoding, notes: &Notes) -> Res
     let Some(root) = location::package_around(folder) else {
         return Ok(None);
     };
-    let Some(package) = Package::read(&root, notes)? else {
+    let Some(package) = Package::read(&root)? else {
         return Ok(None);
     };
+    notes.extend(package.notes.clone());
     let Some(selection) = Selection::new(&package, folder, decoding) else {
         return Ok(None);
     };
     let mut cases = selection.join(selection.added_cases(notes)?, &[], notes)?;
     cases.list.retain(|case| !case.options.is_missing);
-    Ok(Some((cases, package.values)))
+    Ok(Some((cases, super::values_of(&package, &package.settings))))
 }
 
 /// Those of a package's tests that lie under one folder.
@@ -357,7 +358,7 @@ impl<'a> Selection<'a> {
                 group: test.group.as_ref().and_then(|name| index_of.get(name)).copied(),
                 worth: test.worth,
                 // An interactor can often do without one.
-                needs_answer: self.package.values.interactor.is_none(),
+                needs_answer: self.package.settings.interactor.is_none(),
                 is_missing: !test.input.exists(),
                 ..test
                     .variant
@@ -381,6 +382,9 @@ impl<'a> Selection<'a> {
         }
         cases.folder = self.folder.into();
         cases.groups = groups.clone();
+        for name in self.package.tests.iter().filter_map(|test| test.group.as_ref()) {
+            cases.groups[index_of[name]].size += 1;
+        }
         cases.list.extend(tests);
         cases.sort();
         Ok(cases)

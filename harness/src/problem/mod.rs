@@ -4,9 +4,11 @@
 //! `Problem::cases`, in `gather`, then picks the folders to look in, and `cases` pairs the files there.
 
 pub mod cases;
+pub mod expectation;
 mod gather;
 pub mod location;
 pub mod package;
+pub mod solutions;
 
 use std::path::{Path, PathBuf};
 
@@ -16,11 +18,12 @@ use self::cases::CaseOptions;
 pub use self::cases::{Case, CaseFile, Cases};
 pub use self::gather::cases_of_package;
 pub use self::location::{Choice, Location};
-use self::package::Package;
+use self::package::{Package, PackageSettings};
 use crate::base::{Notes, files, text};
+use crate::check::Tolerance;
 use crate::process;
 use crate::settings::layer::PROBLEM_FILE;
-use crate::settings::{Layer, Origin, Settings, Values, layer};
+use crate::settings::{Layer, Origin, Settings, Values, Words, layer};
 
 pub const CASES: &str = "cases";
 pub const SOLUTION: &str = "solution";
@@ -41,9 +44,10 @@ pub struct Problem {
 impl Problem {
     pub fn open(mut location: Location, flags: Values, notes: &Notes) -> Result<Self> {
         let package = match &location.package {
-            Some(root) => Package::read(root, notes)?,
+            Some(root) => Package::read(root)?,
             None => None,
         };
+        notes.extend(package.iter().flat_map(|package| package.notes.clone()));
         if package.is_none() {
             location.package = None;
         }
@@ -63,9 +67,12 @@ impl Problem {
             layers.stronger.push(Layer::of_problem(file)?);
         }
         layers.stronger.push(Layer::of_flags(flags)?);
-        let settings = layers.fold_around(package.as_ref().map(|package| &package.values))?;
+        let settings = layers.fold_around(package.as_ref().map(|package| values_of(package, &package.settings)))?;
         let mut variants = Vec::new();
-        for values in package.iter().flat_map(|package| &package.variants) {
+        for values in package
+            .iter()
+            .flat_map(|it| it.variants.iter().map(|variant| values_of(it, variant)))
+        {
             let variant = layers.fold_around(Some(values))?;
             variants.push(CaseOptions {
                 rules: Some(variant.rules),
@@ -96,7 +103,7 @@ impl Problem {
         let has_time_limit = layers.stronger.iter().any(|layer| layer.values.time_limit.is_some());
         Ok(Self {
             settings_file: found.unwrap_or_else(|| location.cases_folder.join(PROBLEM_FILE)),
-            lacks_time_limit: !has_time_limit && package.as_ref().is_some_and(|it| it.values.time_limit.is_none()),
+            lacks_time_limit: !has_time_limit && package.as_ref().is_some_and(|it| it.settings.time_limit.is_none()),
             location,
             settings,
             package,
@@ -168,6 +175,31 @@ impl Problem {
     }
 }
 
+fn values_of(package: &Package, settings: &PackageSettings) -> Values {
+    let settings = settings.clone();
+    Values {
+        time_limit: settings.time_limit,
+        memory_limit: settings.memory_limit,
+        output_limit: settings.output_limit,
+        mode: settings.mode,
+        tolerance: settings
+            .tolerance
+            .map(|it| Tolerance::of_package(it.absolute, it.relative)),
+        ignore_case: settings.ignore_case,
+        input_file: settings.input_file,
+        output_file: settings.output_file,
+        checker: settings.checker,
+        interactor: settings.interactor,
+        protocol: settings.protocol,
+        referee_args: settings.referee_args.map(Words),
+        passes: settings.passes,
+        validator: settings.validator,
+        validator_args: settings.validator_args.map(Words),
+        extras: Some(package.extras.clone()),
+        ..Values::default()
+    }
+}
+
 fn existing(path: &Path) -> Result<PathBuf> {
     if path.symlink_metadata().is_ok() {
         return Ok(path.into());
@@ -201,11 +233,11 @@ struct Layers {
 }
 
 impl Layers {
-    fn fold_around(&self, of_package: Option<&Values>) -> Result<Settings> {
+    fn fold_around(&self, of_package: Option<Values>) -> Result<Settings> {
         let mut layers = self.weaker.clone();
         if let Some(values) = of_package {
             layers.iter_mut().for_each(|layer| forget_judging(&mut layer.values));
-            layers.push(Layer::new(Origin::Package, values.clone()));
+            layers.push(Layer::new(Origin::Package, values));
         }
         layers.extend_from_slice(&self.stronger);
         Settings::fold(layers)

@@ -14,6 +14,7 @@ mod call;
 mod case_run;
 mod conversation;
 mod details;
+pub mod expectation;
 mod failing_test;
 mod interaction;
 mod kattis;

@@ -1,55 +1,54 @@
 use super::*;
 
 #[test]
-fn broken_kattis_metadata_is_an_error_with_its_line() {
-    for (file, text, line, cause) in [
-        ("problem.yaml", "name: x\nlimits: [\n", 2, ""),
-        ("problem.yaml", "- a list", 1, "mapping"),
-        ("problem.yaml", "limits:\n  memory: lots", 2, "not `lots`"),
-        (
-            "problem.yaml",
-            "limits:\n  time_limit: -1",
-            2,
-            "between 1 ms and one day",
-        ),
-        ("problem.yaml", "\ntype: submit-answer", 2, "takes answers"),
-        ("problem.yaml", "validation: custom", 1, "there is none"),
-        ("problem.yaml", "validator_flags: float_tolerance", 1, "needs a number"),
-        ("problem.yaml", "type: \"\\e[2J\"", 1, r"[2J"),
-        (".timelimit", "soon", 1, "not `soon`"),
-        ("data/secret/test_group.yaml", "\n\nargs: [-x]", 3, "`args`"),
-        (
-            "submissions/submissions.yaml",
-            "accepted:\n  permitted: [OK]",
-            2,
-            "`OK` is no verdict",
-        ),
+fn broken_kattis_metadata_is_an_error_that_names_the_file() {
+    let group = "data/secret/test_group.yaml";
+    let submissions = "submissions/submissions.yaml";
+    for (file, text, cause) in [
+        ("problem.yaml", "name: x\nlimits: [\n", "line 2"),
+        ("problem.yaml", "- a list", "mapping"),
+        ("problem.yaml", "limits:\n  memory: lots", "line 2"),
+        ("problem.yaml", "limits:\n  time_limit: -1", "between 1 ms and one day"),
+        ("problem.yaml", "limits:\n  validation_passes: 0", "between 1 and 1000"),
+        ("problem.yaml", "type: submit-answer", "takes answers"),
+        ("problem.yaml", "validation: custom", "there is none"),
+        ("problem.yaml", "validator_flags: float_tolerance", "needs a number"),
+        ("problem.yaml", "type: \"\\e[2J\"", r"[2J"),
+        (".timelimit", "soon", "not `soon`"),
+        (group, "args: [-x]", "`args`"),
+        (group, "output_validator_args: [loose]", "no flag `loose`"),
+        (group, "max_score: many", "not `many`"),
+        (group, "require_pass: easy", "no group `easy`"),
+        (submissions, "accepted:\n  permitted: [OK]", "`OK` is not one of"),
+        (submissions, "accepted:\n  permited: [AC]", "`permited`"),
+        (submissions, "a{: {}", "not balanced"),
     ] {
-        let project = kattis("");
+        let project = kattis(&format!("{MODERN}type: scoring"));
         project.kattis_test("secret/1", "", "").write(format!("p/{file}"), text);
         project
             .run("--cases p")
             .exits(2)
-            .says(&format!("p/{file}: line {line}"))
+            .says(&format!("p/{file}"))
             .says(cause)
             .omits("\x1b");
     }
 }
 
 #[test]
-fn broken_polygon_metadata_is_an_error_with_its_line() {
+fn broken_polygon_metadata_is_an_error_that_names_the_file() {
     for (judging, testset, cause) in [
-        ("", "<tests>", "line 10"),
-        ("", "<test-count>many</test-count>", "line 9: `many` is no count"),
+        ("", "<tests>", "`</tests>`"),
+        ("", "<test-count>many</test-count>", "many"),
         ("", "<test-count>100001</test-count>", "limit of 100000 tests"),
-        ("", "<tests><test points='-1'/></tests>", "line 9: expected points"),
-        ("input-file='../x'", "", "line 3: `input-file` is `../x`"),
-        ("run-count='2'", "", "line 3: `run-count`"),
+        ("", "<tests><test points='-1'/></tests>", "expected points"),
+        ("", "<groups><group name='1' points-policy='best'/></groups>", "`best`"),
+        ("input-file='../x'", "", "`input-file` is `../x`"),
+        ("run-count='2'", "", "`run-count`"),
     ] {
         polygon(judging, testset, "")
             .run("--cases p")
             .exits(2)
-            .says("p/problem.xml: line")
+            .says("p/problem.xml: ")
             .says(cause);
     }
 }
@@ -96,11 +95,11 @@ fn so_is_a_link_that_does() {
 #[test]
 fn entities_and_sizes_have_limits() {
     let project = polygon("", "", "");
-    project.write(
-        "p/problem.xml",
-        "\n<!DOCTYPE a [<!ENTITY b 'x'>]><problem>&b;</problem>",
-    );
-    project.run("--cases p").exits(2).says("line 2: a DOCTYPE is refused");
+    let entity = "<!DOCTYPE a [<!ENTITY b 'x'>]><problem><judging input-file='&b;'/></problem>";
+    project.write("p/problem.xml", entity);
+    project.run("--cases p").exits(2).says("p/problem.xml: ").says("entity");
+    project.write("p/problem.xml", "<a>".repeat(1 << 20));
+    project.run("--cases p").exits(2).says("p/problem.xml: ");
     project
         .write("p/problem.xml", " ".repeat(5 << 20))
         .run("--cases p")

@@ -109,7 +109,7 @@ fn a_grader_that_cannot_be_followed_gives_verdicts_and_a_note() {
         project
             .run("--cases p")
             .exits(1)
-            .says(&format!("secret/{file}: line 1"))
+            .says("the group `data/secret")
             .says("no score");
         assert_eq!(project.scores("--cases p")[2..], ["secret/b WA null/null", "null/null"]);
     }

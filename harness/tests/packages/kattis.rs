@@ -267,17 +267,29 @@ fn the_input_validator_serves_stress() {
 }
 
 #[test]
-fn what_is_not_understood_is_said() {
-    let project = kattis("limits:\n  time_limt: 3\n");
-    project
-        .kattis_test("secret/1", "", "")
-        .write("p/include/cpp/grader.h", "");
-    project
-        .run("--cases p")
-        .exits(0)
-        .says("problem.yaml: line 2")
-        .says("`time_limt`")
-        .says("p/include is not used");
+fn only_the_folders_of_the_format_are_closed_to_the_users_cases() {
+    let project = kattis("");
+    project.kattis_test("secret/1", "1", "1");
+    for folder in [
+        "attachments",
+        "generated",
+        "solved",
+        "data/valid_output",
+        "data/valid_mine",
+    ] {
+        project
+            .write(format!("p/{folder}/1.in"), "1")
+            .write(format!("p/{folder}/1.ans"), "2");
+    }
+    assert_eq!(
+        project.verdicts("--cases p"),
+        [
+            "data/secret/1 AC",
+            "data/valid_mine/1 WA",
+            "generated/1 WA",
+            "solved/1 WA"
+        ]
+    );
 }
 
 #[test]
@@ -366,10 +378,12 @@ fn what_it_asks_and_is_not_done_gets_a_note() {
     let project = kattis("languages: c\nlimits:\n  code: 1");
     project
         .kattis_test("secret/1", "1", "1")
-        .write("p/domjudge-problem.ini", "special_compare = 'float'");
+        .write("p/domjudge-problem.ini", "special_compare = 'float'")
+        .write("p/include/cpp/grader.h", "");
     project
         .run("--cases p")
         .exits(0)
+        .says("p/include is not used")
         .says("`code`")
         .says("`languages`")
         .says("`special_compare`");

@@ -31,6 +31,20 @@ fn its_limits_tests_and_checker_are_used() {
 }
 
 #[test]
+fn another_testset_gets_a_note_and_is_not_judged() {
+    let other = "</testset><testset name='extra'><input-path-pattern>extra/%02d</input-path-pattern>";
+    let project = polygon("", &format!("<test-count>1</test-count>{other}"), "");
+    project.polygon_test(1, "1", "1");
+    for folder in ["extra", "extra-mine"] {
+        project
+            .write(format!("p/{folder}/01"), "1")
+            .write(format!("p/{folder}/01.a"), "2");
+    }
+    assert_eq!(project.verdicts("--cases p"), ["extra-mine/01 WA", "tests/01 AC"]);
+    project.run("--cases p").says("the testset `extra` is not judged");
+}
+
+#[test]
 fn a_solution_uses_its_named_files() {
     let project = polygon(
         "input-file='a.in' output-file='a.out'",

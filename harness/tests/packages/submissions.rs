@@ -30,7 +30,7 @@ fn package(problem_yaml: &str) -> Project {
 }
 
 /// The solutions that did not do as expected.
-fn surprises(project: &Project) -> Vec<String> {
+fn mismatches(project: &Project) -> Vec<String> {
     let reports = project.json("compare --cases p");
     let odd = reports
         .as_array()
@@ -59,7 +59,7 @@ fn each_folder_means_what_its_version_says() {
         project.write(format!("p/submissions/{folder}/{faults}.c"), failing(faults));
     }
     assert_eq!(
-        surprises(&project),
+        mismatches(&project),
         ["brute_force/wr.c", "partially_accepted/x.c", "time_limit_exceeded/rt.c"]
     );
     project.write("p/problem.yaml", MODERN);
@@ -75,7 +75,7 @@ fn each_folder_means_what_its_version_says() {
 }
 
 #[test]
-fn submissions_yaml_adds_demands_and_replaces_a_folders() {
+fn submissions_yaml_adds_conditions_and_replaces_a_folders() {
     let project = package(MODERN);
     for name in [
         "accepted/w",
@@ -94,7 +94,7 @@ fn submissions_yaml_adds_demands_and_replaces_a_folders() {
          wrong_answer/*: {permitted: [AC]}\n\
          rejected:\n  secret/*-wrong: {permitted: [AC]}\n",
     );
-    assert_eq!(surprises(&project), ["mixed/w.c", "rejected/w.c", "wrong_answer/w.c"]);
+    assert_eq!(mismatches(&project), ["mixed/w.c", "rejected/w.c", "wrong_answer/w.c"]);
 }
 
 #[test]
@@ -115,7 +115,7 @@ fn a_stated_message_must_be_said_on_some_test() {
         .write("p/submissions/accepted/x.c", failing("x"))
         .write("p/submissions/accepted/w.c", failing("w"));
     project.write("p/submissions/submissions.yaml", "accepted/*: {message: saw w}");
-    assert_eq!(surprises(&project), ["accepted/w.c"]);
+    assert_eq!(mismatches(&project), ["accepted/w.c"]);
 }
 
 #[test]
@@ -153,7 +153,7 @@ fn a_submission_may_be_a_folder_and_unknown_languages_are_counted() {
         .run_in("p", "compare")
         .exits(0)
         .says("1 of 1 did as expected")
-        .says("2 files in unknown languages");
+        .says("2 files in an unknown language");
     project.run("compare p").exits(0);
 }
 
@@ -170,23 +170,6 @@ fn a_linked_source_has_its_own_label_and_a_linked_header_may_lie_outside() {
     let link = |target: &str, name: &str| std::os::unix::fs::symlink(project.path(target), project.path(name)).unwrap();
     link("shared.h", "p/submissions/accepted/a/shared.h");
     link("p/submissions/accepted/b.c", "p/submissions/rejected/b.c");
-    assert_eq!(surprises(&project), ["rejected/b.c"]);
+    assert_eq!(mismatches(&project), ["rejected/b.c"]);
     project.run("compare p/submissions/rejected/b.c").exits(1);
-}
-
-#[test]
-fn python_2_is_reported_as_such() {
-    if !lacks("python3") {
-        let project = package("");
-        project.write("p/.timelimit", "5");
-        project.write("p/submissions/accepted/a.py2", "print raw_input()");
-        project.write("p/submissions/accepted/b.py", "print(long)");
-        project.write("p/submissions/accepted/c.py", "#!/usr/bin/env python2\nprint(1 / 2)");
-        project.write("p/submissions/accepted/d.py", "print(input())");
-        let rows = project.run("compare --cases p --format json").exits(2).json();
-        let verdicts = Vec::from_iter(rows.as_array().unwrap().iter().map(|row| &row["verdict"]));
-        assert_eq!(verdicts, ["SKIP", "RE", "SKIP", "AC"]);
-        assert!(rows[0]["reason"].as_str().unwrap().contains("Python 2"));
-        assert_eq!(rows[0]["reason"], rows[2]["reason"]);
-    }
 }

@@ -7,12 +7,13 @@ use colored::Colorize;
 use serde::Serialize;
 
 use super::Rerun;
-use super::expectation::{Expectation, Surprise};
 use crate::base::{Notes, Size, Time, text};
+use crate::problem::expectation::Verdicts;
 use crate::process::Usage;
 use crate::report::json::JsonRun;
 use crate::report::{self, Align, Columns, Console, failure, json};
 use crate::settings::Settings;
+use crate::verdict::expectation::{Mismatch, is_among};
 use crate::verdict::{CaseResult, Run, Verdict};
 
 const BLANK: &str = "-";
@@ -20,35 +21,38 @@ const VERDICT_COLUMN: usize = 1;
 
 pub struct Row {
     pub run: Run,
-    pub expected: Expectation,
-    pub surprise: Option<Surprise>,
+    pub expected: Verdicts,
+    pub mismatch: Option<Mismatch>,
     /// Why it could not be judged. Its cases are then skipped.
     pub reason: Option<String>,
 }
 
 impl Row {
     pub fn is_as_expected(&self) -> bool {
-        self.surprise.is_none() && self.reason.is_none()
+        self.mismatch.is_none() && self.reason.is_none()
     }
 
     fn verdict(&self) -> String {
-        let got = match self.surprise {
+        let Self { run, expected, .. } = self;
+        let shown_case = match self.mismatch {
             _ if self.reason.is_some() => return "not judged".into(),
-            None if self.run.verdict == Verdict::Accepted => return "AC".into(),
-            None => {
-                return format!(
-                    "{}, as expected",
-                    self.expected.fault_shown_by(&self.run).unwrap_or(self.run.verdict)
-                );
-            }
-            Some(Surprise::Case(index)) => self.run.cases[index].verdict,
-            Some(_) => self.run.verdict,
+            None if run.verdict == Verdict::Accepted => return "AC".into(),
+            // The expected failure need not be the run's first one.
+            None => run
+                .cases
+                .iter()
+                .find(|case| is_among(case, *expected - Verdicts::ACCEPTED)),
+            Some(Mismatch::Case(index)) => run.cases.get(index),
+            Some(_) => run.cases.iter().find(|case| case.verdict == run.verdict),
         };
-        if self.expected.names(got) {
+        let got = shown_case.map_or(run.verdict, |case| case.verdict);
+        if self.mismatch.is_none() {
+            format!("{got}, as expected")
+        } else if shown_case.is_some_and(|case| is_among(case, *expected)) {
             // The lines under the table say what is wrong with it.
             format!("{got}, not as expected")
         } else {
-            format!("{got}, expected {}", self.expected)
+            format!("{got}, expected {expected}")
         }
     }
 
@@ -77,10 +81,10 @@ impl Row {
     /// The lines under the table for one that did not do as expected.
     fn explain(&self, rerun: &Rerun) -> String {
         let solution = text::path(&self.run.solution).bold();
-        match (&self.reason, &self.surprise) {
+        match (&self.reason, &self.mismatch) {
             (Some(reason), _) => format!("{solution} was not judged: {reason}"),
-            (_, Some(Surprise::Lacks(lack))) => format!("{solution} {lack}"),
-            (_, Some(Surprise::Case(index))) => {
+            (_, Some(Mismatch::Unmet(unmet))) => format!("{solution} {unmet}"),
+            (_, Some(Mismatch::Case(index))) => {
                 let CaseResult {
                     name, verdict, message, ..
                 } = &self.run.cases[*index];

@@ -1,191 +1,153 @@
-//! Library Checker's problems: `info.toml`, with the cases in `in/` and `out/`.
+//! Library Checker's problems: `info.toml`, with the tests in `in/` and `out/`.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
-use toml::Spanned;
 
-use super::{Demand, Folder, MOST_TESTS, Package, Submission, Test, Verdicts, quantity};
-use crate::base::{Notes, Size, files, text};
-use crate::settings::{Extras, Protocol, Values};
+use super::{Format, MAX_TESTS, Package, PackageDir, PackageSettings, Submission, Test, limit};
+use crate::base::{Note, Size, files, text};
+use crate::problem::expectation::{Condition, Verdicts};
+use crate::settings::Protocol;
 
-pub const METADATA: &str = "info.toml";
-/// The judge has one for all problems.
+pub const FORMAT: Format = Format {
+    metadata_names: &[METADATA],
+    is_root,
+    read,
+};
+
+const METADATA: &str = "info.toml";
+const RESERVED_FOLDERS: [&str; 4] = ["gen", "grader", "out", "sol"];
+/// The judge has the same limit for all problems.
 const MEMORY_LIMIT: Size = Size::gib(1);
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 struct Info {
-    timelimit: Option<Spanned<f64>>,
-    checker: Option<Spanned<String>>,
-    verifier: Option<Spanned<String>>,
-    #[serde(default)]
-    tests: Vec<Spanned<Series>>,
-    #[serde(default)]
-    solutions: Vec<Spanned<Listed>>,
+    timelimit: Option<f64>,
+    checker: Option<String>,
+    verifier: Option<String>,
+    tests: Vec<Generator>,
+    solutions: Vec<Solution>,
 }
 
-/// The tests that one generator makes.
 #[derive(Deserialize)]
-struct Series {
-    name: String,
+struct Generator {
+    name: PathBuf,
+    /// How many tests it makes.
     number: usize,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Listed {
+struct Solution {
     name: String,
-    expect: String,
+    expect: Option<String>,
     allow_wa: bool,
     allow_re: bool,
     allow_tle: bool,
-    /// It has no `main`, and is linked with the problem's grader.
+    /// Such a solution has no `main`, and is linked with the problem's grader.
     function: bool,
 }
 
-pub fn is_in(folder: &Path) -> bool {
-    let is_laid_out_so = ["sol", "gen", "in"].iter().any(|name| folder.join(name).is_dir());
-    is_laid_out_so && folder.join(METADATA).is_file()
+fn is_root(folder: &Path) -> bool {
+    folder.join(METADATA).is_file() && ["sol", "gen", "in"].iter().any(|name| folder.join(name).is_dir())
 }
 
-pub fn read(folder: &Folder, notes: &Notes) -> Result<Option<Package>> {
-    let metadata = folder.root.join(METADATA);
-    let source = folder.read(&metadata)?;
-    let place_of = |span: Range<usize>| text::place(&metadata, text::line_at(&source, span.start));
-    let info: Info = toml::from_str(&source).map_err(|error| {
-        anyhow!(
-            "{}: {}",
-            place_of(error.span().unwrap_or(0..0)),
-            text::escape(error.message())
-        )
-    })?;
-    let Some(time_limit) = &info.timelimit else {
+fn read(dir: &PackageDir) -> Result<Option<Package>> {
+    let file = dir.root.join(METADATA);
+    let info: Info = toml::from_str(&dir.read(&file)?).with_context(|| text::path(&file))?;
+    if info.timelimit.is_none() {
         return Ok(None);
-    };
-    let time_limit = quantity(&time_limit.get_ref().to_string(), "s").with_context(|| place_of(time_limit.span()))?;
-
-    let program = |named: &Option<Spanned<String>>, usual: &str| match named {
-        Some(named) => folder
-            .resolve(named.get_ref())
-            .map(Some)
-            .with_context(|| place_of(named.span())),
-        None => folder.resolve(usual).map(|path| path.is_file().then_some(path)),
-    };
-    let values = Values {
-        time_limit: Some(time_limit),
-        memory_limit: Some(MEMORY_LIMIT),
-        checker: program(&info.checker, "checker.cpp")?,
-        validator: program(&info.verifier, "verifier.cpp")?,
-        protocol: Some(Protocol::Testlib),
-        extras: Some(Extras {
-            include_folders: common_headers(&folder.root).into_iter().collect(),
-            ..Extras::default()
-        }),
-        ..Values::default()
-    };
-
-    let mut names = generated_names(folder);
-    for batch in &info.tests {
-        add_names(batch.get_ref(), &mut names).with_context(|| place_of(batch.span()))?;
     }
+    convert(&info, dir).map(Some).with_context(|| text::path(&file))
+}
 
-    let mut submissions = Vec::new();
-    let correct = Listed {
-        name: "correct.cpp".into(),
-        ..Listed::default()
+fn convert(info: &Info, dir: &PackageDir) -> Result<Package> {
+    let program = |named: &Option<String>, default: &str| match named {
+        Some(name) => dir.resolve(name).map(Some),
+        None => dir.resolve(default).map(|path| path.is_file().then_some(path)),
     };
-    if folder.root.join("sol").join(&correct.name).is_file() {
-        submissions.push(submission(folder, &correct)?);
-    }
-    for solution in &info.solutions {
-        if !solution.get_ref().function {
-            submissions.push(submission(folder, solution.get_ref()).with_context(|| place_of(solution.span()))?);
-        }
-    }
-    if values.checker.is_none() {
-        notes.advise(format!(
-            "{} has no checker.cpp beside it, so outputs are compared",
-            text::path(&metadata)
-        ));
-    }
-
-    Ok(Some(Package {
-        root: folder.root.clone(),
-        values,
-        tests_folder: folder.root.clone(),
-        tests: names.iter().map(|name| test(folder, name)).collect::<Result<_>>()?,
+    let mut package = Package {
+        root: dir.root.clone(),
+        metadata: dir.root.join(METADATA),
+        settings: PackageSettings {
+            time_limit: limit("timelimit", info.timelimit, "s")?,
+            memory_limit: Some(MEMORY_LIMIT),
+            checker: program(&info.checker, "checker.cpp")?,
+            validator: program(&info.verifier, "verifier.cpp")?,
+            protocol: Some(Protocol::Testlib),
+            ..PackageSettings::default()
+        },
+        tests_folder: dir.root.clone(),
+        tests: tests(&info.tests, dir)?,
         generator: Some("the repository's generate.py"),
-        submissions,
-        metadata,
+        reserved_folders: RESERVED_FOLDERS.map(PathBuf::from).into(),
         ..Package::default()
-    }))
-}
-
-fn generated_names(folder: &Folder) -> BTreeSet<String> {
-    let inputs = files::list(&folder.root.join("in"));
-    inputs
-        .iter()
-        .filter_map(|input| files::name(input).strip_suffix(".in"))
-        .map(String::from)
-        .collect()
-}
-
-fn add_names(batch: &Series, names: &mut BTreeSet<String>) -> Result<()> {
-    ensure!(
-        batch.number.saturating_add(names.len()) <= MOST_TESTS,
-        "over the limit of {MOST_TESTS} tests"
-    );
-    let stem = Path::new(&batch.name).with_extension("");
-    let stem = files::name(&stem);
-    ensure!(
-        stem.len() <= 255,
-        "{} is too long for a file's name",
-        text::quoted(stem)
-    );
-    names.extend((0..batch.number).map(|index| format!("{stem}_{index:02}")));
-    Ok(())
-}
-
-fn test(folder: &Folder, name: &str) -> Result<Test> {
-    let answer = folder.resolve(&format!("out/{name}.out"))?;
-    Ok(Test {
-        name: name.into(),
-        input: folder.resolve(&format!("in/{name}.in"))?,
-        answer: answer.exists().then_some(answer),
-        ..Test::default()
-    })
-}
-
-fn submission(folder: &Folder, solution: &Listed) -> Result<Submission> {
-    let mut permitted = Verdicts::ACCEPTED;
-    for (is_allowed, outcomes) in [
-        (solution.allow_wa, Verdicts::WRONG),
-        (solution.allow_re, Verdicts::CRASH),
-        (solution.allow_tle, Verdicts::TOO_SLOW),
-    ] {
-        if is_allowed {
-            permitted = permitted.or(outcomes);
-        }
+    };
+    package.extras.include_folders.extend(common_headers(&dir.root));
+    if package.settings.checker.is_none() {
+        let file = text::path(&package.metadata);
+        let note = format!("{file} has no checker.cpp beside it, so outputs are compared");
+        package.notes.push(Note::advice(note));
     }
-    let demand = match &*solution.expect {
-        "" | "AC" => Demand::permitting(permitted),
-        "WA" => Demand::failing_beside(Verdicts::WRONG, permitted),
-        "RE" => Demand::failing_beside(Verdicts::CRASH, permitted),
-        "TLE" => Demand::failing_beside(Verdicts::TOO_SLOW, permitted),
-        other => bail!("`expect` is {}; there are WA, RE and TLE", text::quoted(other)),
+
+    // The model solution is not listed.
+    if let Some(path) = program(&None, "sol/correct.cpp")? {
+        let expectation = Condition::permitting(Verdicts::ACCEPTED).into();
+        package.submissions.push(Submission { path, expectation });
+    }
+    for solution in info.solutions.iter().filter(|solution| !solution.function) {
+        package.submissions.push(submission(solution, dir)?);
+    }
+    Ok(package)
+}
+
+/// Returns the tests that are in `in/`, and those that the generators would put there.
+fn tests(generators: &[Generator], dir: &PackageDir) -> Result<Vec<Test>> {
+    let mut names = BTreeSet::new();
+    for generator in generators {
+        let stem = generator.name.file_stem().unwrap_or_default().to_string_lossy();
+        ensure!(stem.len() <= 255, "the name {} is too long", text::quoted(&stem));
+        let count = generator.number.saturating_add(names.len());
+        ensure!(count <= MAX_TESTS, "it is over the limit of {MAX_TESTS} tests");
+        names.extend((0..generator.number).map(|index| format!("{stem}_{index:02}")));
+    }
+    for input in files::list(&dir.root.join("in")) {
+        names.extend(files::name(&input).strip_suffix(".in").map(String::from));
+    }
+
+    let mut tests = Vec::new();
+    for name in names {
+        let answer = dir.resolve(&format!("out/{name}.out"))?;
+        tests.push(Test {
+            input: dir.resolve(&format!("in/{name}.in"))?,
+            answer: answer.exists().then_some(answer),
+            name,
+            ..Test::default()
+        });
+    }
+    Ok(tests)
+}
+
+fn submission(solution: &Solution, dir: &PackageDir) -> Result<Submission> {
+    let mut permitted = Verdicts::ACCEPTED;
+    permitted.set(Verdicts::WRONG, solution.allow_wa);
+    permitted.set(Verdicts::RUNTIME_ERROR, solution.allow_re);
+    permitted.set(Verdicts::TIME_LIMIT, solution.allow_tle);
+    let condition = match solution.expect.as_deref() {
+        None | Some("" | "AC") => Condition::permitting(permitted),
+        Some(code) => Condition::requiring(Verdicts::from_code(code)?, permitted),
     };
     Ok(Submission {
-        path: folder.resolve(&format!("sol/{}", solution.name))?,
-        claim: demand.into(),
-        is_python_2: false,
+        path: dir.resolve(&format!("sol/{}", solution.name))?,
+        expectation: condition.into(),
     })
 }
 
 /// The repository keeps `testlib.h` in `common/`, beside the folders of its categories.
 fn common_headers(root: &Path) -> Option<PathBuf> {
-    let places = ["common", "../common", "../../common"].map(|place| files::normalize(&root.join(place)));
-    places.into_iter().find(|place| place.join("testlib.h").is_file())
+    let folders = ["common", "../common", "../../common"].map(|folder| files::normalize(&root.join(folder)));
+    folders.into_iter().find(|folder| folder.join("testlib.h").is_file())
 }

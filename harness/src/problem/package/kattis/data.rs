@@ -1,216 +1,195 @@
-//! The tests under `data/sample` and `data/secret`, and the files that configure them.
+//! The tests under `data/sample` and `data/secret`, and the YAML files that configure them.
 
 use std::collections::BTreeMap;
+use std::iter;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
-use super::yaml::{AnyKeys, Key, Stated, Yaml};
-use crate::base::{Notes, files, text};
-use crate::problem::package::{Folder, MOST_TESTS};
+use super::yaml::{self, Value};
+use crate::base::{files, text};
+use crate::problem::package::{MAX_TESTS, PackageDir, Test};
 use crate::settings::Constants;
 
-const DEEPEST: usize = 32;
-const GROUP_FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
-const KNOWN_KEYS: &str = "output_validator_flags output_validator_args input_validator_flags input_validator_args args \
-    on_reject grading grader_flags accept_score reject_score range scoring max_score score_aggregation require_pass \
-    static_validation static_validation_score static_validator_args answer_validator_args input_visualizer_args \
-    output_visualizer_args full_feedback hint description";
+const MAX_DEPTH: usize = 32;
 
-/// A group's file or a test's, in every version.
+/// The configuration of a folder or of one test, with the keys of all versions.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Config {
-    pub output_validator_args: Key,
-    pub output_validator_flags: Key,
-    pub input_validator_args: Key,
-    pub input_validator_flags: Key,
-    args: Key,
+    #[serde(skip)]
+    pub file: PathBuf,
+    output_validator_args: Option<Value>,
+    output_validator_flags: Option<Value>,
+    input_validator_args: Option<Value>,
+    input_validator_flags: Option<Value>,
+    args: Value,
 
-    pub on_reject: Key<String>,
-    pub grading: Key<String>,
-    pub grader_flags: Key,
-    pub accept_score: Key<String>,
-    pub reject_score: Key<String>,
-    pub range: Key,
+    // These are the scoring keys of the legacy version.
+    pub on_reject: Option<String>,
+    pub grading: Option<String>,
+    pub grader_flags: Option<Value>,
+    pub accept_score: Value,
+    pub reject_score: Option<f64>,
+    pub range: Value,
 
-    pub max_score: Key<String>,
-    pub score_aggregation: Key<String>,
-    pub require_pass: Key,
-    #[serde(deserialize_with = "super::or_default")]
-    pub scoring: DraftScoring,
+    #[serde(flatten)]
+    top_level_scoring: Scoring,
+    /// The drafts of `2025-09` nest the same keys here.
+    scoring: Option<Scoring>,
 }
 
-/// Where the drafts of `2025-09` have its last three keys.
 #[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct DraftScoring {
+pub struct Scoring {
     #[serde(alias = "score")]
-    pub max_score: Key<String>,
-    pub aggregation: Key<String>,
-    #[serde(alias = "require-pass")]
-    pub require_pass: Key,
+    pub max_score: Option<Value>,
+    #[serde(alias = "aggregation")]
+    pub score_aggregation: Option<String>,
+    #[serde(alias = "require-pass", default)]
+    pub require_pass: Value,
 }
 
-/// The files that apply to a folder or a test.
-#[derive(Clone, Default)]
-pub struct Configs {
-    pub own: Option<Rc<Yaml<Config>>>,
-    /// Those of the folders above it, the nearest first.
-    inherited: Vec<Rc<Yaml<Config>>>,
-}
-
-impl Configs {
-    pub fn nearest_first(&self) -> impl Iterator<Item = &Rc<Yaml<Config>>> {
-        self.own.iter().chain(&self.inherited)
+impl Config {
+    pub fn output_arguments(&self) -> Option<&Value> {
+        self.output_validator_args
+            .as_ref()
+            .or(self.output_validator_flags.as_ref())
     }
 
-    /// From the nearest file that has the key.
-    pub fn get<V>(&self, key: fn(&Config) -> &Key<V>) -> Option<Stated<'_, V>> {
-        self.nearest_first().find_map(|file| file.get(key))
+    pub fn input_arguments(&self) -> Option<&Value> {
+        self.input_validator_args
+            .as_ref()
+            .or(self.input_validator_flags.as_ref())
     }
 
-    fn below(&self, own: Option<Yaml<Config>>) -> Self {
-        Self {
-            own: own.map(Rc::new),
-            inherited: self.nearest_first().cloned().collect(),
-        }
+    pub fn scoring(&self) -> &Scoring {
+        self.scoring.as_ref().unwrap_or(&self.top_level_scoring)
     }
 }
 
+/// Folders are named relative to `data`, as in `secret/small`. The name of `data` itself is empty.
 #[derive(Default)]
 pub struct Data {
-    pub tests: Vec<Found>,
-    /// Every folder, by its name under `data`, which itself has the empty one.
-    pub folders: BTreeMap<String, Configs>,
-    /// What holds for the secret tests, and so for a test that the user adds.
-    pub secret: Configs,
+    pub tests: Vec<DataTest>,
+    pub folders: BTreeMap<String, Option<Config>>,
 }
 
-pub struct Found {
-    /// Under `data`, as in `secret/small/1`.
-    pub name: String,
+pub struct DataTest {
+    pub test: Test,
     pub folder: String,
-    pub input: PathBuf,
-    pub answer: Option<PathBuf>,
-    pub configs: Configs,
+    pub config: Option<Config>,
 }
 
 impl Data {
-    pub fn read(package: &Folder, constants: &Constants, notes: &Notes) -> Result<Self> {
-        let top = package.root.join("data");
-        let mut walk = Walk {
-            package,
+    pub fn read(dir: &PackageDir, constants: &Constants) -> Result<Self> {
+        let mut reader = Reader {
+            dir,
             constants,
-            notes,
             data: Self::default(),
         };
-        let configs = walk.configs_of_folder(&top, &Configs::default())?;
-        for folder in [top.join("sample"), top.join("secret")].iter().filter(|it| it.is_dir()) {
-            walk.visit(folder, &configs, 1)?;
+        let top = dir.root.join("data");
+        reader.add_folder(&top)?;
+        for folder in [top.join("sample"), top.join("secret")] {
+            if folder.is_dir() {
+                reader.walk(&folder, 1)?;
+            }
         }
-        let mut data = walk.data;
-        if !data.tests.is_empty() && !data.tests.iter().any(|test| test.name.starts_with("secret/")) {
-            notes.advise(format!(
-                "{} has no tests, so a pass says little",
-                text::path(top.join("secret"))
-            ));
-        }
-        data.secret = data.folders.get("secret").unwrap_or(&configs).clone();
-        data.folders.insert(String::new(), configs);
-        Ok(data)
+        Ok(reader.data)
+    }
+
+    pub fn own_config(&self, folder: &str) -> Option<&Config> {
+        self.folders.get(folder)?.as_ref()
+    }
+
+    /// Returns the folder's own configuration and those that it inherits, the nearest first.
+    pub fn configs(&self, folder: &str) -> impl Iterator<Item = &Config> {
+        ancestors(folder).filter_map(|name| self.own_config(name))
     }
 }
 
-struct Walk<'a> {
-    package: &'a Folder,
+/// For `secret/a`, returns `secret/a`, `secret` and the empty name.
+pub fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
+    iter::successors(Some(folder), |name| {
+        let (parent, _) = name.rsplit_once('/').unwrap_or_default();
+        (!name.is_empty()).then_some(parent)
+    })
+}
+
+struct Reader<'a> {
+    dir: &'a PackageDir,
     constants: &'a Constants,
-    notes: &'a Notes,
     data: Data,
 }
 
-impl Walk<'_> {
-    fn visit(&mut self, folder: &Path, above: &Configs, depth: usize) -> Result<()> {
+impl Reader<'_> {
+    fn walk(&mut self, folder: &Path, depth: usize) -> Result<()> {
+        let shown = text::path(folder);
         ensure!(
-            depth <= DEEPEST,
-            "{} is over the limit of {DEEPEST} folders deep",
-            text::path(folder)
+            depth <= MAX_DEPTH,
+            "{shown} is over the limit of {MAX_DEPTH} folders deep"
         );
-        self.package.confine(folder)?;
-        // A folder that cannot be read must not pass for an empty one.
-        folder.read_dir().with_context(files::cannot("read", folder))?;
-        let configs = self.configs_of_folder(folder, above)?;
+        self.dir.require_inside(folder)?;
+        // `files::list` would treat an unreadable folder as empty, and its tests would be lost.
+        fs_err::read_dir(folder)?;
+        let name = self.add_folder(folder)?;
         for path in files::list(folder) {
-            let count = self.data.tests.len().max(self.data.folders.len());
-            ensure!(
-                count < MOST_TESTS,
-                "{} is over the limit of {MOST_TESTS} tests",
-                text::path(folder)
-            );
             match (files::extension(&path), path.is_dir()) {
-                ("files", true) => bail!(
-                    "{}: files for a solution to open cannot be given to it here",
-                    text::path(path)
-                ),
-                (_, true) => self.visit(&path, &configs, depth + 1)?,
-                ("in", false) => self.add_test(path, &configs)?,
+                ("files", true) => bail!("{}: tests with extra files are not supported", text::path(path)),
+                (_, true) => self.walk(&path, depth + 1)?,
+                ("in", false) => self.add_test(path, &name)?,
                 _ => {}
             }
+            let count = self.data.tests.len().max(self.data.folders.len());
+            ensure!(count <= MAX_TESTS, "{shown} is over the limit of {MAX_TESTS} tests");
         }
-        self.data.folders.insert(self.name_of(folder), configs);
         Ok(())
     }
 
-    fn add_test(&mut self, input: PathBuf, above: &Configs) -> Result<()> {
-        // Beside an `.ans`, an `.out` is only what the statement shows.
+    /// Reads the folder's configuration, and returns the folder's name.
+    fn add_folder(&mut self, folder: &Path) -> Result<String> {
+        let config = match self.read_config(folder.join("test_group.yaml"))? {
+            None => self.read_config(folder.join("testdata.yaml"))?,
+            config => config,
+        };
+        let from_root = self.dir.name_of(folder);
+        let name = from_root.strip_prefix("data/").unwrap_or_default();
+        self.data.folders.insert(name.into(), config);
+        Ok(name.into())
+    }
+
+    fn add_test(&mut self, input: PathBuf, folder: &str) -> Result<()> {
+        // If both exist, the `.out` is only what the statement shows.
         let answers = ["ans", "out"].map(|extension| input.with_extension(extension));
         let answer = answers.into_iter().find(|answer| answer.symlink_metadata().is_ok());
-        for file in [Some(&input), answer.as_ref()].into_iter().flatten() {
-            self.package.confine(file)?;
+        for file in iter::once(&input).chain(&answer) {
+            self.dir.require_inside(file)?;
             files::require_regular(file)?;
         }
-        let configs = above.below(self.read_config(&input.with_extension("yaml"))?);
-        if let Some(args) = configs.get(|it| &it.args)
-            && !args.value.words.is_empty()
-        {
-            return Err(args.error("`args` for a solution cannot be given to it here"));
-        }
-        self.data.tests.push(Found {
-            name: self.name_of(&input.with_extension("")),
-            folder: self.name_of(files::folder_of(&input)),
-            input,
-            answer,
-            configs,
+        self.data.tests.push(DataTest {
+            config: self.read_config(input.with_extension("yaml"))?,
+            folder: folder.into(),
+            test: Test {
+                name: self.dir.name_of(&input.with_extension("")),
+                input,
+                answer,
+                ..Test::default()
+            },
         });
         Ok(())
     }
 
-    fn configs_of_folder(&self, folder: &Path, above: &Configs) -> Result<Configs> {
-        for name in GROUP_FILES {
-            if let Some(own) = self.read_config(&folder.join(name))? {
-                return Ok(above.below(Some(own)));
-            }
-        }
-        Ok(above.below(None))
-    }
-
-    fn read_config(&self, file: &Path) -> Result<Option<Yaml<Config>>> {
+    fn read_config(&self, file: PathBuf) -> Result<Option<Config>> {
         if !file.exists() {
             return Ok(None);
         }
-        let text = self
-            .constants
-            .fill(&self.package.read(file)?)
-            .with_context(|| text::path(file))?;
-        let any = Yaml::<AnyKeys>::parse(file, &text)?;
-        any.mention_unknown(&any.keys, KNOWN_KEYS, self.notes);
-        Yaml::parse(file, &text).map(Some)
-    }
-
-    fn name_of(&self, path: &Path) -> String {
-        let name = self.package.name_of(path);
-        name.strip_prefix("data/").unwrap_or_default().into()
+        let shown = text::path(&file);
+        let yaml = self.constants.fill(&self.dir.read(&file)?).context(shown.clone())?;
+        let config: Config = yaml::parse(&file, &yaml)?;
+        ensure!(
+            yaml::words(&config.args).is_empty(),
+            "{shown}: `args` for a solution are not supported"
+        );
+        Ok(Some(Config { file, ..config }))
     }
 }

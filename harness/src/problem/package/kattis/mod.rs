@@ -1,338 +1,172 @@
-//! Kattis's packages, in the versions `legacy` and `2025-09` and the drafts between. Here is `problem.yaml`.
+//! Kattis's packages, in the versions `legacy` and `2025-09` and the drafts between them.
 
 mod data;
+mod metadata;
 mod scoring;
 mod submissions;
 mod validators;
 mod yaml;
 
-use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
-use std::str::FromStr;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
-use serde::{Deserialize, Deserializer};
+use anyhow::{Context, Result, ensure};
 
 use self::data::Data;
-pub use self::submissions::claim_of_folder;
-use self::yaml::{AnyKeys, Key, List, Yaml};
-use super::{Folder, Package, Test, quantity};
-use crate::base::{Notes, Size, Time, files, text};
-use crate::settings::{Constants, Extras, Values};
+use self::metadata::{Limits, Metadata, ProblemType};
+use super::{Format, Package, PackageDir, limit};
+use crate::base::{Note, Size, Time, files, text};
 
-pub const METADATA: &str = "problem.yaml";
-pub const DOMJUDGE_METADATA: &str = "domjudge-problem.ini";
+pub const FORMAT: Format = Format {
+    metadata_names: &[METADATA, DOMJUDGE_METADATA],
+    is_root,
+    read,
+};
 
-// What the specification calls a judge's typical defaults.
-const USUAL_MEMORY: Size = Size::gib(2);
-const USUAL_OUTPUT: Size = Size::mib(8);
-const USUAL_VALIDATION_TIME: Time = Time::seconds(60);
-const USUAL_PASSES: u16 = 2;
+const METADATA: &str = "problem.yaml";
+const DOMJUDGE_METADATA: &str = "domjudge-problem.ini";
 
-/// Of every version. Most only describe the problem.
-const KNOWN_KEYS: &str = "problem_format_version type limits validation validator_flags grading scoring constants \
-    allow_file_writing languages name uuid version author authors credits source source_url license rights_owner \
-    embargo_until embargo-until keywords verified comment";
-const KNOWN_LIMITS: &str = "time_limit memory output code validation_passes validation_time validation_memory \
-    validation_output time_multiplier time_multipliers time_safety_margin time_resolution compilation_time \
-    compilation_memory";
+/// Those of all versions, and the ones that BAPCtools adds.
+const RESERVED_FOLDERS: &str = "answer_validators attachments generators graders include input_format_validators \
+    input_validators input_visualizer output_validator output_validators output_visualizer problem_statement solution \
+    statement static_validator submissions data/bad data/fuzz data/invalid_answer data/invalid_answers data/invalid_input \
+    data/invalid_inputs data/invalid_output data/invalid_outputs data/testing_tool_test data/valid_output";
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Metadata {
-    problem_format_version: Key<String>,
-    #[serde(rename = "type")]
-    kind: Key,
-    validation: Key,
-    validator_flags: Key,
-    grading: Key,
-    scoring: Key,
-    languages: Key,
-    constants: Key,
-    #[serde(deserialize_with = "or_default")]
-    limits: StatedLimits,
-}
+// The specification gives these as a judge's typical defaults.
+const DEFAULT_MEMORY: Size = Size::gib(2);
+const DEFAULT_OUTPUT: Size = Size::mib(8);
+const DEFAULT_VALIDATION_TIME: Time = Time::seconds(60);
+const DEFAULT_PASSES: u16 = 2;
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct StatedLimits {
-    time_limit: Key<String>,
-    memory: Key<String>,
-    output: Key<String>,
-    code: Key<String>,
-    validation_passes: Key<String>,
-    validation_time: Key<String>,
-    validation_memory: Key<String>,
-}
-
-/// A key without a value counts as absent.
-fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(value: D) -> Result<T, D::Error> {
-    Option::deserialize(value).map(Option::unwrap_or_default)
-}
-
-/// What `problem.yaml` says of the kind of problem.
-#[derive(Default)]
-struct Kattis {
-    metadata: Yaml<Metadata>,
-    is_legacy: bool,
-    has_own_validator: bool,
-    is_interactive: bool,
-    is_multi_pass: bool,
-    is_scoring: bool,
-    /// Whether `validation` says that the validator gives scores.
-    validator_scores: bool,
-}
-
-pub fn is_in(folder: &Path) -> bool {
+fn is_root(folder: &Path) -> bool {
     folder.join(METADATA).is_file() || (folder.join(DOMJUDGE_METADATA).is_file() && folder.join("data").is_dir())
 }
 
-pub fn read(folder: &Folder, notes: &Notes) -> Result<Option<Package>> {
-    let root = &folder.root;
-    // Hydro has a `problem.yaml` too.
-    if !["data", "submissions", "generators"]
-        .iter()
-        .any(|name| root.join(name).is_dir())
-    {
+fn read(dir: &PackageDir) -> Result<Option<Package>> {
+    let root = &dir.root;
+    // Hydro has a `problem.yaml` too, but none of these folders.
+    let folders = ["data", "submissions", "generators"];
+    if !folders.iter().any(|name| root.join(name).is_dir()) {
         return Ok(None);
     }
-    let problem = Kattis::read(folder, notes)?;
-    let constants = problem.constants()?;
-    let data = Data::read(folder, &constants, notes)?;
-    let mut common = problem.limits(folder, constants, notes)?;
-    validators::add_programs(&problem, &data.secret, folder, &mut common)?;
-    problem.mention_what_is_not_followed(root, notes);
+    let file = root.join(METADATA);
+    let in_file = || text::path(&file);
+    let metadata: Metadata = yaml::parse(&file, &dir.read(&file)?)?;
+    let kind = metadata.problem_type().with_context(in_file)?;
 
-    let usual = validators::Arguments::read(&problem, &data.secret);
-    let mut variants = Vec::new();
-    let mut variant_of = HashMap::from([(usual.words(), None)]);
-    let mut tests = Vec::new();
-    for found in &data.tests {
-        let arguments = validators::Arguments::read(&problem, &found.configs);
-        if let Entry::Vacant(entry) = variant_of.entry(arguments.words()) {
-            entry.insert(Some(variants.len()));
-            variants.push(arguments.apply_to(common.clone())?);
-        }
-        tests.push(Test {
-            name: format!("data/{}", found.name),
-            input: found.input.clone(),
-            answer: found.answer.clone(),
-            variant: variant_of[&arguments.words()],
-            group: Some(found.folder.clone()),
-            ..Test::default()
-        });
-    }
-    let groups = scoring::read(&problem, &data, &mut tests, notes)?;
-    let hides_points = common.has_referee() && problem.is_scoring && groups.iter().all(|it| it.points.is_none());
-
-    Ok(Some(Package {
+    let has_generators = root.join("generators/generators.yaml").is_file();
+    let mut package = Package {
         root: root.clone(),
-        metadata: problem.metadata.file.clone(),
-        values: usual.apply_to(common)?,
-        variants,
+        metadata: root.join(if file.is_file() { METADATA } else { DOMJUDGE_METADATA }),
         tests_folder: root.join("data"),
-        groups,
-        tests,
-        generator: root
-            .join("generators/generators.yaml")
-            .is_file()
-            .then_some("BAPCtools' `bt generate`"),
-        submissions: submissions::read(folder, problem.is_legacy, hides_points)?,
+        generator: has_generators.then_some("BAPCtools' `bt generate`"),
+        reserved_folders: RESERVED_FOLDERS.split_whitespace().map(PathBuf::from).collect(),
         ..Package::default()
-    }))
+    };
+    package.extras.root = root.clone();
+    package.extras.constants = metadata.constants().with_context(in_file)?;
+    package.extras.included = files::list(&root.join("include"));
+    package.extras.counts_stderr = !metadata.is_legacy();
+    set_limits(&mut package, metadata.limits.unwrap_or_default(), &kind).with_context(in_file)?;
+    read_domjudge_files(&mut package, dir)?;
+
+    let data = Data::read(dir, &package.extras.constants)?;
+    package.tests = data.tests.iter().map(|found| found.test.clone()).collect();
+    validators::set_output_validator(&mut package, &metadata, &kind, dir)?;
+    validators::set_input_validator(&mut package, &data, dir)?;
+    validators::set_output_arguments(&mut package, &metadata, &data)?;
+    scoring::set_groups(&mut package, &metadata, &kind, &data)?;
+    mention_unsupported(&mut package, &metadata);
+
+    // Without a known maximum, a test that earns only some of its points looks like a pass.
+    let has_points = package.groups.iter().any(|group| group.points.is_some());
+    let hides_partial_scores = kind.is_scoring && package.settings.has_referee() && !has_points;
+    package.submissions = submissions::read(dir, metadata.is_legacy(), hides_partial_scores)?;
+    Ok(Some(package))
 }
 
-impl Kattis {
-    fn read(folder: &Folder, notes: &Notes) -> Result<Self> {
-        let mut problem = Self {
-            is_legacy: true,
-            ..Self::default()
-        };
-        let file = folder.root.join(METADATA);
-        if !file.is_file() {
-            problem.metadata.file = folder.root.join(DOMJUDGE_METADATA);
-            return Ok(problem);
-        }
-        let text = folder.read(&file)?;
-        let metadata = Yaml::<Metadata>::parse(&file, &text)?;
-        mention_unknown_keys(&file, &text, notes)?;
-
-        if let Some(version) = metadata.get(|it| &it.problem_format_version) {
-            let name = version.value.as_str();
-            problem.is_legacy = name.starts_with("legacy");
-            if !problem.is_legacy && !matches!(name, "2025-09" | "2023-07") && !name.ends_with("draft") {
-                notes.advise(format!(
-                    "{}: the version {} is read as 2025-09",
-                    version.place(),
-                    text::quoted(name)
-                ));
-            }
-        }
-        for kind in [metadata.get(|it| &it.kind), metadata.get(|it| &it.validation)]
-            .into_iter()
-            .flatten()
-        {
-            // One draft wrote `interactive: true` for the word `interactive`.
-            let switches = &kind.value.named;
-            problem.has_own_validator |= !switches.is_empty();
-            let switched_on = switches
-                .keys()
-                .filter(|word| switches[*word].text.eq_ignore_ascii_case("true"));
-            for word in kind.value.words.iter().chain(switched_on) {
-                problem.add_kind(word).with_context(|| kind.place())?;
-            }
-        }
-        problem.has_own_validator |= problem.is_interactive || problem.is_multi_pass;
-        Ok(Self { metadata, ..problem })
-    }
-
-    fn add_kind(&mut self, word: &str) -> Result<()> {
-        match word {
-            "pass-fail" | "default" => {}
-            "custom" => self.has_own_validator = true,
-            "interactive" => self.is_interactive = true,
-            "multi-pass" | "multipass" => self.is_multi_pass = true,
-            "scoring" => self.is_scoring = true,
-            "score" => self.validator_scores = true,
-            "submit-answer" => bail!("a `submit-answer` problem takes answers, not a program"),
-            other => bail!("{} is no known kind of problem", text::quoted(other)),
-        }
-        Ok(())
-    }
-
-    /// Each is a value, or a map of its `value` and other spellings of it.
-    fn constants(&self) -> Result<Constants> {
-        let mut texts = BTreeMap::new();
-        let Some(stated) = self.metadata.get(|it| &it.constants) else {
-            return Ok(Constants(texts));
-        };
-        for (name, constant) in &stated.value.named {
-            if name.len() > 255 {
-                return Err(stated.error("a constant's name is over the limit of 255 bytes"));
-            }
-            let value = constant.named.get("value").unwrap_or(constant);
-            let mut define =
-                |suffix: &str, value: &List| texts.insert(["{{", name, suffix, "}}"].concat(), value.text.clone());
-            define("", value);
-            define(".value", value);
-            for (spelling, value) in &constant.named {
-                define(&format!(".{spelling}"), value);
-            }
-        }
-        Ok(Constants(texts))
-    }
-
-    fn limits(&self, folder: &Folder, constants: Constants, notes: &Notes) -> Result<Values> {
-        let passes = self.metadata.get(|it| &it.limits.validation_passes);
-        let passes = passes.map(|passes| passes.read(count_of_passes)).transpose()?;
-        let domjudge_time = read_domjudge(folder, notes)?;
-        let time = self.limit(|it| &it.time_limit, "s")?;
-        Ok(Values {
-            time_limit: time.or(read_timelimit(folder)?).or(domjudge_time),
-            memory_limit: self.limit(|it| &it.memory, "MiB")?.or(Some(USUAL_MEMORY)),
-            output_limit: self.limit(|it| &it.output, "MiB")?.or(Some(USUAL_OUTPUT)),
-            passes: passes.or(self.is_multi_pass.then_some(USUAL_PASSES)),
-            extras: Some(Extras {
-                root: folder.root.clone(),
-                constants,
-                included: files::list(&folder.root.join("include")),
-                counts_stderr: !self.is_legacy,
-                referee_time: self
-                    .limit(|it| &it.validation_time, "s")?
-                    .or(Some(USUAL_VALIDATION_TIME)),
-                referee_memory: self.limit(|it| &it.validation_memory, "MiB")?,
-                ..Extras::default()
-            }),
-            ..Values::default()
-        })
-    }
-
-    fn limit<T: FromStr<Err = String>>(&self, key: fn(&StatedLimits) -> &Key<String>, unit: &str) -> Result<Option<T>> {
-        let stated = self.metadata.get(|it| key(&it.limits));
-        stated
-            .map(|stated| stated.read(|number| quantity(number, unit)))
-            .transpose()
-    }
-
-    fn mention_what_is_not_followed(&self, root: &Path, notes: &Notes) {
-        if let Some(code) = self.metadata.get(|it| &it.limits.code) {
-            notes.advise(format!(
-                "{}: `code` limits a source's size, which is not checked here",
-                code.place()
-            ));
-        }
-        if let Some(languages) = self.metadata.get(|it| &it.languages)
-            && languages.value.words != ["all"]
-        {
-            notes.advise(format!(
-                "{}: `languages` allows only some, which is not checked here",
-                languages.place()
-            ));
-        }
-        for (name, consequence) in [
-            ("include", "the judge adds its files to each solution"),
-            ("static_validator", "the judge lets it inspect each solution's source"),
-        ] {
-            let folder = root.join(name);
-            if !files::list(&folder).is_empty() {
-                notes.advise(format!("{} is not used here, but {consequence}", text::path(folder)));
-            }
-        }
-    }
+fn set_limits(package: &mut Package, limits: Limits, kind: &ProblemType) -> Result<()> {
+    let Package { settings, extras, .. } = package;
+    settings.time_limit = limit("time_limit", limits.time_limit, "s")?;
+    settings.memory_limit = limit("memory", limits.memory, "MiB")?.or(Some(DEFAULT_MEMORY));
+    settings.output_limit = limit("output", limits.output, "MiB")?.or(Some(DEFAULT_OUTPUT));
+    extras.referee_time = limit("validation_time", limits.validation_time, "s")?.or(Some(DEFAULT_VALIDATION_TIME));
+    extras.referee_memory = limit("validation_memory", limits.validation_memory, "MiB")?;
+    settings.passes = limits
+        .validation_passes
+        .or(kind.is_multi_pass.then_some(DEFAULT_PASSES));
+    ensure!(
+        matches!(settings.passes, None | Some(1..=1000)),
+        "`validation_passes` must be between 1 and 1000"
+    );
+    Ok(())
 }
 
-fn mention_unknown_keys(file: &Path, text: &str, notes: &Notes) -> Result<()> {
-    #[derive(Default, Deserialize)]
-    struct Nested {
-        limits: Option<AnyKeys>,
+/// The legacy version has no key for the time limit, so DOMjudge keeps it in one of two files of its own.
+fn read_domjudge_files(package: &mut Package, dir: &PackageDir) -> Result<()> {
+    let file = dir.root.join(".timelimit");
+    if package.settings.time_limit.is_none() && file.exists() {
+        package.settings.time_limit = parse_seconds(&dir.read(&file)?).with_context(|| text::path(&file))?;
     }
-    let top = Yaml::<AnyKeys>::parse(file, text)?;
-    top.mention_unknown(&top.keys, KNOWN_KEYS, notes);
-    if let Some(limits) = Yaml::<Nested>::parse(file, text)?.keys.limits {
-        top.mention_unknown(&limits, KNOWN_LIMITS, notes);
+    let file = dir.root.join(DOMJUDGE_METADATA);
+    for line in dir.read(&file)?.lines() {
+        let without_comment = line.split([';', '#']).next().unwrap_or_default();
+        let (key, value) = without_comment.split_once('=').unwrap_or_default();
+        let key = key.trim();
+        let value = value.trim().trim_matches(['\'', '"']);
+        if key == "timelimit" && package.settings.time_limit.is_none() {
+            package.settings.time_limit = parse_seconds(value).with_context(|| text::path(&file))?;
+        } else if key.starts_with("special_") && !value.is_empty() {
+            package.notes.push(Note::advice(format!(
+                "{}: {} is ignored, since it names a program on the judge's server",
+                text::path(&file),
+                text::quoted(key)
+            )));
+        }
     }
     Ok(())
 }
 
-fn count_of_passes(text: &str) -> Result<u16> {
-    let passes = text.parse().ok().filter(|passes| (1..=1000).contains(passes));
-    passes.context("expected a count of passes from 1 to 1000")
+fn parse_seconds(number: &str) -> Result<Option<Time>> {
+    let seconds = number.trim().parse().ok();
+    ensure!(seconds.is_some(), "expected seconds, not {}", text::quoted(number));
+    limit("timelimit", seconds, "s")
 }
 
-fn read_timelimit(folder: &Folder) -> Result<Option<Time>> {
-    let file = folder.root.join(".timelimit");
-    if !file.exists() {
-        return Ok(None);
+/// Each of these can make the judge reject a solution that passes here.
+fn mention_unsupported(package: &mut Package, metadata: &Metadata) {
+    let mut mention = |name: &str, message: &str| {
+        let path = text::path(package.root.join(name));
+        package.notes.push(Note::advice(format!("{path} {message}")));
+    };
+    if let Some(version) = &metadata.problem_format_version
+        && !metadata.is_legacy()
+        && !matches!(version.as_str(), "2025-09" | "2023-07")
+        && !version.ends_with("draft")
+    {
+        mention(METADATA, "has an unknown version, and is read as 2025-09");
     }
-    quantity(&folder.read(&file)?, "s")
-        .map(Some)
-        .with_context(|| text::place(&file, 1))
-}
-
-/// Gives DOMjudge's time limit.
-fn read_domjudge(folder: &Folder, notes: &Notes) -> Result<Option<Time>> {
-    let file = folder.root.join(DOMJUDGE_METADATA);
-    if !file.exists() {
-        return Ok(None);
+    if metadata.limits.is_some_and(|limits| limits.code.is_some()) {
+        mention(
+            METADATA,
+            "limits a source's size with `code`, which is not checked here",
+        );
     }
-    let mut time = None;
-    for (line, number) in folder.read(&file)?.lines().zip(1..) {
-        let without_comment = line.split([';', '#']).next().unwrap_or_default();
-        let Some((key, value)) = without_comment.split_once('=') else {
-            continue;
-        };
-        let key = key.trim();
-        let value = value.trim().trim_matches(['\'', '"']);
-        let place = text::place(&file, number);
-        if key == "timelimit" {
-            time = Some(quantity(value, "s").context(place)?);
-        } else if key.starts_with("special_") && !value.is_empty() {
-            notes.advise(format!(
-                "{place}: {} is not read, since it is about a program on the judge's server",
-                text::quoted(key)
-            ));
-        }
+    if !metadata.languages.is_null() && yaml::words(&metadata.languages) != ["all"] {
+        mention(METADATA, "allows only some `languages`, which is not checked here");
     }
-    Ok(time)
+    if !package.extras.included.is_empty() {
+        mention(
+            "include",
+            "is not used here, but the judge adds its files to each solution",
+        );
+    }
+    if !files::list(&package.root.join("static_validator")).is_empty() {
+        mention(
+            "static_validator",
+            "is not used here, but the judge runs it on each source",
+        );
+    }
+    if !package.tests.is_empty() && !package.tests.iter().any(|test| test.name.starts_with("data/secret/")) {
+        mention("data/secret", "has no tests, so a pass says little");
+    }
 }

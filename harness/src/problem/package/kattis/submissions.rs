@@ -1,212 +1,167 @@
-//! The solutions under `submissions/`, with what their folders and `submissions.yaml` claim.
+//! The solutions under `submissions/`, and what their folders and `submissions.yaml` expect of them.
 
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use serde_saphyr::Spanned;
+use serde::Deserialize;
 
-use super::yaml::{List, Yaml};
+use super::yaml::{self, Value};
 use crate::base::{files, text};
-use crate::problem::package::{Claim, Demand, Folder, Glob, Submission, Verdicts};
+use crate::problem::expectation::{Condition, Expectation, Glob, Verdicts};
+use crate::problem::package::{MAX_SUBMISSIONS, PackageDir, Submission};
 
-const MOST_SUBMISSIONS: usize = 1000;
-/// Patterns in `submissions.yaml`, for solutions and tests together.
-const MOST_PATTERNS: usize = 1000;
-/// To Kattis a test with part of its points is accepted.
-const PASSED: Verdicts = Verdicts::ACCEPTED.or(Verdicts::PARTIAL);
-const FAILED: Verdicts = Verdicts::WRONG.or(Verdicts::TOO_SLOW).or(Verdicts::CRASH);
+/// Counts the patterns for solutions and for tests together.
+const MAX_PATTERNS: usize = 1000;
 
-/// Any other key of a rule is a pattern for tests.
-const KEYS: &str = "permitted required score message language entrypoint authors model_solution use_for_time_limit";
-
-/// What a folder of this name claims. The legacy version allows more beside the named fault.
-pub fn claim_of_folder(name: &str, is_legacy: bool) -> Option<Claim> {
-    let demand = match name {
-        "accepted" => Demand::permitting(Verdicts::ACCEPTED),
-        "wrong_answer" if is_legacy => Demand::failing(Verdicts::WRONG.or(Verdicts::PARTIAL)),
-        "wrong_answer" => Demand::failing_beside(Verdicts::WRONG, PASSED),
-        "time_limit_exceeded" if is_legacy => Demand::failing_beside(Verdicts::TOO_SLOW, PASSED.or(Verdicts::WRONG)),
-        "time_limit_exceeded" => Demand::failing_beside(Verdicts::TOO_SLOW, PASSED),
-        "run_time_error" if is_legacy => Demand::failing_beside(Verdicts::CRASH, Verdicts::ANY),
-        "run_time_error" => Demand::failing_beside(Verdicts::CRASH, PASSED),
-        "rejected" => Demand::failing_beside(FAILED, PASSED),
-        "brute_force" => Demand::failing_beside(Verdicts::TOO_SLOW.or(Verdicts::CRASH), PASSED),
-        "partially_accepted" => {
-            let misses_some = Demand::failing(Verdicts::FAILURE);
-            let passes_some = Demand::failing_beside(PASSED, Verdicts::ANY);
-            return Some(Claim(vec![misses_some, passes_some]));
-        }
-        _ => return None,
-    };
-    Some(demand.into())
+/// The keys under one pattern of `submissions.yaml`.
+#[derive(Default, Deserialize)]
+#[serde(default, expecting = "a map with keys such as `permitted`")]
+struct Entry {
+    permitted: Option<Value>,
+    required: Option<Value>,
+    score: Option<Value>,
+    message: Option<Value>,
+    use_for_time_limit: Value,
+    entrypoint: Option<String>,
+    /// Most of these are patterns for tests, each with an entry of its own.
+    #[serde(flatten)]
+    other_keys: BTreeMap<String, Value>,
 }
 
-/// One key of `submissions.yaml`, with all under it.
-struct Clause {
-    glob: Glob,
-    keys: BTreeMap<String, List>,
-    /// The first is about all tests.
-    demands: Vec<Demand>,
+struct Rule {
+    solutions: Glob,
+    entry: Entry,
+    conditions: Vec<Condition>,
 }
 
-/// `hides_points` says that a test may pass with part of its points, since no maximum is known.
-pub fn read(folder: &Folder, is_legacy: bool, hides_points: bool) -> Result<Vec<Submission>> {
-    let top = folder.root.join("submissions");
+pub fn read(dir: &PackageDir, is_legacy: bool, hides_partial_scores: bool) -> Result<Vec<Submission>> {
+    let top = dir.root.join("submissions");
     let file = top.join("submissions.yaml");
-    let rules = if file.exists() {
-        rules(&file, &folder.read(&file)?)?
-    } else {
-        Vec::new()
-    };
+    let entries = yaml::parse(&file, &dir.read(&file)?)?;
+    let rules = rules(entries, &dir.root).with_context(|| text::path(&file))?;
+
     let mut submissions = Vec::new();
-    for path in files::list(&top).iter().flat_map(|verdict| files::list(verdict)) {
-        ensure!(
-            submissions.len() < MOST_SUBMISSIONS,
-            "{} is over the limit of {MOST_SUBMISSIONS} submissions",
-            text::path(&top)
-        );
-        folder.confine(&path)?;
-        let verdict = files::name(files::folder_of(&path));
-        let name = format!("{verdict}/{}", files::name(&path));
-        let mut claim = match verdict {
-            "partially_accepted" if hides_points => Claim::default(),
-            _ => claim_of_folder(verdict, is_legacy).unwrap_or_default(),
+    let paths = files::list(&top).into_iter().flat_map(|folder| files::list(&folder));
+    // One more than the limit is enough for the package to be refused.
+    for path in paths.take(MAX_SUBMISSIONS + 1) {
+        dir.require_inside(&path)?;
+        let folder = files::name(files::folder_of(&path));
+        let expectation = match Expectation::of_kattis_folder(folder, is_legacy) {
+            Some(expectation) if !(folder == "partially_accepted" && hides_partial_scores) => expectation,
+            _ => Condition::permitting(Verdicts::ANY).into(),
         };
-        // Only a rule for the folder itself replaces what the folder claims, so it goes first.
-        let (own, others): (Vec<_>, Vec<_>) = rules.iter().partition(|rule| rule.glob.written == verdict);
-        own.iter().for_each(|rule| rule.replace_in(&mut claim));
-        let mut submission = Submission {
-            claim,
-            is_python_2: files::extension(&path) == "py2",
-            path,
-        };
-        for rule in own.iter().chain(&others).filter(|rule| rule.glob.matches(&name)) {
-            rule.apply_to(&mut submission, folder)
-                .with_context(|| text::path(&file))?;
-        }
+        let submission = apply_rules(&rules, &path, expectation, dir).with_context(|| text::path(&file))?;
         submissions.push(submission);
     }
     Ok(submissions)
 }
 
-fn rules(file: &Path, text: &str) -> Result<Vec<Clause>> {
-    let yaml = Yaml::<BTreeMap<String, Spanned<Option<BTreeMap<String, Spanned<List>>>>>>::parse(file, text)?;
-    let mut in_order = Vec::from_iter(&yaml.keys);
-    in_order.sort_by_key(|(_, body)| body.referenced.line());
+fn apply_rules(rules: &[Rule], path: &Path, mut expectation: Expectation, dir: &PackageDir) -> Result<Submission> {
+    let folder = files::name(files::folder_of(path));
+    let name = format!("{folder}/{}", files::name(path));
+    let mut program = path.to_owned();
+    let mut added = Vec::new();
+    for rule in rules.iter().filter(|rule| rule.solutions.matches(&name)) {
+        // Only a rule for the folder itself replaces the folder's defaults. All other rules add to them.
+        let replaces = rule.solutions.pattern == folder;
+        for default in &mut expectation.conditions {
+            if replaces && rule.entry.permitted.is_some() {
+                default.permitted = Verdicts::ANY;
+            }
+            if replaces && rule.entry.required.is_some() {
+                default.required = None;
+            }
+            // An accepted solution with a stated score need not earn full marks.
+            if rule.entry.score.is_some() {
+                default.permitted |= Verdicts::PARTIAL;
+            }
+        }
+        added.extend(rule.conditions.iter().cloned());
+        if let Some(entrypoint) = &rule.entry.entrypoint
+            && path.is_dir()
+        {
+            let file = dir.resolve(&format!("submissions/{name}/{entrypoint}"))?;
+            // Otherwise it names a class, which the build finds by itself.
+            if file.is_file() {
+                program = file;
+            }
+        }
+    }
+    expectation.conditions.extend(added);
+    Ok(Submission {
+        path: program,
+        expectation,
+    })
+}
+
+fn rules(entries: BTreeMap<String, Option<Entry>>, root: &Path) -> Result<Vec<Rule>> {
     let mut rules = Vec::new();
-    let mut patterns = 0;
-    let mut glob = |pattern: &str| {
-        patterns += 1;
-        ensure!(patterns <= MOST_PATTERNS, "over the limit of {MOST_PATTERNS} patterns");
-        Glob::new(pattern)
-    };
-    for (pattern, body) in in_order {
-        let place = || yaml.locate(body).place();
-        let parts = || body.value.iter().flatten();
-        let keys = BTreeMap::from_iter(parts().map(|(key, part)| (key.clone(), part.value.clone())));
-        let mut demands = vec![demand(&keys).with_context(place)?];
-        for (key, part) in parts().filter(|(key, _)| !KEYS.split(' ').any(|it| it == *key)) {
-            let place = || yaml.locate(part).place();
-            ensure!(
-                !part.value.named.is_empty(),
-                "{}: {} is no known key, and no group",
-                place(),
-                text::quoted(key)
-            );
-            let scope = Some(glob(key).with_context(place)?);
-            demands.push(Demand {
-                scope,
-                ..demand(&part.value.named).with_context(place)?
+    let mut pattern_count = 0;
+    for (pattern, entry) in entries {
+        let entry = entry.unwrap_or_default();
+        let mut conditions = vec![entry.condition().with_context(|| text::quoted(&pattern))?];
+        for (key, value) in &entry.other_keys {
+            if matches!(key.as_str(), "authors" | "language" | "model_solution") {
+                continue;
+            }
+            let nested = Entry::deserialize(value).with_context(|| text::quoted(key))?;
+            conditions.push(Condition {
+                scope: Some(Glob::new(&root.join("data"), key)?),
+                ..nested.condition().with_context(|| text::quoted(key))?
             });
         }
-        rules.push(Clause {
-            glob: glob(pattern).with_context(place)?,
-            keys,
-            demands,
+        pattern_count += conditions.len();
+        ensure!(
+            pattern_count <= MAX_PATTERNS,
+            "it is over the limit of {MAX_PATTERNS} patterns"
+        );
+        rules.push(Rule {
+            solutions: Glob::new(&root.join("submissions"), &pattern)?,
+            entry,
+            conditions,
         });
     }
     Ok(rules)
 }
 
-impl Clause {
-    /// Takes from the folder's claim each key that the rule has too.
-    fn replace_in(&self, claim: &mut Claim) {
-        for demand in &mut claim.0 {
-            if self.keys.contains_key("permitted") {
-                demand.permitted = Verdicts::ANY;
-            }
-            if self.keys.contains_key("required") {
-                demand.required = None;
-            }
+impl Entry {
+    fn condition(&self) -> Result<Condition> {
+        let mut condition = Condition::permitting(Verdicts::ANY);
+        match self.use_for_time_limit.as_str() {
+            Some("lower") => condition.permitted -= Verdicts::TIME_LIMIT,
+            Some("upper") => condition.required = Some(Verdicts::TIME_LIMIT),
+            _ => {}
         }
-    }
-
-    fn apply_to(&self, submission: &mut Submission, folder: &Folder) -> Result<()> {
-        let demands = &mut submission.claim.0;
-        // A stated score says how much of its points an accepted solution gets.
-        if self.keys.contains_key("score") {
-            for demand in demands
-                .iter_mut()
-                .filter(|demand| demand.permitted == Verdicts::ACCEPTED)
-            {
-                demand.permitted = PASSED;
-            }
+        if let Some(permitted) = &self.permitted {
+            condition.permitted = verdicts(permitted)?;
         }
-        demands.extend(self.demands.iter().cloned());
-        if let Some(language) = self.keys.get("language") {
-            submission.is_python_2 = language.text == "python2";
+        if let Some(required) = &self.required {
+            condition.required = Some(verdicts(required)?);
         }
-        if let Some(entry) = self.keys.get("entrypoint")
-            && submission.path.is_dir()
-        {
-            let file = folder.resolve(&format!("{}/{}", folder.name_of(&submission.path), entry.text))?;
-            // Otherwise it names a class, which the build finds by itself.
-            if file.is_file() {
-                submission.path = file;
-            }
+        if let Some(score) = &self.score {
+            let numbers: Result<Vec<f64>, _> = yaml::words(score).iter().map(|word| word.parse()).collect();
+            condition.score = match numbers.as_deref() {
+                Ok(&[exact]) => Some(exact..=exact),
+                Ok(&[min, max]) => Some(min..=max),
+                _ => bail!("`score` must be a number, or a list of two numbers"),
+            };
         }
-        Ok(())
+        condition.message = self.message.as_ref().map(yaml::scalar);
+        Ok(condition)
     }
 }
 
-fn demand(keys: &BTreeMap<String, List>) -> Result<Demand> {
-    let bound = keys.get("use_for_time_limit").map(|bound| bound.text.as_str());
-    let in_time = if bound == Some("lower") {
-        PASSED.or(Verdicts::WRONG).or(Verdicts::CRASH)
-    } else {
-        Verdicts::ANY
-    };
-    let too_slow = (bound == Some("upper")).then_some(Verdicts::TOO_SLOW);
-    Ok(Demand {
-        scope: None,
-        permitted: keys.get("permitted").map(verdicts).transpose()?.unwrap_or(in_time),
-        required: keys.get("required").map(verdicts).transpose()?.or(too_slow),
-        score: keys.get("score").map(score).transpose()?,
-        message: keys.get("message").map(|message| message.text.clone()),
-    })
-}
-
-fn verdicts(list: &List) -> Result<Verdicts> {
-    let mut all = Verdicts::NONE;
-    for word in &list.words {
-        all = all.or(match word.as_str() {
-            "AC" => PASSED,
+fn verdicts(codes: &Value) -> Result<Verdicts> {
+    let mut verdicts = Verdicts::empty();
+    for code in yaml::words(codes) {
+        verdicts |= match code.as_str() {
+            "AC" => Verdicts::PASSED,
             "WA" => Verdicts::WRONG,
-            "TLE" => Verdicts::TOO_SLOW,
-            "RTE" => Verdicts::CRASH,
-            other => bail!("{} is no verdict; there are AC, WA, TLE, RTE", text::quoted(other)),
-        });
+            "TLE" => Verdicts::TIME_LIMIT,
+            "RTE" => Verdicts::RUNTIME_ERROR,
+            _ => bail!("{} is not one of the verdicts AC, WA, TLE and RTE", text::quoted(&code)),
+        };
     }
-    Ok(all)
-}
-
-fn score(list: &List) -> Result<RangeInclusive<f64>> {
-    let numbers: Result<Vec<f64>, _> = list.words.iter().map(|word| word.parse()).collect();
-    match numbers.as_deref() {
-        Ok(&[exact]) => Ok(exact..=exact),
-        Ok(&[least, most]) => Ok(least..=most),
-        _ => bail!("expected a score, or a list of two"),
-    }
+    Ok(verdicts)
 }

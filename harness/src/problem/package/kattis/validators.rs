@@ -1,157 +1,166 @@
-//! The output validator, the package's own or the default one, and the input validator.
+//! The input validator, and the output validator: the package's own program or Kattis's default one.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
-use super::Kattis;
-use super::data::Configs;
-use super::yaml::{List, Stated};
+use super::data::{Config, Data};
+use super::metadata::{Metadata, ProblemType};
+use super::yaml;
 use crate::base::{files, text};
-use crate::check::{Match, Tolerance};
-use crate::problem::package::Folder;
-use crate::settings::{Protocol, Values, Words};
+use crate::check::Match;
+use crate::problem::package::{Package, PackageDir, PackageSettings};
+use crate::settings::Protocol;
 
-/// Of files that lie beside validators. The first two are grammars, for tools of their own.
-const NO_PROGRAMS: [&str; 10] = ["ctd", "viva", "h", "hpp", "md", "txt", "template", "bak", "orig", "pyc"];
+/// The extensions of other files that lie beside validators. The first two are grammars for separate tools.
+const NOT_PROGRAMS: [&str; 10] = ["ctd", "viva", "h", "hpp", "md", "txt", "template", "bak", "orig", "pyc"];
 
-pub fn add_programs(problem: &Kattis, secret: &Configs, folder: &Folder, values: &mut Values) -> Result<()> {
-    if let Some(validator) = output_validator(problem, &folder.root)? {
-        folder.confine(&validator)?;
-        values.protocol = Some(Protocol::Kattis);
-        if problem.is_interactive {
-            values.interactor = Some(validator);
-        } else {
-            values.checker = Some(validator);
+pub fn set_output_validator(
+    package: &mut Package,
+    metadata: &Metadata,
+    kind: &ProblemType,
+    dir: &PackageDir,
+) -> Result<()> {
+    let mut programs = vec![dir.root.join("output_validator")];
+    if files::list(&programs[0]).is_empty() {
+        // The legacy version ignores its validators unless it says `validation: custom`.
+        if metadata.is_legacy() && !kind.needs_validator {
+            return Ok(());
         }
+        programs = programs_in(&dir.root.join("output_validators"));
     }
-    // The first of them: a setting holds only one.
-    let folders = ["input_validators", "input_format_validators"].map(|name| folder.root.join(name));
-    if let Some(validator) = folders.iter().flat_map(|folder| programs_in(folder)).next() {
-        folder.confine(&validator)?;
-        let stated = secret
-            .get(|it| &it.input_validator_args)
-            .or(secret.get(|it| &it.input_validator_flags));
-        values.validator_args = stated.map(|it| Words(arguments_for(&validator, it.value)));
-        values.validator = Some(unwrapped(validator));
+    let validator = match programs.as_slice() {
+        [] if kind.needs_validator => bail!(
+            "{} asks for a program in output_validator/ or output_validators/, but there is none",
+            text::path(&package.metadata)
+        ),
+        [] => return Ok(()),
+        [program] => unwrap_folder(program, dir)?,
+        [first, second, ..] => bail!(
+            "several output validators are not supported: {} and {}",
+            text::path(first),
+            text::path(second)
+        ),
+    };
+    package.settings.protocol = Some(Protocol::Kattis);
+    if kind.is_interactive {
+        package.settings.interactor = Some(validator);
+    } else {
+        package.settings.checker = Some(validator);
     }
     Ok(())
 }
 
-fn output_validator(problem: &Kattis, root: &Path) -> Result<Option<PathBuf>> {
-    let single = root.join("output_validator");
-    if !files::list(&single).is_empty() {
-        return Ok(Some(unwrapped(single)));
+/// Takes the first input validator, since the setting holds only one.
+pub fn set_input_validator(package: &mut Package, data: &Data, dir: &PackageDir) -> Result<()> {
+    let folders = ["input_validators", "input_format_validators"].map(|name| dir.root.join(name));
+    let Some(validator) = folders.iter().flat_map(|folder| programs_in(folder)).next() else {
+        return Ok(());
+    };
+    package.settings.validator = Some(unwrap_folder(&validator, dir)?);
+    if let Some(arguments) = data.configs("secret").find_map(Config::input_arguments) {
+        // The arguments are for all validators, or a map of `name` and `flags`, or a map from names to arguments.
+        let stem = validator.with_extension("");
+        let names = [files::name(&validator), files::name(&stem)];
+        let own = if names.iter().any(|name| arguments["name"] == *name) {
+            arguments.get("flags")
+        } else {
+            names.iter().find_map(|name| arguments.get(name))
+        };
+        package.settings.validator_args = Some(yaml::words(own.unwrap_or(arguments)));
     }
-    // The legacy version leaves its validators unused unless it says `custom`.
-    if problem.is_legacy && !problem.has_own_validator {
-        return Ok(None);
-    }
-    let several = root.join("output_validators");
-    let kind = problem
-        .metadata
-        .get(|it| &it.validation)
-        .or(problem.metadata.get(|it| &it.kind));
-    match (&programs_in(&several)[..], kind) {
-        ([], Some(kind)) if problem.has_own_validator => {
-            Err(kind.error("this needs a program in output_validator/ or output_validators/, and there is none"))
-        }
-        ([], _) => Ok(None),
-        ([program], _) => Ok(Some(unwrapped(program.clone()))),
-        ([first, second, ..], _) => bail!(
-            "{} and {} must both accept, and only one program can be run",
-            text::path(first),
-            text::path(second)
-        ),
-    }
+    Ok(())
 }
 
 fn programs_in(folder: &Path) -> Vec<PathBuf> {
-    let is_program = |path: &PathBuf| {
+    let mut paths = files::list(folder);
+    paths.retain(|path| {
         let name = files::name(path);
         if path.is_dir() {
             return name != "__pycache__" && !files::list(path).is_empty();
         }
         let is_document = name.starts_with("README") || name == "Makefile";
-        !NO_PROGRAMS.contains(&files::extension(path)) && !is_document && !name.ends_with('~')
-    };
-    files::list(folder).into_iter().filter(is_program).collect()
+        !NOT_PROGRAMS.contains(&files::extension(path)) && !is_document && !name.ends_with('~')
+    });
+    paths
 }
 
-/// A folder that holds nothing but a source file or another folder stands for that.
-fn unwrapped(program: PathBuf) -> PathBuf {
-    match &files::list(&program)[..] {
+/// If the program is a folder with a single entry that is not a script, returns that entry.
+fn unwrap_folder(program: &Path, dir: &PackageDir) -> Result<PathBuf> {
+    let program = match files::list(program).as_slice() {
         [only] if !matches!(files::name(only), "build" | "run") => only.clone(),
-        _ => program,
-    }
-}
-
-/// They are for every validator, or for one by `name` and `flags`, or for each by its name.
-fn arguments_for(validator: &Path, stated: &List) -> Vec<String> {
-    let stem = validator.with_extension("");
-    let names = [files::name(validator), files::name(&stem)];
-    let own = match stated.named.get("name") {
-        Some(name) if names.contains(&&*name.text) => stated.named.get("flags"),
-        _ => names.iter().find_map(|name| stated.named.get(*name)),
+        _ => program.into(),
     };
-    own.unwrap_or(stated).words.clone()
+    dir.require_inside(&program)?;
+    Ok(program)
 }
 
-/// The keys that say what the output validator is given for a test.
-pub struct Arguments<'a>(Vec<Stated<'a>>);
-
-impl<'a> Arguments<'a> {
-    pub fn read(problem: &'a Kattis, configs: &'a Configs) -> Self {
-        let of_problem = problem.metadata.get(|it| &it.validator_flags);
-        let of_test = configs.nearest_first().find_map(|file| {
-            file.get(|it| &it.output_validator_args)
-                .or(file.get(|it| &it.output_validator_flags))
-        });
-        Self(of_problem.into_iter().chain(of_test).collect())
-    }
-
-    pub fn words(&self) -> Vec<String> {
-        self.0.iter().flat_map(words_of).cloned().collect()
-    }
-
-    pub fn apply_to(&self, mut values: Values) -> Result<Values> {
-        if values.has_referee() {
-            let words = self.words();
-            values.referee_args = (!words.is_empty()).then_some(Words(words));
-            return Ok(values);
+/// The arguments of `data/secret` become the package's settings, so they also apply to cases that the user adds. Each
+/// different list of arguments becomes a variant.
+pub fn set_output_arguments(package: &mut Package, metadata: &Metadata, data: &Data) -> Result<()> {
+    let mut common = package.settings.clone();
+    add_arguments(&mut common, yaml::words(&metadata.validator_flags))
+        .with_context(|| text::path(&package.metadata))?;
+    let settings_with = |config: Option<&Config>| -> Result<PackageSettings> {
+        let mut settings = common.clone();
+        if let Some(config) = config {
+            let arguments = config.output_arguments().map(yaml::words).unwrap_or_default();
+            add_arguments(&mut settings, arguments).with_context(|| text::path(&config.file))?;
         }
-        values.mode = Some(Match::Tokens);
-        values.ignore_case = Some(true);
-        let mut absolute = None;
-        let mut relative = None;
-        for stated in &self.0 {
-            // Drafts have lists such as ["float_tolerance 1e-6"].
-            let mut words = words_of(stated).iter().flat_map(|word| word.split_whitespace());
-            while let Some(flag) = words.next() {
-                let mut next_number = || match words.next().map(str::parse::<f64>) {
-                    Some(Ok(error)) if error >= 0.0 && error.is_finite() => Ok(Some(error)),
-                    _ => Err(stated.error(format!("`{flag}` needs a number such as 1e-6 after it"))),
+        Ok(settings)
+    };
+    let has_arguments = |config: &&Config| config.output_arguments().is_some();
+
+    let secret = data.configs("secret").find(has_arguments);
+    package.settings = settings_with(secret)?;
+    let mut variant_of = HashMap::from([(secret.and_then(Config::output_arguments), None)]);
+    for (test, found) in package.tests.iter_mut().zip(&data.tests) {
+        let config = found
+            .config
+            .iter()
+            .chain(data.configs(&found.folder))
+            .find(has_arguments);
+        let arguments = config.and_then(Config::output_arguments);
+        let next_index = Some(package.variants.len());
+        test.variant = *variant_of.entry(arguments).or_insert(next_index);
+        if test.variant == next_index {
+            package.variants.push(settings_with(config)?);
+        }
+    }
+    Ok(())
+}
+
+/// The package's own validator gets the arguments as they are. Those of the default validator become settings.
+fn add_arguments(settings: &mut PackageSettings, arguments: Vec<String>) -> Result<()> {
+    if settings.has_referee() {
+        if !arguments.is_empty() {
+            settings.referee_args.get_or_insert_default().extend(arguments);
+        }
+        return Ok(());
+    }
+    settings.mode.get_or_insert(Match::Tokens);
+    settings.ignore_case.get_or_insert(true);
+    // The drafts have lists such as ["float_tolerance 1e-6"].
+    let mut words = arguments.iter().flat_map(|argument| argument.split_whitespace());
+    while let Some(flag) = words.next() {
+        match flag {
+            "case_sensitive" => settings.ignore_case = Some(false),
+            "space_change_sensitive" => settings.mode = Some(Match::Exact),
+            "float_tolerance" | "float_absolute_tolerance" | "float_relative_tolerance" => {
+                let Some(Ok(error @ 0.0..f64::INFINITY)) = words.next().map(str::parse) else {
+                    bail!("`{flag}` needs a number such as 1e-6 after it");
                 };
-                match flag {
-                    "case_sensitive" => values.ignore_case = Some(false),
-                    "space_change_sensitive" => values.mode = Some(Match::Exact),
-                    "float_absolute_tolerance" => absolute = next_number()?,
-                    "float_relative_tolerance" => relative = next_number()?,
-                    "float_tolerance" => {
-                        absolute = next_number()?;
-                        relative = absolute;
-                    }
-                    _ => return Err(stated.error(format!("the default validator has no flag {}", text::quoted(flag)))),
+                let tolerance = settings.tolerance.get_or_insert_default();
+                if flag != "float_relative_tolerance" {
+                    tolerance.absolute = error;
+                }
+                if flag != "float_absolute_tolerance" {
+                    tolerance.relative = error;
                 }
             }
+            _ => bail!("the default validator has no flag {}", text::quoted(flag)),
         }
-        if absolute.is_some() || relative.is_some() {
-            values.tolerance = Some(Tolerance::of_package(absolute.unwrap_or(0.0), relative.unwrap_or(0.0)));
-        }
-        Ok(values)
     }
-}
-
-fn words_of<'a>(stated: &Stated<'a>) -> &'a [String] {
-    &stated.value.named.get("flags").unwrap_or(stated.value).words
+    Ok(())
 }

@@ -1,176 +1,157 @@
-//! The default grader of the legacy version, as `testdata.yaml` sets it up.
+//! Scores in the legacy version, where `testdata.yaml` configures Kattis's default grader.
 
 use std::collections::HashMap;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
-use super::{NotFollowed, Scored, Sizes, folder_and_those_above, not_followed, unscored};
+use super::{ScoredGroup, TestCounts, parse_points, unsupported};
 use crate::base::text;
 use crate::problem::cases::{Aggregation, Group, ScoreRule};
-use crate::problem::package::kattis::Kattis;
-use crate::problem::package::kattis::data::{Configs, Data};
-use crate::problem::package::kattis::yaml::Stated;
-use crate::problem::package::points;
+use crate::problem::package::kattis::data::{Data, ancestors};
+use crate::problem::package::kattis::metadata::{Metadata, ProblemType};
+use crate::problem::package::kattis::yaml;
 
-/// Each may depend on all before it.
-const MOST_GROUPS: usize = 1000;
+/// Each group may depend on all groups before it, which takes quadratic time.
+const MAX_GROUPS: usize = 1000;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Default, PartialEq)]
 enum Mode {
+    #[default]
     Sum,
     Average,
-    Least,
-    Greatest,
+    Min,
+    Max,
 }
 
-/// How one folder joins its parts, which are tests or groups.
+/// How a folder combines the results of its tests or subfolders.
+#[derive(Default)]
 struct Grader {
     mode: Mode,
     ignores_sample: bool,
-    /// `on_reject: break`: the parts after a rejected one are not judged.
+    /// With `on_reject: break`, nothing after a rejected test or subfolder is judged.
     breaks: bool,
-    /// Whether it is accepted, and so keeps its points, although a part is rejected.
-    forgives: bool,
+    /// The folder is accepted, and keeps its points, even if something in it is rejected.
+    always_accepts: bool,
+    /// The score of an accepted test, unless the validator gives one.
+    accept_score: Option<f64>,
+    /// The top of `range`, if it is finite.
+    max_score: Option<f64>,
 }
 
-pub fn groups(problem: &Kattis, data: &Data, sizes: &Sizes) -> Result<Vec<Scored>> {
-    let grading = problem
-        .metadata
-        .get(|it| &it.grading)
-        .or(problem.metadata.get(|it| &it.scoring));
-    if let Some(grading) = grading
-        && grading.value.named.get("objective").is_some_and(|it| it.text == "min")
-    {
-        return Err(not_followed(&grading, "a score that should be low"));
+pub fn groups(metadata: &Metadata, kind: &ProblemType, data: &Data, counts: &TestCounts) -> Result<Vec<ScoredGroup>> {
+    if metadata.minimizes_score() {
+        return unsupported("", "is scored with `objective: min`");
     }
-    if sizes.len() > MOST_GROUPS {
-        bail!(NotFollowed(format!("there are over {MOST_GROUPS} groups")));
+    if counts.len() > MAX_GROUPS {
+        return unsupported("", &format!("has over {MAX_GROUPS} groups"));
     }
     let mut graders = HashMap::new();
-    for (name, configs) in &data.folders {
-        graders.insert(name.as_str(), Grader::read(configs)?);
+    for name in data.folders.keys() {
+        graders.insert(name.as_str(), Grader::read(name, data)?);
     }
-    let is_counted =
-        |name: &&str| !(graders[""].ignores_sample && folder_and_those_above(name).last() == Some("sample"));
-    let counted: Vec<&str> = sizes.keys().copied().filter(is_counted).collect();
 
-    let mut groups = Vec::from_iter(sizes.keys().copied().filter(|name| !is_counted(name)).map(unscored));
-    for (index, &name) in counted.iter().enumerate() {
-        let mut scored = group(problem, name, &data.folders[name], &graders[name], sizes[name])?;
-        for &earlier in &counted[..index] {
-            let joint = folder_that_joins(earlier, name);
-            if graders[joint].mode != Mode::Sum
-                && let Some(flags) = data.folders[joint].get(|it| &it.grader_flags)
-            {
-                return Err(not_followed(&flags, "a score that is not the sum of its groups"));
+    let mut groups = Vec::new();
+    let mut earlier_groups = Vec::new();
+    for (&name, &count) in counts {
+        if graders[""].ignores_sample && ancestors(name).any(|folder| folder == "sample") {
+            groups.push(ScoredGroup::without_points(name, ScoreRule::Ignored));
+            continue;
+        }
+        let mut scored = group(name, count, &graders[name], kind, data)?;
+        for &earlier in &earlier_groups {
+            let parent = common_ancestor(earlier, name);
+            if graders[parent].mode != Mode::Sum {
+                return unsupported(parent, "does not sum its subgroups");
             }
-            let mut between = folder_and_those_above(earlier).take_while(|&above| above != joint);
-            if graders[joint].breaks && !between.any(|above| graders[above].forgives) {
+            let mut below_parent = ancestors(earlier).take_while(|&folder| folder != parent);
+            if graders[parent].breaks && !below_parent.any(|folder| graders[folder].always_accepts) {
                 scored.group.follows.push(earlier.into());
             }
         }
+        earlier_groups.push(name);
         groups.push(scored);
     }
     Ok(groups)
 }
 
-/// The innermost one that holds both.
-fn folder_that_joins<'a>(one: &'a str, other: &str) -> &'a str {
-    let holds_other = |above: &&str| folder_and_those_above(other).any(|it| it == *above);
-    folder_and_those_above(one).find(holds_other).unwrap_or_default()
+fn common_ancestor<'a>(first: &'a str, second: &str) -> &'a str {
+    let common = ancestors(first).find(|&folder| ancestors(second).any(|other| other == folder));
+    common.unwrap_or_default()
 }
 
-fn group(problem: &Kattis, name: &str, configs: &Configs, grader: &Grader, size: usize) -> Result<Scored> {
-    if let Some(score) = configs.get(|it| &it.reject_score)
-        && score.value.parse() != Ok(0.0)
-    {
-        return Err(not_followed(&score, "a score for a rejected test"));
+fn group(name: &str, count: usize, grader: &Grader, kind: &ProblemType, data: &Data) -> Result<ScoredGroup> {
+    if grader.mode == Mode::Max && count > 1 {
+        return unsupported(name, "is scored by its best test");
     }
-    if grader.mode == Mode::Greatest
-        && size > 1
-        && let Some(flags) = configs.get(|it| &it.grader_flags)
-    {
-        return Err(not_followed(&flags, "a score from the best test alone"));
+    let reject_score = data.configs(name).find_map(|config| config.reject_score);
+    if reject_score.is_some_and(|score| score != 0.0) {
+        return unsupported(name, "gives points for a rejected test");
     }
 
-    // How many tests' scores make up the group's.
-    let count = if grader.mode == Mode::Sum { size as f64 } else { 1.0 };
-    let accept_score = configs
-        .get(|it| &it.accept_score)
-        .map(|score| score.read(points))
-        .transpose()?;
-    let top = configs.get(|it| &it.range).map(top_of_range).transpose()?.flatten();
-    let has_own_range = configs.own.as_ref().is_some_and(|own| own.keys.range.is_some());
-    let full_marks = match (accept_score, top) {
-        _ if !problem.validator_scores => accept_score.unwrap_or(1.0),
-        (_, Some(top)) if has_own_range => top / count,
+    let summed_tests = if grader.mode == Mode::Sum { count as f64 } else { 1.0 };
+    let has_own_range = data.own_config(name).is_some_and(|config| !config.range.is_null());
+    let accept_score = grader.accept_score.unwrap_or(1.0);
+    let full_marks = match (grader.accept_score, grader.max_score) {
+        _ if !kind.validator_gives_scores => accept_score,
+        (_, Some(max)) if has_own_range => max / summed_tests,
         (Some(score), _) => score,
-        (None, Some(top)) => top / count,
-        (None, None) => bail!(NotFollowed(format!(
-            "the group {} has no highest score",
-            text::quoted(name)
-        ))),
+        (None, Some(max)) => max / summed_tests,
+        (None, None) => return unsupported(name, "has no maximum score"),
     };
-    let total = full_marks * count;
+    let total = full_marks * summed_tests;
+    let keeps_earlier_points = grader.always_accepts || kind.validator_gives_scores;
     let aggregation = match grader.mode {
-        Mode::Sum if grader.breaks && (grader.forgives || problem.validator_scores) => Aggregation::SumUntilRejected,
-        Mode::Sum | Mode::Average if !grader.breaks || grader.forgives || problem.validator_scores => Aggregation::Sum,
+        Mode::Sum if grader.breaks && keeps_earlier_points => Aggregation::SumUntilRejected,
+        Mode::Sum | Mode::Average if !grader.breaks || keeps_earlier_points => Aggregation::Sum,
         _ => Aggregation::Worst,
     };
-    Ok(Scored {
+    Ok(ScoredGroup {
         group: Group {
             name: name.into(),
             points: Some(total),
             aggregation,
             ..Group::default()
         },
-        worth: total / size as f64,
+        worth: total / count as f64,
         full_marks: (full_marks > 0.0).then_some(full_marks),
-        rule: ScoreRule::Otherwise(accept_score.unwrap_or(1.0)),
+        rule: ScoreRule::Otherwise(accept_score),
     })
 }
 
-fn top_of_range(range: Stated) -> Result<Option<f64>> {
-    match &range.value.words[..] {
-        [_, top] if top.ends_with("inf") => Ok(None),
-        [_, top] => points(top).map(Some).with_context(|| range.place()),
-        _ => Err(range.error("expected two numbers")),
-    }
-}
-
 impl Grader {
-    fn read(configs: &Configs) -> Result<Self> {
-        if let Some(grading) = configs.get(|it| &it.grading)
-            && grading.value != "default"
-        {
-            return Err(not_followed(&grading, "the package's own grader"));
+    /// Each key comes from the nearest file that has it.
+    fn read(folder: &str, data: &Data) -> Result<Self> {
+        let grading = data.configs(folder).find_map(|config| config.grading.as_deref());
+        if grading.is_some_and(|grading| grading != "default") {
+            return unsupported(folder, "has a custom grader");
         }
-        let breaks = configs.get(|it| &it.on_reject).is_none_or(|it| it.value != "continue");
+        let on_reject = data.configs(folder).find_map(|config| config.on_reject.as_deref());
         let mut grader = Self {
-            mode: Mode::Sum,
-            ignores_sample: false,
-            breaks,
-            forgives: false,
+            breaks: on_reject != Some("continue"),
+            ..Self::default()
         };
-        let Some(flags) = configs.get(|it| &it.grader_flags) else {
-            return Ok(grader);
-        };
-        for flag in &flags.value.words {
+        let flags = data.configs(folder).find_map(|config| config.grader_flags.as_ref());
+        for flag in flags.map(yaml::words).unwrap_or_default() {
             match flag.as_str() {
                 "sum" => grader.mode = Mode::Sum,
                 "avg" => grader.mode = Mode::Average,
-                "min" => grader.mode = Mode::Least,
-                "max" => grader.mode = Mode::Greatest,
+                "min" => grader.mode = Mode::Min,
+                "max" => grader.mode = Mode::Max,
                 "ignore_sample" => grader.ignores_sample = true,
-                "always_accept" | "accept_if_any_accepted" => grader.forgives = true,
+                "always_accept" | "accept_if_any_accepted" => grader.always_accepts = true,
                 "worst_error" | "first_error" | "no_errors" => {}
-                other => {
-                    return Err(not_followed(
-                        &flags,
-                        &format!("the grader's flag {}", text::quoted(other)),
-                    ));
-                }
+                _ => return unsupported(folder, &format!("has the grader flag {}", text::quoted(&flag))),
             }
+        }
+        if let Some(config) = data.configs(folder).find(|config| !config.accept_score.is_null()) {
+            grader.accept_score = Some(parse_points(&yaml::scalar(&config.accept_score), config)?);
+        }
+        if let Some(config) = data.configs(folder).find(|config| !config.range.is_null()) {
+            grader.max_score = match yaml::words(&config.range).as_slice() {
+                [_, max] if max.ends_with("inf") => None,
+                [_, max] => Some(parse_points(max, config)?),
+                _ => bail!("{}: `range` must be two numbers", text::path(&config.file)),
+            };
         }
         Ok(grader)
     }

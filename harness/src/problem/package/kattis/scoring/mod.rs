@@ -1,4 +1,4 @@
-//! Groups and their points. A score is a sum of groups; any other grading is not followed.
+//! Groups and their points. The harness computes a score only as a sum of groups, each with a known maximum.
 
 mod legacy;
 mod modern;
@@ -6,94 +6,104 @@ mod modern;
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use super::Kattis;
-use super::data::{Config, Data};
-use super::yaml::Stated;
-use crate::base::Notes;
+use super::data::{Config, Data, ancestors};
+use super::metadata::{Metadata, ProblemType};
+use crate::base::{Note, Points, text};
 use crate::problem::cases::{Group, ScoreRule};
-use crate::problem::package::Test;
+use crate::problem::package::Package;
 
-/// Why there is no score.
+/// A valid way of scoring that the harness does not support. It becomes a note, not an error.
 #[derive(Debug)]
-struct NotFollowed(String);
+struct Unsupported(String);
 
-impl Display for NotFollowed {
+impl Display for Unsupported {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}, so there are verdicts and no score", self.0)
+        write!(f, "{}, so there are verdicts but no score", self.0)
     }
 }
 
-impl std::error::Error for NotFollowed {}
-
-fn not_followed<V>(key: &Stated<V>, what: &str) -> anyhow::Error {
-    NotFollowed(format!("{}: {what} cannot be followed here", key.place())).into()
+fn unsupported<T>(folder: &str, reason: &str) -> Result<T> {
+    let folder = format!("data/{folder}");
+    let message = format!("the group {} {reason}", text::quoted(folder.trim_end_matches('/')));
+    Err(anyhow::Error::msg(Unsupported(message)))
 }
 
-/// A group, and what each of its tests counts for.
+/// A group, and the values that each of its tests gets.
 #[derive(Default)]
-struct Scored {
+struct ScoredGroup {
     group: Group,
     worth: f64,
     full_marks: Option<f64>,
     rule: ScoreRule,
 }
 
-/// How many tests each folder holds, if any.
-type Sizes<'a> = BTreeMap<&'a str, usize>;
+impl ScoredGroup {
+    fn without_points(name: &str, rule: ScoreRule) -> Self {
+        let mut scored = Self {
+            rule,
+            ..Self::default()
+        };
+        scored.group.name = name.into();
+        scored
+    }
+}
 
-/// Puts each test in its group. Without points, that is its folder.
-pub fn read(problem: &Kattis, data: &Data, tests: &mut [Test], notes: &Notes) -> Result<Vec<Group>> {
-    let mut sizes = Sizes::new();
-    for found in &data.tests {
-        *sizes.entry(&*found.folder).or_insert(0) += 1;
+/// The number of tests directly in each folder that has any.
+type TestCounts<'a> = BTreeMap<&'a str, usize>;
+
+/// Without points, each folder of tests is a group.
+pub fn set_groups(package: &mut Package, metadata: &Metadata, kind: &ProblemType, data: &Data) -> Result<()> {
+    let mut counts = TestCounts::new();
+    for test in &data.tests {
+        *counts.entry(&test.folder).or_default() += 1;
     }
-    let unscored = sizes.keys().map(|name| unscored(name).group).collect();
-    if !problem.is_scoring {
-        return Ok(unscored);
-    }
-    let mut files = data.folders.values().flat_map(|configs| &configs.own);
-    let scored = if problem.is_legacy || files.any(|file| has_legacy_keys(&file.keys)) {
-        legacy::groups(problem, data, &sizes)
-    } else {
-        modern::groups(data, &sizes)
-    };
-    let scored = match scored {
-        Err(error) if error.is::<NotFollowed>() => {
-            notes.advise(error.to_string());
-            return Ok(unscored);
+    let mut groups = Vec::from_iter(
+        counts
+            .keys()
+            .map(|name| ScoredGroup::without_points(name, ScoreRule::AsGiven)),
+    );
+    if kind.is_scoring {
+        // The early drafts of `2025-09` still score as the legacy version does.
+        let scored = if metadata.is_legacy() || data.folders.values().flatten().any(has_legacy_keys) {
+            legacy::groups(metadata, kind, data, &counts)
+        } else {
+            modern::groups(data, &counts)
+        };
+        match scored {
+            Err(error) if error.is::<Unsupported>() => package.notes.push(Note::advice(error.to_string())),
+            scored => groups = scored?,
         }
-        scored => scored?,
-    };
-    let by_name: BTreeMap<&str, &Scored> = scored.iter().map(|it| (&*it.group.name, it)).collect();
-    for (test, found) in tests.iter_mut().zip(&data.tests) {
-        if let Some(nearest) = folder_and_those_above(&found.folder).find_map(|name| by_name.get(name)) {
+    }
+
+    let by_name = BTreeMap::from_iter(groups.iter().map(|scored| (scored.group.name.as_str(), scored)));
+    for (test, found) in package.tests.iter_mut().zip(&data.tests) {
+        if let Some(nearest) = ancestors(&found.folder).find_map(|name| by_name.get(name)) {
             test.group = Some(nearest.group.name.clone());
             test.worth = nearest.worth;
             test.full_marks = nearest.full_marks;
             test.score_rule = nearest.rule;
         }
     }
-    Ok(scored.into_iter().map(|it| it.group).collect())
+    package.groups = groups.into_iter().map(|scored| scored.group).collect();
+    Ok(())
 }
 
 fn has_legacy_keys(config: &Config) -> bool {
-    config.accept_score.is_some() || config.grader_flags.is_some() || config.grading.is_some() || config.range.is_some()
+    !config.accept_score.is_null()
+        || config.grader_flags.is_some()
+        || config.grading.is_some()
+        || !config.range.is_null()
 }
 
-fn unscored(name: &str) -> Scored {
-    Scored {
-        group: Group {
-            name: name.into(),
-            ..Group::default()
-        },
-        rule: ScoreRule::Ignored,
-        ..Scored::default()
-    }
-}
-
-/// `secret/a`, then `secret`.
-fn folder_and_those_above(name: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(name), |name| name.rsplit_once('/').map(|(above, _)| above))
+fn parse_points(number: &str, config: &Config) -> Result<f64> {
+    let points = number
+        .parse()
+        .ok()
+        .and_then(|points: f64| Points::try_from(points).ok());
+    points.map(|points| points.0).with_context(|| {
+        let file = text::path(&config.file);
+        format!("{file}: expected points from 0 to 1e15, not {}", text::quoted(number))
+    })
 }
