@@ -7,7 +7,7 @@ fn broken_kattis_metadata_is_an_error_that_names_the_file() {
     for (file, text, cause) in [
         ("problem.yaml", "name: x\nlimits: [\n", "line 2"),
         ("problem.yaml", "- a list", "mapping"),
-        ("problem.yaml", "limits:\n  memory: lots", "line 2"),
+        ("problem.yaml", "limits:\n  memory: lots", "not `lots`"),
         ("problem.yaml", "limits:\n  time_limit: -1", "between 1 ms and one day"),
         ("problem.yaml", "limits:\n  validation_passes: 0", "between 1 and 1000"),
         ("problem.yaml", "type: submit-answer", "takes answers"),

@@ -70,7 +70,7 @@ fn scoring(problem_yaml: &str, file: &str, [secret, a, b]: [&str; 3]) -> Project
 #[test]
 fn kattis_gives_points_in_three_ways() {
     let least = |points: u32| format!("accept_score: {points}\ngrader_flags: min");
-    let each = "accept_score: 35\non_reject: continue";
+    let each = "accept_score: '35'\nreject_score: '0'\non_reject: continue";
     let draft = |points: u32, how: &str| format!("scoring: {{score: {points}, aggregation: {how}}}");
     for (version, file, a, b, expected) in [
         ("", "testdata.yaml", &*least(30), &*least(70), "30/100"),

@@ -61,7 +61,7 @@ fn the_time_limit_comes_from_the_first_file_that_has_one() {
         .write("p/.timelimit", "3.5\n")
         .run("--cases p")
         .says("· 3.5 s ·");
-    project.write("p/problem.yaml", "limits: {time_limit: 4, memory: 100, output: 3}");
+    project.write("p/problem.yaml", "limits: {time_limit: '4', memory: 100, output: 3}");
     project.run("--cases p").says("· 4 s · 100 MiB · output 3 MiB");
 }
 

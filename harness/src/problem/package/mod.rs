@@ -7,10 +7,11 @@ mod library_checker;
 mod polygon;
 mod unread;
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use serde::Serialize;
 
 use self::dir::PackageDir;
@@ -150,7 +151,12 @@ impl Package {
 }
 
 /// Converts a number to a `Time` or a `Size`, which have the same bounds here as in `problem.toml`.
-fn limit<T: FromStr<Err = String>>(key: &str, number: Option<f64>, unit: &str) -> Result<Option<T>> {
-    let limit = number.map(|number| format!("{number} {unit}").parse());
-    limit.transpose().map_err(|cause| anyhow!("`{key}`: {cause}"))
+fn limit<T: FromStr<Err = String>>(key: &str, number: Option<impl Display>, unit: &str) -> Result<Option<T>> {
+    let Some(number) = number else { return Ok(None) };
+    let number = number.to_string();
+    let Ok(number) = number.trim().parse::<f64>() else {
+        bail!("`{key}` must be a number, not {}", text::quoted(&number));
+    };
+    let limit = format!("{number} {unit}").parse();
+    limit.map(Some).map_err(|cause| anyhow!("`{key}`: {cause}"))
 }

@@ -31,7 +31,7 @@ pub struct Config {
     pub grading: Option<String>,
     pub grader_flags: Option<Value>,
     pub accept_score: Value,
-    pub reject_score: Option<f64>,
+    pub reject_score: Option<String>,
     pub range: Value,
 
     #[serde(flatten)]

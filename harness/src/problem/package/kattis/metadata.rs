@@ -25,16 +25,16 @@ pub struct Metadata {
     pub limits: Option<Limits>,
 }
 
-/// Times are in seconds, and sizes are in MiB.
-#[derive(Clone, Copy, Default, Deserialize)]
+/// Times are in seconds, and sizes are in MiB. They are read as text, since packages may put a number in quotes.
+#[derive(Clone, Default, Deserialize)]
 pub struct Limits {
-    pub time_limit: Option<f64>,
-    pub memory: Option<f64>,
-    pub output: Option<f64>,
-    pub code: Option<f64>,
-    pub validation_passes: Option<u16>,
-    pub validation_time: Option<f64>,
-    pub validation_memory: Option<f64>,
+    pub time_limit: Option<String>,
+    pub memory: Option<String>,
+    pub output: Option<String>,
+    pub code: Option<String>,
+    pub validation_passes: Option<String>,
+    pub validation_time: Option<String>,
+    pub validation_memory: Option<String>,
 }
 
 /// What the keys `type` and `validation` say together.

@@ -9,7 +9,7 @@ mod yaml;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 
 use self::data::Data;
 use self::metadata::{Limits, Metadata, ProblemType};
@@ -66,7 +66,8 @@ fn read(dir: &PackageDir) -> Result<Option<Package>> {
     package.extras.constants = metadata.constants().with_context(in_file)?;
     package.extras.included = files::list(&root.join("include"));
     package.extras.counts_stderr = !metadata.is_legacy();
-    set_limits(&mut package, metadata.limits.unwrap_or_default(), &kind).with_context(in_file)?;
+    let limits = metadata.limits.clone().unwrap_or_default();
+    set_limits(&mut package, limits, &kind).with_context(in_file)?;
     read_domjudge_files(&mut package, dir)?;
 
     let data = Data::read(dir, &package.extras.constants)?;
@@ -91,13 +92,11 @@ fn set_limits(package: &mut Package, limits: Limits, kind: &ProblemType) -> Resu
     settings.output_limit = limit("output", limits.output, "MiB")?.or(Some(DEFAULT_OUTPUT));
     extras.referee_time = limit("validation_time", limits.validation_time, "s")?.or(Some(DEFAULT_VALIDATION_TIME));
     extras.referee_memory = limit("validation_memory", limits.validation_memory, "MiB")?;
-    settings.passes = limits
-        .validation_passes
-        .or(kind.is_multi_pass.then_some(DEFAULT_PASSES));
-    ensure!(
-        matches!(settings.passes, None | Some(1..=1000)),
-        "`validation_passes` must be between 1 and 1000"
-    );
+    settings.passes = match limits.validation_passes.map(|passes| passes.parse()) {
+        None => kind.is_multi_pass.then_some(DEFAULT_PASSES),
+        Some(Ok(passes @ 1..=1000)) => Some(passes),
+        Some(_) => bail!("`validation_passes` must be between 1 and 1000"),
+    };
     Ok(())
 }
 
@@ -105,7 +104,8 @@ fn set_limits(package: &mut Package, limits: Limits, kind: &ProblemType) -> Resu
 fn read_domjudge_files(package: &mut Package, dir: &PackageDir) -> Result<()> {
     let file = dir.root.join(".timelimit");
     if package.settings.time_limit.is_none() && file.exists() {
-        package.settings.time_limit = parse_seconds(&dir.read(&file)?).with_context(|| text::path(&file))?;
+        let seconds = dir.read(&file)?;
+        package.settings.time_limit = limit("timelimit", Some(seconds), "s").with_context(|| text::path(&file))?;
     }
     let file = dir.root.join(DOMJUDGE_METADATA);
     for line in dir.read(&file)?.lines() {
@@ -114,7 +114,7 @@ fn read_domjudge_files(package: &mut Package, dir: &PackageDir) -> Result<()> {
         let key = key.trim();
         let value = value.trim().trim_matches(['\'', '"']);
         if key == "timelimit" && package.settings.time_limit.is_none() {
-            package.settings.time_limit = parse_seconds(value).with_context(|| text::path(&file))?;
+            package.settings.time_limit = limit(key, Some(value), "s").with_context(|| text::path(&file))?;
         } else if key.starts_with("special_") && !value.is_empty() {
             package.notes.push(Note::advice(format!(
                 "{}: {} is ignored, since it names a program on the judge's server",
@@ -124,12 +124,6 @@ fn read_domjudge_files(package: &mut Package, dir: &PackageDir) -> Result<()> {
         }
     }
     Ok(())
-}
-
-fn parse_seconds(number: &str) -> Result<Option<Time>> {
-    let seconds = number.trim().parse().ok();
-    ensure!(seconds.is_some(), "expected seconds, not {}", text::quoted(number));
-    limit("timelimit", seconds, "s")
 }
 
 /// Each of these can make the judge reject a solution that passes here.
@@ -145,26 +139,17 @@ fn mention_unsupported(package: &mut Package, metadata: &Metadata) {
     {
         mention(METADATA, "has an unknown version, and is read as 2025-09");
     }
-    if metadata.limits.is_some_and(|limits| limits.code.is_some()) {
-        mention(
-            METADATA,
-            "limits a source's size with `code`, which is not checked here",
-        );
+    if metadata.limits.as_ref().is_some_and(|limits| limits.code.is_some()) {
+        mention(METADATA, "has a `code` limit, which is not checked here");
     }
     if !metadata.languages.is_null() && yaml::words(&metadata.languages) != ["all"] {
         mention(METADATA, "allows only some `languages`, which is not checked here");
     }
     if !package.extras.included.is_empty() {
-        mention(
-            "include",
-            "is not used here, but the judge adds its files to each solution",
-        );
+        mention("include", "is not used here, but the judge adds it to solutions");
     }
     if !files::list(&package.root.join("static_validator")).is_empty() {
-        mention(
-            "static_validator",
-            "is not used here, but the judge runs it on each source",
-        );
+        mention("static_validator", "is not used here, but the judge runs it");
     }
     if !package.tests.is_empty() && !package.tests.iter().any(|test| test.name.starts_with("data/secret/")) {
         mention("data/secret", "has no tests, so a pass says little");

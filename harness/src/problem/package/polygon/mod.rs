@@ -105,8 +105,8 @@ fn settings(problem: &Problem, judging: &Judging, testset: &Testset, dir: &Packa
     let assets = &problem.assets;
     let source = |program: Option<&Program>| program.map(|program| source_of(program, dir)).transpose();
     Ok(PackageSettings {
-        time_limit: limit("time-limit", testset.time_limit, "ms")?,
-        memory_limit: limit("memory-limit", testset.memory_limit, "B")?,
+        time_limit: limit("time-limit", testset.time_limit.as_ref(), "ms")?,
+        memory_limit: limit("memory-limit", testset.memory_limit.as_ref(), "B")?,
         input_file: named_file("input-file", &judging.input_file)?,
         output_file: named_file("output-file", &judging.output_file)?,
         checker: source(assets.checker.as_ref())?,

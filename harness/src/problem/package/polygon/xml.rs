@@ -39,8 +39,8 @@ pub struct Judging {
 pub struct Testset {
     #[serde(rename = "@name")]
     pub name: String,
-    pub time_limit: Option<f64>,
-    pub memory_limit: Option<f64>,
+    pub time_limit: Option<String>,
+    pub memory_limit: Option<String>,
     pub test_count: usize,
     pub input_path_pattern: String,
     pub answer_path_pattern: Option<String>,
@@ -102,22 +102,23 @@ pub struct Assets {
 }
 
 #[derive(Default, Deserialize)]
+#[serde(default)]
 pub struct Program {
     /// Only solutions have a tag.
-    #[serde(rename = "@tag", default)]
+    #[serde(rename = "@tag")]
     pub tag: String,
     pub source: File,
     pub copy: Option<File>,
 }
 
 #[derive(Default, Deserialize)]
+#[serde(default)]
 pub struct File {
     #[serde(rename = "@path")]
     pub path: String,
-    #[serde(rename = "@type", default)]
+    #[serde(rename = "@type")]
     pub compiler: String,
     /// The kinds of program that a resource is built with.
-    #[serde(default)]
     pub assets: List<Asset>,
 }
 

@@ -83,8 +83,8 @@ fn group(name: &str, count: usize, grader: &Grader, kind: &ProblemType, data: &D
     if grader.mode == Mode::Max && count > 1 {
         return unsupported(name, "is scored by its best test");
     }
-    let reject_score = data.configs(name).find_map(|config| config.reject_score);
-    if reject_score.is_some_and(|score| score != 0.0) {
+    let reject_score = data.configs(name).find_map(|config| config.reject_score.as_ref());
+    if reject_score.is_some_and(|score| score.parse() != Ok(0.0)) {
         return unsupported(name, "gives points for a rejected test");
     }
 

@@ -6,7 +6,7 @@ mod modern;
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 
 use super::data::{Config, Data, ancestors};
 use super::metadata::{Metadata, ProblemType};
@@ -59,11 +59,8 @@ pub fn set_groups(package: &mut Package, metadata: &Metadata, kind: &ProblemType
     for test in &data.tests {
         *counts.entry(&test.folder).or_default() += 1;
     }
-    let mut groups = Vec::from_iter(
-        counts
-            .keys()
-            .map(|name| ScoredGroup::without_points(name, ScoreRule::AsGiven)),
-    );
+    let plain_group = |name: &&str| ScoredGroup::without_points(name, ScoreRule::AsGiven);
+    let mut groups: Vec<_> = counts.keys().map(plain_group).collect();
     if kind.is_scoring {
         // The early drafts of `2025-09` still score as the legacy version does.
         let scored = if metadata.is_legacy() || data.folders.values().flatten().any(has_legacy_keys) {
@@ -98,12 +95,9 @@ fn has_legacy_keys(config: &Config) -> bool {
 }
 
 fn parse_points(number: &str, config: &Config) -> Result<f64> {
-    let points = number
-        .parse()
-        .ok()
-        .and_then(|points: f64| Points::try_from(points).ok());
-    points.map(|points| points.0).with_context(|| {
-        let file = text::path(&config.file);
-        format!("{file}: expected points from 0 to 1e15, not {}", text::quoted(number))
-    })
+    if let Ok(Ok(Points(points))) = number.parse::<f64>().map(Points::try_from) {
+        return Ok(points);
+    }
+    let file = text::path(&config.file);
+    bail!("{file}: expected points from 0 to 1e15, not {}", text::quoted(number))
 }

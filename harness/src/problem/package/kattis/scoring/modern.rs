@@ -5,7 +5,7 @@ use anyhow::{Result, bail};
 use super::{ScoredGroup, TestCounts, parse_points, unsupported};
 use crate::base::text;
 use crate::problem::cases::{Aggregation, Group, ScoreRule};
-use crate::problem::package::kattis::data::Data;
+use crate::problem::package::kattis::data::{Config, Data, ancestors};
 use crate::problem::package::kattis::yaml;
 
 const SECRET: &str = "secret";
@@ -28,32 +28,25 @@ pub fn groups(data: &Data, counts: &TestCounts) -> Result<Vec<ScoredGroup>> {
         _ => {}
     }
 
-    // Deeper folders only organize the tests of a group.
     let mut group_counts = TestCounts::new();
     for (folder, count) in counts {
-        let depth = if has_subgroups && folder.starts_with(SECRET) {
-            1
-        } else {
-            0
+        // Deeper folders only organize the tests of a group.
+        let name = match Vec::from_iter(ancestors(folder))[..] {
+            [.., subgroup, SECRET, ""] if has_subgroups => subgroup,
+            [.., top, ""] => top,
+            _ => folder,
         };
-        let end = folder
-            .match_indices('/')
-            .nth(depth)
-            .map_or(folder.len(), |(end, _)| end);
-        *group_counts.entry(&folder[..end]).or_default() += count;
+        *group_counts.entry(name).or_default() += count;
     }
-    group_counts
-        .iter()
-        .map(|(name, &count)| group(name, count, data))
-        .collect()
+    let groups = group_counts.into_iter().map(|(name, count)| group(name, count, data));
+    groups.collect()
 }
 
 fn aggregation_of<'a>(name: &str, data: &'a Data) -> &'a str {
     let default = if name == SECRET { "sum" } else { "pass-fail" };
-    let config = data.own_config(name);
-    config
-        .and_then(|config| config.scoring().score_aggregation.as_deref())
-        .unwrap_or(default)
+    let scoring = data.own_config(name).map(Config::scoring);
+    let stated = scoring.and_then(|scoring| scoring.score_aggregation.as_deref());
+    stated.unwrap_or(default)
 }
 
 fn group(name: &str, count: usize, data: &Data) -> Result<ScoredGroup> {
