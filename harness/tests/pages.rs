@@ -49,7 +49,7 @@ fn a_pages_samples_and_limits_are_imported_and_pass() {
 fn the_files_that_a_page_names_are_used() {
     let project = Project::new();
     let page = "INPUT FORMAT (file moo.in):\nA word.\nOUTPUT FORMAT (file moo.out):\nThe word.\n\
-        SAMPLE INPUT:\nmoo\nSAMPLE OUTPUT:\nmoo\nIn this example, the cow repeats herself.\n";
+        SAMPLE INPUT:\nmoo\nSAMPLE OUTPUT:\nmoo\nProblem credits: Bessie\n";
     project.write(
         "main.rs",
         r#"fn main() { std::fs::copy("moo.in", "moo.out").unwrap(); }"#,
@@ -62,13 +62,14 @@ fn the_files_that_a_page_names_are_used() {
 fn nothing_is_saved_from_ambiguous_text() {
     let project = Project::new();
     let before = project.files("cases");
-    let good_then_bad = format!("Time limit: 5 s\nSample Input 1\tSample Output 1\n1\n1\n{SIDE_BY_SIDE}");
+    let good_then_bad = format!("Time limit: 5 s\nSample Input 1\tSample Output 1\n1\n\t\n1\n{SIDE_BY_SIDE}");
     for (page, reason) in [
-        (&*good_then_bad, "side by side"),
+        (&*good_then_bad, "put a line `Sample Output`"),
+        ("Sample Input\n1\nSample Output\n5\nThere is no path.\n", "harness add"),
         ("Sample Input\n1\n", "was all of it copied?"),
-        ("Input\nA number.\nOutput\nIts square.\n", "no samples"),
+        ("Input\nA number.\nOutput\nIts square.\n", "no heading"),
         (
-            &CODEFORCES.replace("InputCopy\n4", "time limit: 1 s\nInputCopy\n4"),
+            &CODEFORCES.replace("InputCopy\n4", "Codeforces (c)\ntime limit: 1 s\nInputCopy\n4"),
             "more than one problem",
         ),
         (&CODEFORCES.repeat(5000), "1 MiB"),
@@ -82,8 +83,25 @@ fn nothing_is_saved_from_ambiguous_text() {
 #[test]
 fn a_pages_text_cannot_command_the_terminal() {
     let project = Project::new();
-    let page = "Sample Input\n1\x1b[2J\nSample Output\n2\nsome \x1b[2J stray words\n";
-    project.pipe("import -", page).exits(0).says("check that").omits("\x1b");
+    let page = "Sample Input\n1\x1b[2J\nSample Output\n2\n";
+    project.pipe("import -", page).exits(0).omits("\x1b");
+}
+
+#[test]
+fn doubled_carriage_returns_add_no_blank_lines() {
+    let project = Project::new();
+    project.write("page.txt", CODEFORCES.replace('\n', "\r\r\n"));
+    project.run("import page.txt").exits(0);
+    assert_eq!(project.read("cases/sample-1.in"), "1 -2\n\n3\n");
+}
+
+#[test]
+fn the_transcript_of_an_interactive_problem_is_not_a_case() {
+    let project = Project::new();
+    let page = CODEFORCES.replace("Some lines.", "This is an interactive problem.");
+    project.pipe("import -", &page).exits(0);
+    assert_eq!(project.files("cases"), ["problem.toml"]);
+    assert!(project.read("cases/problem.toml").contains("time-limit = \"3s\""));
 }
 
 #[test]

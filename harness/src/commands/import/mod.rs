@@ -128,7 +128,7 @@ fn read(source: &Source, here: &Problem) -> Result<Offer> {
 fn read_clipboard() -> Result<Offer> {
     // The HTML has the borders of each sample, which plain text leaves to guesswork.
     if let Some(html) = clipboard::read_html()
-        && let Ok(page) = page::parse(&page::html::to_text(&html))
+        && let Ok(page) = page::parse(&html)
     {
         return Offer::from_page(page);
     }

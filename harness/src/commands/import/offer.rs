@@ -93,15 +93,7 @@ impl Offer {
             post.check_limits().with_context(|| format!("cannot import {source}"))?;
             return post.offer();
         }
-        let mut text = decode::text(&text).into_owned();
-        if source.ends_with(".html") || source.ends_with(".htm") || page::html::is_html(&text) {
-            text = page::html::to_text(&text);
-        }
-        ensure!(
-            text.len() as u64 <= page::LARGEST.0,
-            "{neither}: a page has at most {}",
-            page::LARGEST
-        );
+        let text = decode::text(&bytes);
         let failure = if page::looks_like_page(&text) {
             format!("nothing was imported from {source}")
         } else {
@@ -116,7 +108,6 @@ impl Offer {
             memory_limit: page.memory_limit,
             is_interactive: page.is_interactive,
             is_from_page: true,
-            warnings: page.warnings,
             ..Self::default()
         };
         offer.input_file = page.input_file.and_then(|name| offer.file_name("input-file", &name));

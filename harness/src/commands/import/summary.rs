@@ -95,7 +95,7 @@ fn remarks(merged: &Merged) -> String {
 
 /// Both ends of a sample's file, since a mistake in picking it out of a page is at one of them.
 fn sample(label: &str, file: &CaseFile) -> Result<Vec<String>> {
-    let content = file.read(page::LARGEST)?;
+    let content = file.read(page::MAX_SIZE)?;
     let mut lines: Vec<String> = text::lossless(&content)
         .lines()
         .map(|line| text::clip(&text::escape(line), WIDEST_LINE))

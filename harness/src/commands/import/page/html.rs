@@ -1,138 +1,100 @@
-//! Turns a page's HTML into text, with each `<pre>` and each cell of a table of samples as a Markdown code block.
+//! Splits HTML into blocks. Each `<pre>`, and each cell in a table of samples, becomes a code block.
 
 use html5gum::{DefaultEmitter, Token, Tokenizer};
 
-use super::heading::{FENCE, Kind, Line};
+use super::heading::Heading;
 
-/// Each of these starts and ends a line.
-#[rustfmt::skip]
-const BLOCKS: &[&str] = &[
-    "p", "div", "section", "h1", "h2", "h3", "h4", "h5", "h6", "li", "dt", "dd", "table", "tr", "hr",
-];
-const UNSEEN: [&str; 5] = ["script", "style", "title", "textarea", "annotation"];
-
-pub fn is_html(text: &str) -> bool {
-    let text = text.trim_start().to_ascii_lowercase();
-    text.starts_with('<') && ["<html", "<pre", "<table"].iter().any(|tag| text.contains(tag))
-}
-
-pub fn to_text(html: &str) -> String {
-    let mut emitter = DefaultEmitter::default();
-    // So that a `<` in a script opens no tag.
-    emitter.naively_switch_states(true);
-    let mut renderer = Renderer::default();
-    for token in Tokenizer::new_with_emitter(html, emitter).flatten() {
-        match token {
-            Token::StartTag(tag) => renderer.open(&String::from_utf8_lossy(&tag.name)),
-            Token::EndTag(tag) => renderer.close(&String::from_utf8_lossy(&tag.name)),
-            Token::String(content) => renderer.write(&String::from_utf8_lossy(&content)),
-            _ => {}
-        }
-    }
-    renderer.text
-}
+const BLOCK_TAGS: &str = "p div section h1 h2 h3 h4 h5 h6 li dt dd table th td hr";
+const HIDDEN_TAGS: &str = "script style title textarea annotation button";
 
 #[derive(Default)]
-struct Renderer {
+struct Reader {
+    blocks: Vec<String>,
+    /// Text that is not yet in `blocks`.
     text: String,
-    is_unseen: bool,
     is_in_pre: bool,
-    is_in_sample_cell: bool,
-    /// Where the last `<div>` began. In a `<pre>` on Codeforces each is a line, even an empty one.
-    div_start: Option<usize>,
-    /// Where the row of a table began.
-    row_start: Option<usize>,
-    /// `Input` and `Output` side by side, until their table ends. Each row under them is a sample.
-    table_heading: Option<String>,
+    is_hidden: bool,
+    /// The previous token, if that was a tag.
+    previous_tag: String,
+    /// In a table of samples, the number of cells so far in this row.
+    column: Option<usize>,
 }
 
-impl Renderer {
-    fn open(&mut self, tag: &str) {
-        match tag {
-            "br" => self.end_line(),
-            "pre" => self.set_pre(true),
-            "tr" => {
-                self.end_block();
-                self.row_start = Some(self.text.len());
-                self.text.extend(self.table_heading.clone());
-            }
-            "div" if self.is_in_pre => {
-                self.end_block();
-                self.div_start = Some(self.text.len());
-            }
-            "td" if self.table_heading.is_some() => self.set_sample_cell(true),
-            _ if UNSEEN.contains(&tag) => self.is_unseen = true,
-            _ if BLOCKS.contains(&tag) => self.end_block(),
+pub fn split(html: &str) -> Vec<String> {
+    let mut emitter = DefaultEmitter::default();
+    // Without this, a `<` in a script would open a tag.
+    emitter.naively_switch_states(true);
+    let mut reader = Reader::default();
+    for token in Tokenizer::new_with_emitter(html, emitter).flatten() {
+        match token {
+            Token::StartTag(tag) => reader.tag(String::from_utf8_lossy(&tag.name).into()),
+            Token::EndTag(tag) => reader.tag(format!("/{}", String::from_utf8_lossy(&tag.name))),
+            Token::String(text) if !reader.is_hidden => reader.write(&String::from_utf8_lossy(&text)),
             _ => {}
         }
     }
+    reader.flush(false);
+    reader.blocks
+}
 
-    fn close(&mut self, tag: &str) {
-        match tag {
-            "pre" => self.set_pre(false),
-            "div" if self.div_start.take() == Some(self.text.len()) => self.end_line(),
-            "td" if self.is_in_sample_cell => self.set_sample_cell(false),
-            "td" | "th" => self.write(" "),
-            "tr" => self.end_row(),
-            "table" => self.table_heading = None,
-            _ if UNSEEN.contains(&tag) => self.is_unseen = false,
-            _ if BLOCKS.contains(&tag) => self.end_block(),
+impl Reader {
+    fn tag(&mut self, tag: String) {
+        let is_among = |tags: &str| tags.split(' ').any(|it| it == tag.trim_start_matches('/'));
+        match (tag.as_str(), self.column) {
+            ("br", _) => self.text.push('\n'),
+            ("pre", _) if !self.is_in_pre => {
+                self.flush(false);
+                self.is_in_pre = true;
+            }
+            ("/pre", _) => self.flush(self.is_in_pre),
+            // On Codeforces each line of a sample is a `<div>`, even an empty line.
+            ("/div", _) if self.is_in_pre && self.previous_tag == "div" => self.text.push('\n'),
+            // A row with the headings of two columns starts a table of samples. Each cell then gets its own heading.
+            ("/tr", None) if Heading::of(&self.text.replace('\n', " ")) == Some(Heading::SideBySide) => {
+                self.text.clear();
+                self.column = Some(0);
+            }
+            ("tr", None) => self.flush(false),
+            ("tr", Some(_)) => self.column = Some(0),
+            ("td", Some(column)) => {
+                let heading = if column == 1 { "Sample Output" } else { "Sample Input" };
+                self.blocks.push(heading.into());
+                self.column = Some(column + 1);
+            }
+            // A cell that had no `<pre>` is a code block itself.
+            ("/td", Some(_)) => self.flush(self.blocks.last().is_some_and(|block| !block.ends_with('\n'))),
+            ("/table", Some(_)) => self.column = None,
+            _ if is_among(HIDDEN_TAGS) => self.is_hidden = !tag.starts_with('/'),
+            _ if is_among(BLOCK_TAGS) && !self.text.is_empty() && !self.text.ends_with('\n') => self.text.push('\n'),
             _ => {}
         }
+        self.previous_tag = tag;
     }
 
-    /// As a browser does, it makes one space of any blanks outside a `<pre>`.
-    fn write(&mut self, content: &str) {
-        if self.is_unseen {
-            return;
+    fn write(&mut self, text: &str) {
+        let is_line_start = self.text.is_empty() || self.text.ends_with('\n');
+        match (self.is_in_pre, self.previous_tag.as_str()) {
+            // HDU puts its hint inside the answer's `<pre>`.
+            (true, "i") if text == "Hint" => self.flush(true),
+            (true, "pre") => self.text += text.strip_prefix('\n').unwrap_or(text),
+            (true, _) => self.text += text,
+            _ if is_line_start => self.text += &text.trim_ascii_start().replace('\n', " "),
+            _ => self.text += &text.replace('\n', " "),
         }
-        for c in content.chars() {
-            if self.is_in_pre || !c.is_ascii_whitespace() {
-                self.text.push(c);
-            } else if !self.text.is_empty() && !self.text.ends_with([' ', '\n']) {
-                self.text.push(' ');
-            }
+        self.previous_tag.clear();
+    }
+
+    /// Stores the pending text as one code block, or else as lines.
+    fn flush(&mut self, is_code: bool) {
+        let mut text = std::mem::take(&mut self.text);
+        if !std::mem::take(&mut self.is_in_pre) {
+            let collapse_spaces = |line: &str| Vec::from_iter(line.split_ascii_whitespace()).join(" ") + "\n";
+            text = text.lines().map(collapse_spaces).collect();
         }
-    }
-
-    fn set_pre(&mut self, is_in_pre: bool) {
-        if !self.is_in_sample_cell {
-            self.fence();
+        if is_code {
+            self.blocks.push(text + "\n");
+        } else {
+            self.blocks.extend(text.lines().map(String::from));
         }
-        self.is_in_pre = is_in_pre;
-    }
-
-    fn set_sample_cell(&mut self, is_in_cell: bool) {
-        self.fence();
-        self.is_in_sample_cell = is_in_cell;
-    }
-
-    fn end_row(&mut self) {
-        self.end_block();
-        let Some(start) = self.row_start.take() else { return };
-        let row = Vec::from_iter(self.text[start..].split_whitespace()).join(" ");
-        if Line::new(&row).is(Kind::Table) {
-            self.text.truncate(start);
-            self.table_heading = Some(row + "\n");
-        }
-    }
-
-    fn fence(&mut self) {
-        self.end_block();
-        self.text += FENCE;
-        self.end_line();
-    }
-
-    fn end_block(&mut self) {
-        if !self.text.ends_with('\n') {
-            self.end_line();
-        }
-    }
-
-    fn end_line(&mut self) {
-        if !self.is_in_pre && self.text.ends_with(' ') {
-            self.text.pop();
-        }
-        self.text.push('\n');
     }
 }

@@ -1,127 +1,73 @@
-//! Takes the samples and limits from the text of a problem's page, as a browser copies it.
+//! Reads the samples and limits from a problem's page, which may be HTML, Markdown or plain text.
+//!
+//! A sample is a code block under a known heading or, in plain text, all the lines between two known headings.
+//! If that could be more or less than the sample, the whole page is refused.
 
-mod explanation;
-mod facts;
+mod blocks;
 mod heading;
-pub mod html;
-mod order;
+mod html;
+mod plain;
 mod samples;
-mod table;
+mod statement;
 #[cfg(test)]
 mod tests;
-mod words;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, ensure};
 
-use self::heading::{Kind, Line};
-use crate::base::{Size, Time, lookalike};
+use self::statement::{MEMORY_LABELS, TIME_LABELS, limit};
+use crate::base::{Size, Time};
 
-pub const LARGEST: Size = Size::mib(1);
-const MOST_SAMPLES: usize = 100;
+/// The limit on a page's text. HTML tags do not count.
+pub const MAX_SIZE: Size = Size::mib(1);
+const ADVICE: &str = "use `harness import --clipboard` or import the page's HTML, end the paste at the sample, \
+    or enter the sample with `harness add`";
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub struct Page {
-    /// Never empty.
+    /// Empty only for an interactive problem, whose examples are transcripts and not cases.
     pub samples: Vec<Sample>,
     pub time_limit: Option<Time>,
     pub memory_limit: Option<Size>,
     pub input_file: Option<String>,
     pub output_file: Option<String>,
     pub is_interactive: bool,
-    pub warnings: Vec<String>,
 }
 
-/// Every line of both texts ends in a newline.
 #[derive(Debug, PartialEq)]
 pub struct Sample {
     pub input: String,
     pub answer: String,
 }
 
-/// Fails, and says why, where the text has no samples or can be read in more than one way.
 pub fn parse(text: &str) -> Result<Page> {
-    ensure!(
-        text.len() as u64 <= LARGEST.0,
-        "the text is over {LARGEST}, the limit for a problem's page"
-    );
-    let text = clean(text);
-    let lines = read_lines(&text);
-    let starts = samples::starts(&lines);
-    let Some(&first) = starts.first() else {
-        if facts::is_interactive(&lines) {
-            bail!("the text has no samples to save: the problem is interactive");
-        }
-        bail!("the text has no samples: no line is a heading such as `Sample Input`, or `Input` under `Example`");
-    };
-    ensure!(
-        starts.len() <= MOST_SAMPLES,
-        "the text has over {MOST_SAMPLES} samples, the limit for a problem's page"
-    );
+    let (blocks, is_plain) = blocks::split(text);
+    let size = blocks::join(&blocks).len() as u64;
+    ensure!(size <= MAX_SIZE.0, "a page can have at most {MAX_SIZE} of text");
 
-    let statement = &lines[..first];
-    let found = samples::read(&lines, &starts)?;
-    // Some pages have their limits in a sidebar, which is copied last.
-    let around_samples = [statement, found.rest].concat();
+    let (before, mut after) = samples::split_at_first(&blocks);
+    let is_interactive = statement::is_interactive(before);
+    let mut samples = Vec::new();
+    if !is_interactive {
+        (samples, after) = samples::read(after, is_plain).map_err(|error| anyhow!("{error:#}\n{ADVICE}"))?;
+    }
+    // Some judges show the limits in a sidebar, which is copied last.
+    let statement = [before, after].concat();
     Ok(Page {
-        samples: found.samples,
-        time_limit: facts::time_limit(&around_samples),
-        memory_limit: facts::memory_limit(&around_samples),
-        input_file: facts::input_file(&around_samples),
-        output_file: facts::output_file(&around_samples),
-        is_interactive: facts::is_interactive(statement),
-        warnings: found.doubts,
+        samples,
+        time_limit: limit(&statement, TIME_LABELS),
+        memory_limit: limit(&statement, MEMORY_LABELS),
+        input_file: statement::file_name(&statement, "input|ввод"),
+        output_file: statement::file_name(&statement, "output|вывод"),
+        is_interactive,
     })
 }
 
-/// Whether text that was given as a test's input is beyond doubt a page instead.
+/// Whether text that was pasted as a case's input is clearly a page. `parse` may still refuse it.
 pub fn looks_like_page(text: &str) -> bool {
-    if text.len() as u64 > LARGEST.0 {
-        return false;
-    }
-    let text = clean(text);
-    let lines = read_lines(&text);
-    let Some(&first) = samples::starts(&lines).first() else {
-        return false;
-    };
-    let (statement, rest) = lines.split_at(first);
-    if !rest.iter().any(|line| line.is(Kind::Output) || line.is(Kind::Table)) {
-        return false;
-    }
-    if facts::time_limit(&lines).is_some() {
-        return true;
-    }
-
-    // A list of words or phrases can hold any heading, but it starts with its length, or is in lower case.
-    let opening = lines.iter().find(|line| !line.is_blank());
-    let opens_with_number = opening.is_some_and(|line| !line.text.contains(char::is_alphabetic));
-    let start = &rest[0];
-    let is_lower_case = start.text.chars().all(|c| c.is_ascii() && !c.is_ascii_uppercase());
-    let describes_input =
-        statement.iter().any(|line| line.is(Kind::Input)) && statement.iter().any(|line| words::is_sentence(line.text));
-    let has_data = rest.iter().any(|line| line.heading.is_none());
-    // Commands such as `INPUT 1` are numbered too.
-    let is_unmistakable = start
-        .heading
-        .is_some_and(|heading| heading.says_sample || heading.has_button);
-    let is_labelled = is_unmistakable || !start.text.is_ascii() || describes_input;
-    !opens_with_number && !is_lower_case && has_data && is_labelled
-}
-
-fn read_lines(text: &str) -> Vec<Line<'_>> {
-    let lines = text.lines().filter(|line| !is_running_head(line)).map(Line::new);
-    order::in_pairs(lines.collect())
-}
-
-/// UVa's PDFs repeat this on each page, so it can fall inside a sample.
-fn is_running_head(line: &str) -> bool {
-    line.trim_start().starts_with("Universidad de Valladolid OJ:")
-}
-
-/// Replaces what a page uses for its looks with what a judge's file would hold.
-fn clean(text: &str) -> String {
-    const PAGE_BREAK_AND_JOINERS: [char; 3] = ['\u{c}', '\u{200c}', '\u{200d}'];
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    // HDU parts its sections with a line of one no-break space.
-    let text = text.replace("\n\u{a0}\n", "\n\n");
-    lookalike::replace_all(&text).replace(PAGE_BREAK_AND_JOINERS, "")
+    let (blocks, _) = blocks::split(text);
+    let (before, after) = samples::split_at_first(&blocks);
+    // A list of words can contain any heading, but it usually starts with a count or is in lower case.
+    let starts_with_data = text.starts_with(|c: char| c.is_numeric() || c.is_lowercase());
+    let has_examples = !after.is_empty() || statement::is_interactive(before);
+    has_examples && (!starts_with_data || limit::<Time>(before, TIME_LABELS).is_some())
 }

@@ -1,0 +1,94 @@
+//! Takes a sample from plain text. The checks for prose in this file can refuse a sample, but never shorten it.
+
+use anyhow::{Result, bail, ensure};
+use regex_lite::Regex;
+
+use super::Sample;
+use super::blocks::{is_button, join};
+use super::heading::Heading;
+use crate::base::text::clip;
+
+/// The sections that judges put right after the samples. An answer could contain such a line too.
+const SECTIONS: &[&str] = &["Hint", "Note", "Explanation", "Source", "Author", "Recommend"];
+/// The starts of other lines that follow the samples. No answer contains these.
+const FOOTERS: &str = "Codeforces (c)\n[Submit]\nStatistic | Submit\nSCORING:\nProblem credits:\n说明/提示\nПримечание";
+const WORDS_IN_SENTENCE: usize = 5;
+
+/// Returns the sample and the lines after it. `input` and `answer` are all the lines under their headings.
+pub fn read<'a>(heading: &str, input: &[String], answer: &'a [String]) -> Result<(Sample, &'a [String])> {
+    let (input, answer) = match (trim(input), trim(answer)) {
+        // A single `Copy` could be data, but one under both headings is a button.
+        ([a, input @ ..], [b, answer @ ..]) if is_button(a) && is_button(b) => (trim(input), trim(answer)),
+        parts => parts,
+    };
+    let (answer, rest) = answer.split_at(answer.iter().take_while(|line| !ends_sample(line)).count());
+    ensure!(!answer.is_empty(), "its answer is empty; was all of it copied?");
+
+    // AtCoder, USACO, CSES, Kattis and vjudge may put an explanation right under a sample, with no heading.
+    let is_numbered = Heading::of(heading) == Some(Heading::SampleInput) && heading.contains(char::is_numeric);
+    let may_explain = is_numbered || heading.contains([':', '(', '\t']);
+    let doubtful_lines = [
+        input.iter().chain(answer).find(|line| belongs_to_page(line)),
+        input.iter().find(|line| may_explain && is_prose(line)),
+        input.last().filter(|line| word_count(line) >= WORDS_IN_SENTENCE),
+        unexpected_prose(answer, may_explain).filter(|_| may_explain || rest.is_empty()),
+        doubtful_section(input, answer, rest),
+    ];
+    if let Some(line) = doubtful_lines.into_iter().flatten().next() {
+        bail!("the line `{}` may or may not be part of it", clip(line.trim(), 60));
+    }
+    let (input, answer) = (join(input), join(trim(answer)));
+    Ok((Sample { input, answer }, rest))
+}
+
+/// Removes blank lines at both ends. A row of several spaces stays, since it may be part of a picture.
+fn trim(lines: &[String]) -> &[String] {
+    let is_content = |line: &String| !matches!(line.as_str(), "" | " " | "\t");
+    let end = lines.iter().rposition(is_content).map_or(0, |last| last + 1);
+    &lines[lines.iter().position(is_content).unwrap_or(0)..end]
+}
+
+fn ends_sample(line: &str) -> bool {
+    SECTIONS.contains(&line.trim()) || FOOTERS.lines().any(|footer| line.starts_with(footer))
+}
+
+/// Headings, markup and text that is not ASCII are rarely data.
+fn belongs_to_page(line: &str) -> bool {
+    let is_heading = Heading::of(line).is_some() || SECTIONS.iter().any(|name| line.starts_with(name));
+    is_heading || ["</", "<br", "`", "~~~"].iter().any(|markup| line.contains(markup)) || !line.is_ascii()
+}
+
+fn word_count(line: &str) -> usize {
+    let is_word = |token: &&str| token.matches(char::is_alphabetic).count() > 1;
+    line.split(' ').filter(is_word).count()
+}
+
+fn is_prose(line: &str) -> bool {
+    let is_formula = line.contains(['=', '<', '>']) && line.contains(char::is_numeric);
+    is_formula || (word_count(line) > 1 && line.contains(char::is_lowercase))
+}
+
+/// Prose is expected only if it starts with the answer's first word, as in `Case 1: no path` and `Case 2: no path`.
+fn unexpected_prose(answer: &[String], may_explain: bool) -> Option<&String> {
+    let first_word = answer.first()?.split_whitespace().next();
+    let prose: Vec<&String> = answer.iter().filter(|line| is_prose(line)).collect();
+    match prose[..] {
+        // A lone sentence could be a remark on the other lines, or say that the answer is empty.
+        [only] if may_explain || answer.len() > 1 || only.starts_with('(') => Some(only),
+        _ => prose.into_iter().find(|it| it.split_whitespace().next() != first_word),
+    }
+}
+
+/// Returns the section heading that `rest` starts with, if it could also be a line of the answer.
+fn doubtful_section<'a>(input: &[String], answer: &[String], rest: &'a [String]) -> Option<&'a String> {
+    let (heading, after) = rest.split_first().filter(|(it, _)| SECTIONS.contains(&it.trim()))?;
+    // After a line that resembles the heading, such as `Title`, only a whole sentence shows that a section has started.
+    let name = Regex::new("^[A-Z][A-Za-z ]{2,}[a-z]$").ok()?;
+    let is_set_apart = answer.ends_with(&[String::new()]) || after.starts_with(&[String::new()]);
+    let few_words = if is_set_apart { 1 } else { 2 };
+    let has_name = answer.iter().any(|line| name.is_match(line));
+    let needed_words = if has_name { WORDS_IN_SENTENCE } else { few_words };
+    let mut section = after.iter().take_while(|line| !ends_sample(line));
+    let has_text = section.any(|line| word_count(line) >= needed_words);
+    (!has_text || after.contains(heading) || join(input).contains(heading.trim())).then_some(heading)
+}
