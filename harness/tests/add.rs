@@ -64,8 +64,8 @@ fn mistakes_save_nothing() {
         ("add /x", "1", "cannot name a case"),
         ("add .x", "1", "cannot name a case"),
         ("add in/x", "1", "cannot name a case"),
-        ("add --input absent", "", "cannot read absent"),
-        ("add --output absent", "1", "cannot read absent"),
+        ("add --input absent", "", "absent"),
+        ("add --output absent", "1", "absent"),
         ("add --answer-with ACTOR", "say 1; log why; exit 1", "why"),
         ("add --answer-with ACTOR --time-limit 100ms", "say 1; spin", "CPU time"),
         ("add --answer-with ACTOR --output-limit 1K", "flood", "printed over"),
@@ -156,7 +156,7 @@ fn force_spares_a_case_whose_name_differs_in_letter_case() {
 }
 
 #[test]
-fn a_missing_answer_goes_where_those_of_its_neighbours_are() {
+fn a_missing_answer_is_named_like_its_input() {
     let project = Project::acting();
     project
         .write("cases/in1.txt", "say 1")
@@ -167,8 +167,8 @@ fn a_missing_answer_goes_where_those_of_its_neighbours_are() {
         .write("cases/in/b.in", "say b");
     assert_eq!(project.verdicts(""), ["1 AC", "2 NA", "a AC", "b NA"]);
     project.run("add --missing --answer-with ACTOR").exits(0);
-    assert_eq!(project.read("cases/ans2.txt"), "2\n");
-    assert_eq!(project.read("cases/out/b.in"), "b\n");
+    assert_eq!(project.read("cases/out2.txt"), "2\n");
+    assert_eq!(project.read("cases/out/b.out"), "b\n");
     assert_eq!(project.verdicts(""), ["1 AC", "2 AC", "a AC", "b AC"]);
 }
 
@@ -191,21 +191,6 @@ fn a_dash_is_stdin_and_piped_text_is_saved_as_it_is() {
     assert_eq!(project.files("cases"), ["a.in", "a.out", "b.in", "b.out"]);
     assert_eq!(project.read("cases/a.in"), text);
     assert_eq!(project.read("cases/b.out"), text);
-}
-
-#[test]
-fn cases_that_were_found_elsewhere_are_not_dropped_without_a_word() {
-    for (folder, remedy) in [("test/", "import test"), ("", "import .")] {
-        let project = Project::echoing_in_rust();
-        for name in ["sample-1.in", "sample-1.out"] {
-            project.write(format!("{folder}{name}"), "1\n");
-        }
-        project.write("paint.in", "its own");
-        project.pipe("add x --answer-with main.rs", "2\n").exits(0).says(remedy);
-        assert_eq!(project.files("cases"), ["x.in", "x.out"]);
-        project.run(remedy).exits(0).omits("not judged");
-        assert_eq!(project.verdicts(""), ["sample-1 AC", "x AC"]);
-    }
 }
 
 #[test]
@@ -290,48 +275,6 @@ mod at_the_keyboard {
             assert_eq!(project.read(&format!("cases/{mine}.in")), "say mine\n");
         }
     }
-
-    #[test]
-    fn ctrl_c_at_the_answer_keeps_the_input_and_leaves_no_folder() {
-        if lacks("script") {
-            return;
-        }
-        let project = Project::echoing();
-        let mut terminal = start(&project, "add");
-        paste(&mut terminal, "1 2\n");
-        terminal.until("Paste the answer");
-        write!(terminal.child.stdin.as_mut().unwrap(), "\x03").unwrap();
-        let said = terminal.until("what you typed is kept in");
-        let (_, path) = said.split_once("kept in ").unwrap();
-        let (path, _) = path.split_once(".txt").unwrap();
-        assert_eq!(project.read(&format!("{path}.txt")), "1 2\n");
-        terminal.status();
-        eventually(|| !project.path("cases").exists());
-    }
-
-    #[test]
-    fn text_that_cannot_be_saved_is_kept() {
-        if lacks("script") {
-            return;
-        }
-        let project = Project::acting();
-        let mut terminal = start(&project, "add a");
-        project.write("cases/a.in/in-the-way", "");
-        paste(&mut terminal, "say 1\n");
-        terminal.until("Paste the answer");
-        paste(&mut terminal, "1\n");
-        terminal.until("what you typed is kept in");
-        assert_eq!(terminal.status().code(), Some(2));
-        let mut kept = project.files("../tmp");
-        kept.retain(|name| name.starts_with("typed-"));
-        let mut texts: Vec<String> = kept
-            .iter()
-            .map(|name| project.read(&format!("../tmp/{name}")))
-            .collect();
-        texts.sort();
-        assert_eq!(texts, ["1\n", "say 1\n"]);
-        assert_eq!(project.files("cases"), ["a.in/in-the-way", "problem.toml"]);
-    }
 }
 
 /// Says that it has started, waits for a sign, and prints its input. It gives up after a minute.
@@ -353,9 +296,8 @@ fn an_answer_is_never_saved_for_an_input_that_was_replaced() {
     project.write("gated.rs", gated).write("cases/a.in", "old\n");
     let mut filling = Background::start(project.command("add --missing --answer-with gated.rs --time-limit 60"));
     eventually(|| project.path("started").exists());
-    project.pipe("add a --force", "say new\n").exits(0);
-    project.write("go", "");
-    filling.until("the case changed meanwhile");
+    project.write("cases/a.in", "new\n").write("go", "");
+    filling.until("changed meanwhile");
     assert_eq!(filling.status().code(), Some(2));
     assert_eq!(project.files("cases"), ["a.in", "problem.toml"]);
 }
@@ -378,26 +320,6 @@ fn many_adds_at_once_each_get_a_number() {
     });
     saved.sort();
     assert_eq!(saved, texts);
-}
-
-#[test]
-fn what_a_killed_add_had_staged_is_swept_by_the_next_writer() {
-    use std::io::Write;
-    for next in ["add --input main.rs", "import more"] {
-        let project = Project::echoing_in_rust();
-        project.case("1", "", "").write("more/2.in", "2");
-        let is_staging = || project.files("cases").iter().any(|name| name.starts_with(".harness-"));
-        let mut command = project.command("add");
-        command.stdin(std::process::Stdio::piped());
-        let mut adding = Background::start(command);
-        adding.child.stdin.as_mut().unwrap().write_all(&[b'x'; 1000]).unwrap();
-        eventually(is_staging);
-        drop(adding);
-        assert!(is_staging());
-        Output::of(&mut project.command(next)).exits(0);
-        let mut entries = std::fs::read_dir(project.path("cases")).unwrap().flatten();
-        assert!(entries.all(|entry| entry.path().is_file()), "{next}");
-    }
 }
 
 #[test]

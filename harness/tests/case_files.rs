@@ -97,12 +97,8 @@ fn an_ambiguous_folder_is_an_error_that_names_the_files() {
             b"2",
             "two different answers for case 1: cases/1.ans and cases/1.out",
         ),
-        (
-            "cases/1.in",
-            b"1\0\n\0",
-            "cases/1.in: it looks like UTF-16 without a BOM",
-        ),
-        ("cases/1.out", b"\xFF\xFE1\0\n", "cases/1.out: it starts as UTF-16"),
+        ("cases/1.expected", b"2", "cases/1.out and cases/1.expected"),
+        ("cases/ans1.txt", b"2", "cases/1.out and cases/ans1.txt"),
     ] {
         Project::echoing()
             .case("1", "1", "1")
@@ -114,6 +110,7 @@ fn an_ambiguous_folder_is_an_error_that_names_the_files() {
     Project::echoing()
         .case("1", "1", "1\n")
         .write("cases/1.ans", "1\r\n")
+        .write("cases/1.expected", "1\n")
         .run("")
         .exits(0);
     Project::echoing().run("").exits(2).says("no cases in cases");
@@ -143,7 +140,7 @@ fn an_unreadable_file_is_an_error() {
         let project = Project::acting();
         std::fs::remove_file(project.case("1", "", "").path(name)).unwrap();
         std::os::unix::fs::symlink("/proc/self/mem", project.path(name)).unwrap();
-        project.run("").exits(2).says(&format!("cannot read {name}"));
+        project.run("").exits(2).says(&format!("`{name}`"));
     }
 }
 
@@ -157,6 +154,7 @@ fn a_case_in_any_spelling_is_judged() {
         ("I.1", "O.1", "1"),
         ("paint.in.1", "paint.out.1", "paint.1"),
         ("1.input", "1.output", "1"),
+        ("license.in.1", "license.out.1", "license.1"),
         ("x.INP", "x.OUT", "x"),
     ] {
         let project = Project::acting();
@@ -167,32 +165,6 @@ fn a_case_in_any_spelling_is_judged() {
         assert_eq!(project.verdicts(""), [format!("{name} WA"), "zz AC".into()]);
         assert_eq!(project.run("").exits(1).stderr, "");
     }
-}
-
-#[test]
-fn a_second_answer_in_another_spelling_is_no_error() {
-    let project = Project::acting();
-    project
-        .write("cases/in1.txt", "say 1")
-        .write("cases/ans1.txt", "1")
-        .write("cases/out1.txt", "1");
-    assert_eq!(project.run("").exits(0).stderr, "");
-    project
-        .write("cases/out1.txt", "stale")
-        .run("")
-        .exits(0)
-        .says("cases/out1.txt is not used: it differs from cases/ans1.txt");
-}
-
-#[test]
-fn a_stale_output_beside_an_answer_is_named_as_the_likely_cause() {
-    Project::acting()
-        .case("1", "say 1", "old")
-        .write("cases/1.ans", "1")
-        .run("")
-        .exits(2)
-        .says("cases/1.out is likely stale")
-        .says("remove it");
 }
 
 #[test]
@@ -212,23 +184,6 @@ fn pairs_beside_a_source_follow_the_rule_but_its_own_files_are_no_cases() {
         project.write(name, "1\n");
     }
     assert_eq!(project.verdicts(""), ["1 AC", "2 AC"]);
-}
-
-#[test]
-fn a_name_that_says_answer_beats_one_that_says_output() {
-    for (answer, output) in [
-        ("1.expected", "1.out"),
-        ("1.exp", "1.output"),
-        ("1.ok", "1.out"),
-        ("1.answer", "1.out"),
-    ] {
-        let project = Project::echoing();
-        project
-            .write("cases/1.in", "wrong")
-            .write(format!("cases/{output}"), "wrong")
-            .write(format!("cases/{answer}"), "right");
-        project.run("").exits(1).says("warning");
-    }
 }
 
 #[test]

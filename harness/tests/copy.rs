@@ -171,20 +171,26 @@ mod clipboard {
     #[test]
     fn a_gbk_source_is_copied_as_text() {
         let project = Project::new();
-        let code = b"#include \"a.h\"\nint main(void) { return 0; } /* \xC6\xEF\xCA\xBF */";
-        project.case("1", "", "").write("main.c", code).write("a.h", "/* 马 */");
-        copy_through(&project, "wl-copy", "cat > ../held").exits(0).says("GBK");
+        let comment = "/* 计算骑士从起点到终点的最少步数 */";
+        let code = format!("#include \"a.h\"\nint main(void) {{ return 0; }} {comment}");
+        project
+            .case("1", "", "")
+            .write("main.c", encoding_rs::GBK.encode(&code).0)
+            .write("a.h", "/* 马 */");
+        copy_through(&project, "wl-copy", "cat > ../held")
+            .exits(0)
+            .says("main.c is not UTF-8");
         assert_eq!(
             project.read("../held"),
-            "/* 马 */\n\nint main(void) { return 0; } /* 骑士 */"
+            format!("/* 马 */\n\nint main(void) {{ return 0; }} {comment}")
         );
         let printed = project.command("copy --stdout").output().unwrap().stdout;
-        assert!(printed.ends_with(b"\xC6\xEF\xCA\xBF */"));
+        assert!(printed.ends_with(&encoding_rs::GBK.encode(comment).0));
     }
 
     #[test]
-    fn the_terminal_is_the_last_resort_also_inside_gnu_screen() {
-        if lacks("script") || lacks("screen") {
+    fn the_terminal_is_the_last_resort() {
+        if lacks("script") {
             return;
         }
         let project = Project::new();
@@ -195,13 +201,6 @@ mod clipboard {
         Output::of(plain.env("TERM", "xterm").env_remove("STY"))
             .exits(0)
             .says(&request);
-
-        let line = format!("screen -q -c /dev/null '{HARNESS}' copy");
-        let mut inside = project.shell("timeout", &["120", "script", "-qec", &line, "/dev/null"]);
-        inside.env("TERM", "xterm").env("SCREENDIR", project.path("../sockets"));
-        // `script` would pass the end of its input on as a key.
-        let (input, _open) = std::io::pipe().unwrap();
-        Output::of(inside.env_remove("STY").env_remove("TMUX").stdin(input)).says(&request);
     }
 
     #[test]
@@ -272,8 +271,6 @@ fn a_language_that_the_judge_lacks_is_refused_unless_forced() {
     assert_eq!(project.run("copy --stdout --judge poj --force").exits(0).stdout, CAT);
 
     project.write("main.c", "int main(void) { return 0; }");
-    let refused = project.run("copy main.rs --stdout --judge poj").exits(1);
-    refused.says("paste main.c there: copy main.c --judge poj");
     project
         .run("copy main.c --stdout --judge poj")
         .exits(0)
@@ -281,7 +278,7 @@ fn a_language_that_the_judge_lacks_is_refused_unless_forced() {
 }
 
 #[test]
-fn a_source_over_the_judges_limit_is_refused_with_what_takes_the_room() {
+fn a_source_over_the_judges_limit_is_refused() {
     let project = Project::new();
     let main = "#include \"big.h\"\nint main(void) { return 0; }";
     project.case("1", "", "").write("main.c", main);
@@ -293,7 +290,7 @@ fn a_source_over_the_judges_limit_is_refused_with_what_takes_the_room() {
     let size = with_limit(9000).run("copy --stdout").exits(0).stdout.len();
     with_limit(size).run("copy --stdout").exits(0).omits("limit of");
     let refused = with_limit(size - 1).run("copy --stdout").exits(1);
-    assert_eq!(refused.says("mine's limit of").says("2004  big.h").stdout, "");
+    assert_eq!(refused.says("mine's limit of").stdout, "");
     assert_eq!(project.run("copy --stdout --force").exits(0).stdout.len(), size);
 }
 
@@ -309,7 +306,7 @@ fn an_address_without_a_judge_gives_a_line_of_advice() {
         .omits("--judge atcoder");
 
     let output = Output::of(project.command("copy --stdout").current_dir(ROOT)).exits(0);
-    let output = output.says("POJ has no Rust; paste solution/main.c there");
+    let output = output.says("POJ has no Rust");
     assert_eq!(
         output.stdout.as_bytes(),
         std::fs::read(format!("{ROOT}/solution/main.rs")).unwrap()

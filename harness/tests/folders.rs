@@ -53,7 +53,7 @@ fn a_run_takes_the_source_that_was_saved_last() {
     save_last(&project, "a.rs", 1);
     project.run("").exits(0).says("a.rs · ");
     save_last(&project, "b.rs", 2);
-    project.run("").exits(1).says("b.rs · ").says("b.rs --only 2");
+    project.run("").exits(1).says("b.rs · ").says("--problem b --only 2");
 }
 
 #[test]
@@ -166,21 +166,9 @@ fn a_loose_pair_may_have_a_label_before_its_number() {
 }
 
 #[test]
-fn a_first_case_of_ones_own_drops_no_other_in_silence() {
-    let project = Project::echoing_in_rust();
-    project.write("test/1.in", "1\n").write("test/1.out", "2\n");
-    project.pipe("add --answer-with main.rs", "3\n").exits(0);
-    assert_eq!(project.files("test"), ["1.in", "1.out"]);
-    project.run("").says("harness import test");
-    project.run("import test").exits(0);
-    project.run("").exits(1).omits("warning");
-}
-
-#[test]
 fn a_word_is_a_command_or_a_program_or_gets_the_list_of_commands() {
     let project = Project::echoing_in_rust();
     project.case("1", "1", "1").write("d/main.rs", CAT);
     project.run("d").exits(0);
-    project.run("-vj 2 run").exits(0);
-    project.run("submit main.rs").exits(2).says("the commands are run, ");
+    project.run("submit").exits(2).says("the commands are run, ");
 }

@@ -83,20 +83,20 @@ fn limits_come_in_but_commands_do_not() {
     project.write("t.zip", zip(&[("1.in", ""), ("evil.py", ""), ("problem.toml", theirs)]));
     let mine = "# mine\r\ntime-limit = 1\r\n[languages.c]\r\nflags = '-O1'\r\n";
     project
-        .write("cases/problem.toml", utf16(mine))
+        .write("cases/problem.toml", mine)
         .run("import t.zip")
         .exits(0)
-        .says("keeps its time-limit of 1s, but the import says 3s");
+        .says("keeps its time-limit of \"1s\", but the import says \"3s\"");
     assert_eq!(
-        std::fs::read(project.path("cases/problem.toml")).unwrap(),
-        utf16(&format!("memory-limit = \"64M\"\r\n{mine}"))
+        project.read("cases/problem.toml"),
+        mine.replace("[lang", "memory-limit = \"64M\"\r\n[lang")
     );
     assert_eq!(project.files("cases"), ["1.in", "problem.toml"]);
 }
 
 #[test]
 fn a_bad_archive_adds_nothing() {
-    let with = |name| zip(&[("good.in", "1"), (name, "1\0\n\0")]);
+    let with = |name| zip(&[("good.in", "1"), (name, "1")]);
     // The unpacked size stands 24 bytes into an entry of the directory.
     let stating = |size: u32| {
         let mut bytes = zip(&[("1.in", "0123456789"), ("2.in", "0123456789")]);
@@ -111,9 +111,6 @@ fn a_bad_archive_adds_nothing() {
     for (bytes, cause) in [
         (with("../1.in"), "points outside"),
         (with(r"a\..\..\1.in"), "points outside"),
-        (with("/1.in"), "points outside"),
-        (with("C:/1.in"), "points outside"),
-        (with("wide.in"), "t.zip/wide.in: it looks like UTF-16"),
         (link.finish().unwrap().into_inner(), "is a link"),
         (stating(3 << 30), "over 4 GiB"),
         (stating(3), "entry 1.in"),
@@ -123,6 +120,15 @@ fn a_bad_archive_adds_nothing() {
         let project = Project::new();
         project.write("t.zip", bytes).run("import t.zip").exits(2).says(cause);
         assert_eq!(project.files(".."), ["problem/t.zip"]);
+    }
+}
+
+#[test]
+fn an_absolute_path_in_a_zip_stays_inside_the_cases() {
+    for name in ["/1.in", "C:/1.in", r"\1.in"] {
+        let project = Project::new();
+        project.write("t.zip", zip(&[(name, "1")])).run("import t.zip").exits(0);
+        assert_eq!(project.files(".."), ["problem/cases/1.in", "problem/t.zip"], "{name}");
     }
 }
 
@@ -171,7 +177,7 @@ fn outside_any_problem_a_post_makes_one() {
         .write("post.json", "{\"tests\": 1}")
         .run("import post.json")
         .exits(2)
-        .says("post.json is neither");
+        .says("post.json: it is not Competitive");
     let many = json!({ "tests": vec![json!({ "input": "" }); 10_001] });
     project
         .write("post.json", many.to_string())
@@ -192,21 +198,26 @@ fn patched(mut bytes: Vec<u8>, local: usize, central: usize, value: u16) -> Vec<
 
 #[test]
 fn names_in_gbk_are_read() {
-    let mut bytes = zip(&[("@@@@1.in", "1"), ("@@@@1.out", "2")]);
-    for at in memchr::memmem::find_iter(&bytes.clone(), b"@@@@1") {
-        bytes[at..at + 4].copy_from_slice(b"\xC6\xEF\xCA\xBF");
+    let [input, answer] =
+        ["骑士的测试数据输入1.txt", "骑士的测试数据输出1.txt"].map(|name| encoding_rs::GBK.encode(name).0);
+    let placeholders = ["@", "%"].map(|symbol| symbol.repeat(input.len()));
+    let mut bytes = zip(&[(&placeholders[0], "1"), (&placeholders[1], "2")]);
+    for (placeholder, name) in placeholders.iter().zip([input, answer]) {
+        for at in memchr::memmem::find_iter(&bytes.clone(), placeholder) {
+            bytes[at..at + name.len()].copy_from_slice(&name);
+        }
     }
     let project = Project::new();
     project.write("t.zip", bytes).run("import t.zip").exits(0);
-    assert_eq!(project.files("cases"), ["骑士1.in", "骑士1.out"]);
+    assert_eq!(project.files("cases"), ["骑士的测试数据1.in", "骑士的测试数据1.out"]);
 }
 
 #[test]
 fn a_packing_that_cannot_be_read_is_named() {
     let compressed_by = |method| patched(zip(&[("1.in", "1")]), 8, 10, method);
     for (bytes, cause) in [
-        (compressed_by(12), "entry 1.in is compressed with another method"),
-        (b"Rar!\x1a\x07\0".into(), "t.zip is packed with RAR"),
+        (compressed_by(12), "entry 1.in; unpack it"),
+        (b"Rar!\x1a\x07\0".into(), "not a valid zip; unpack it"),
     ] {
         let project = Project::new();
         project.write("t.zip", bytes).run("import t.zip").exits(2).says(cause);
@@ -251,7 +262,7 @@ fn a_post_over_a_limit_is_refused_for_that() {
         .write("post.json", many.to_string())
         .run("import post.json")
         .exits(2)
-        .says("cannot import post.json: it has over 10000 tests");
+        .says("from post.json: it has over 10000 tests");
 }
 
 #[test]
@@ -340,7 +351,7 @@ fn a_package_gives_its_real_cases_and_limits_but_no_program() {
                 .write("../t.zip", zip(entries))
                 .run(&format!("import {source}"))
                 .exits(0)
-                .says("not imported from the package: its checker");
+                .says("not imported: its checker");
             assert_eq!(project.files("cases"), expected, "{source}");
             assert_eq!(
                 project.read("cases/problem.toml"),
@@ -385,4 +396,50 @@ fn a_page_is_read_however_it_was_saved_and_both_ends_are_shown() {
             assert_eq!(project.read("cases/sample-1.in"), input);
         }
     }
+}
+
+#[test]
+fn a_folder_brings_its_limits_named_files_and_address() {
+    let theirs = "time-limit = 3\ninput-file = 'a.in'\noutput-file = 'a.out'\nurl = 'http://poj.org/problem?id=1'";
+    let entries = [
+        ("p/cases/1.in", "1"),
+        ("p/cases/1.out", "1"),
+        ("p/cases/problem.toml", theirs),
+        ("p/main.c", ""),
+    ];
+    for source in ["../p", "../p/cases", "../p.zip"] {
+        let project = Project::new();
+        for (name, content) in entries {
+            project.write(format!("../{name}"), content);
+        }
+        project
+            .write("../p.zip", zip(&entries))
+            .run(&format!("import {source}"))
+            .exits(0);
+        assert_eq!(project.files("cases"), ["1.in", "1.out", "problem.toml"], "{source}");
+        let saved: toml::Table = project.read("cases/problem.toml").parse().unwrap();
+        let keys = ["input-file", "output-file", "time-limit", "url", "judge"].map(|key| saved[key].as_str().unwrap());
+        assert_eq!(
+            keys,
+            ["a.in", "a.out", "3s", "http://poj.org/problem?id=1", "poj"],
+            "{source}"
+        );
+    }
+}
+
+#[test]
+fn a_settings_file_that_is_not_utf8_is_left_alone_and_the_line_to_add_is_printed() {
+    let project = Project::new();
+    let mine = utf16("time-limit = 1\r\n");
+    project
+        .write("cases/problem.toml", &mine)
+        .write("../t/1.in", "1")
+        .write("../t/problem.toml", "memory-limit = 64");
+    project
+        .run("import ../t")
+        .exits(2)
+        .says("not UTF-8")
+        .says("memory-limit = \"64M\"");
+    assert_eq!(std::fs::read(project.path("cases/problem.toml")).unwrap(), mine);
+    assert_eq!(project.files("cases"), ["1.in", "problem.toml"]);
 }

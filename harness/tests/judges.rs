@@ -776,20 +776,14 @@ fn a_user_adds_a_judge_with_no_code() {
 }
 
 #[test]
-fn mistakes_in_a_profile_name_their_file_and_line() {
+fn mistakes_in_a_profile_name_their_file_and_place() {
     let project = printing("5\n");
     for (text, expected) in [
-        ("\njudge = 'pojj'", "line 2: unknown judge `pojj`; did you mean `poj`?"),
-        (
-            "[judges.poj.languages.c]\nstandrd = 'c99'",
-            "line 2: unknown key `standrd`",
-        ),
-        (
-            "[judges.x.pitfalls.y]\n\ncode = '('",
-            "line 3: this is no regular expression",
-        ),
-        ("\n[judges.x]\nlike = 'y'", "line 2: unknown judge `y`"),
-        ("[judges.x.languages.c]\nbits = 16", "line 2: expected 32 or 64"),
+        ("\njudge = 'pojj'", "`judge`: unknown judge `pojj`; did you mean `poj`?"),
+        ("[judges.poj.languages.c]\nstandrd = 'c99'", "unknown field `standrd`"),
+        ("[judges.x.pitfalls.y]\n\ncode = '('", "line 3, column 8"),
+        ("\n[judges.x]\nlike = 'y'", "`judges.x`: unknown judge `y`"),
+        ("[judges.x.languages.c]\nbits = 16", "expected 32 or 64"),
     ] {
         project
             .write("cases/problem.toml", text)

@@ -280,7 +280,10 @@ fn java_starts_with_a_small_heap_and_reads_gbk_in_any_locale() {
     let gbk = |code: &str| encoding_rs::GBK.encode(code).0.into_owned();
     let project = Project::new();
     project.write("Main.java", gbk(&format!("// 骑士\n{main}")));
-    project.write("Lib.java", gbk("class Lib { static String WORD = \"马\"; }"));
+    project.write(
+        "Lib.java",
+        gbk("// 骑士在棋盘上的走法\nclass Lib { static String WORD = \"马\"; }"),
+    );
     project.case("1", "0.5\n", "100.00 马\n");
     Output::of(project.command("--time-limit 30").env("LC_ALL", "de_DE.UTF-8")).exits(0);
 }

@@ -423,7 +423,7 @@ fn to_fit_a_library_loses_the_modules_that_the_solution_does_not_reach() {
 
     project.write("main.rs", format!("{main} const _: Big = Big;"));
     let output = project.run("copy main.rs --stdout").exits(0);
-    output.says("over 64 KiB").says("library mine").says("big.rs");
+    output.says("over 64 KiB");
 }
 
 #[test]

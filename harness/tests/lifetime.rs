@@ -169,7 +169,7 @@ fn an_interrupted_add_saves_nothing() {
 fn a_closed_pipe_is_quiet_and_a_full_disk_is_not() {
     let project = Project::acting();
     project.case("1", "say 1", "1");
-    for line in ["", "--format json", "compare ACTOR", "completions bash"] {
+    for line in ["", "--format json", "compare ACTOR -p .", "completions bash"] {
         let writer = std::io::pipe().unwrap().1;
         eventually(|| (&writer).write(b"\n").is_err());
         let closed = Output::of(project.command(line).stdout(writer));
@@ -211,15 +211,16 @@ fn a_helpers_flag_removes_nothing() {
 #[test]
 fn what_a_killed_harness_staged_is_swept_by_the_next() {
     let project = Project::acting();
-    project.write("input", format!("mark {}; sleep\n", project.path("pid").display()));
-    let harness = Background::start(project.command("add --input input --answer-with ACTOR --time-limit 20"));
+    project.write(
+        "cases/open.in",
+        format!("mark {}; sleep\n", project.path("pid").display()),
+    );
+    let harness = Background::start(project.command("add --missing --answer-with ACTOR --time-limit 20"));
     marked(&project, "pid");
-    let is_staged = || project.files("cases").iter().any(|name| name.starts_with(".harness-"));
-
-    project.write("other", "say 1\n");
-    project.run_beside_others("add first --input other --answer-with ACTOR");
-    assert!(is_staged(), "a folder in use was swept");
-
+    let is_staged = || {
+        let mut entries = fs::read_dir(project.path("cases")).unwrap().flatten();
+        entries.any(|entry| entry.file_name().to_string_lossy().starts_with(".harness-"))
+    };
     drop(harness);
     assert!(is_staged());
     project.write("other", "say 2\n");

@@ -44,23 +44,29 @@ fn it_outlasts_bad_requests_and_takes_a_good_one() {
     let ((mut listener, port), body) = (listen(&project), post("A", "a").to_string());
     let mut stalled = TcpStream::connect(("127.0.0.1", port)).unwrap();
     stalled.write_all(b"POST / HT").unwrap();
-    for (request, status) in [
-        (request("Origin: https://page.example\r\n", &body), "403"),
-        (request("Origin: null\r\n", &body), "403"),
+    for (request, reason) in [
+        (request("Origin: https://page.example\r\n", &body), "from a web page"),
+        (request("Origin: null\r\n", &body), "from a web page"),
         (
             request("Origin: moz-extension://x\r\norigin: http://localhost\r\n", &body),
-            "403",
+            "from a web page",
         ),
-        (request("", "{"), "400"),
-        (request("", r#"{"tests": [{"input": "1\u0000"}]}"#), "500"),
-        (request("", &body)[..80].into(), "400"),
-        (request(&format!("X: {}\r\n", "x".repeat(30_000)), &body), "431"),
-        ("POST / HTTP/1.1\r\nContent-Length: 99999999999\r\n\r\n".into(), "413"),
-        ("POST / HTTP/1.1\r\n\r\n".into(), "411"),
-        ("GET / HTTP/1.1\r\n\r\n".into(), "405"),
-        ("\0\x01 nonsense".into(), "400"),
+        (request("", "{"), "not Competitive Companion's JSON"),
+        (request("", &body)[..80].into(), "ended early"),
+        (
+            request(&format!("X: {}\r\n", "x".repeat(30_000)), &body),
+            "headers are over the limit",
+        ),
+        (
+            "POST / HTTP/1.1\r\nContent-Length: 99999999999\r\n\r\n".into(),
+            "over the limit of 64 MiB",
+        ),
+        ("POST / HTTP/1.1\r\n\r\n".into(), "no valid Content-Length"),
+        ("GET / HTTP/1.1\r\n\r\n".into(), "not a POST"),
+        ("\0\x01 nonsense\r\n\r\n".into(), "not HTTP"),
     ] {
-        assert_eq!(send(port, &request), status, "{request:.100}");
+        assert_eq!(send(port, &request), "400", "{request:.100}");
+        listener.until(reason);
     }
     assert_eq!(project.files("cases"), ["problem.toml"]);
     assert_eq!(send(port, &request("Origin: chrome-extension://abc\r\n", &body)), "200");
@@ -107,15 +113,17 @@ fn a_taken_port_gets_advice() {
 #[test]
 fn headers_may_take_16_kib_and_no_more() {
     let project = Project::new();
-    let (_listener, port) = listen(&project);
+    let (listener, port) = listen(&project);
     let head_of = |length: usize| {
         let many = "A: b\r\n".repeat(200);
         let padding = "x".repeat(length - request(&format!("{many}X: \r\n"), "").len());
         request(&format!("{many}X: {padding}\r\n"), "")
     };
     // It is read to its end, and then refused for having no body.
-    assert_eq!(send(port, &head_of(16 * 1024)), "400");
-    assert_eq!(send(port, &head_of(16 * 1024 + 1)), "431");
+    send(port, &head_of(16 * 1024));
+    assert!(!listener.until("JSON").contains("limit"));
+    send(port, &head_of(16 * 1024 + 1));
+    listener.until("headers are over the limit");
 }
 
 fn import(project: &Project, post: &Value, flags: &str) -> Output {
@@ -231,7 +239,7 @@ fn the_judge_flag_beats_the_address_and_the_file() {
     assert!(
         project
             .read("cases/problem.toml")
-            .ends_with("\r\njudge = \"poj-vc\" # mine\r\n")
+            .starts_with("judge = \"poj-vc\" # mine\r\n")
     );
 }
 
@@ -304,11 +312,39 @@ fn limits_that_the_extension_gets_wrong_are_put_right() {
         let saved: toml::Table = project.read("a/cases/problem.toml").parse().unwrap();
         let limits = ["time-limit", "memory-limit"].map(|key| saved.get(key).map_or("", |it| it.as_str().unwrap()));
         assert_eq!(limits, expected, "{url} {language}");
-        // Its remaining examples can be used as it says.
-        let uncommented = project
-            .read("a/cases/problem.toml")
-            .replace("# ", "")
-            .replace("Remove", "#");
-        assert!(uncommented.parse::<toml::Table>().is_ok(), "{uncommented}");
+    }
+}
+
+#[test]
+fn a_title_in_a_comment_becomes_a_key() {
+    let project = Project::new();
+    project.write("b.c", "").write(
+        "b.cases/problem.toml",
+        "url = \"https://judge.example/1\" # mine # title: B. Two\n",
+    );
+    import(&project, &of_contest("B. Two", "https://judge.example/1"), "")
+        .exits(0)
+        .says("into b.cases");
+    let saved = project.read("b.cases/problem.toml");
+    assert!(
+        saved.starts_with("url = \"https://judge.example/1\" # mine\ntitle = \"B. Two\"\n"),
+        "{saved}"
+    );
+}
+
+#[test]
+fn the_transcript_of_an_interactive_problem_is_not_a_case() {
+    let mut marked = post("A", "a");
+    marked["interactive"] = json!(true);
+    for (post, settings) in [
+        (marked, ""),
+        (post("A", "a"), "interactive = true"),
+        (post("A", "a"), "interactor = 'i.py'"),
+    ] {
+        let project = Project::new();
+        import(project.write("cases/problem.toml", settings), &post, "")
+            .exits(0)
+            .says("were not saved");
+        assert_eq!(project.files("cases"), ["problem.toml"]);
     }
 }

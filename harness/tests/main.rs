@@ -8,15 +8,16 @@ mod copy;
 mod exec;
 mod failing_test;
 mod folders;
-mod house;
 mod import;
 mod judges;
 mod knight_moves;
 mod languages;
+mod layers;
 mod libraries;
 #[cfg(target_os = "linux")]
 mod lifetime;
 mod listen;
+mod naming;
 mod packages;
 mod pages;
 #[cfg(target_os = "linux")]

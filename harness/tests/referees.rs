@@ -374,7 +374,7 @@ fn compare_gives_the_same_notes_as_run() {
     let project = Project::acting();
     project.case("1", "\nbrief; write 1", "");
     project
-        .run("compare ACTOR --interactor ACTOR")
+        .run("compare ACTOR -p . --interactor ACTOR")
         .says("no checker has read");
 }
 

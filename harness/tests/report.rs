@@ -24,7 +24,7 @@ WA my case: line 4: expected 4, got 2
           -  4 │ x is 4
           +  4 │ x is 2
              5 │ e
-  rerun   harness main.rs --time-limit 3 --raw --only ";
+  rerun   harness main.rs --raw --time-limit 3s --only ";
     let output = project
         .run("main.rs --only my --fail-fast --time-limit=3 --raw")
         .exits(1);
@@ -231,19 +231,6 @@ fn the_last_line_counts_what_was_not_judged() {
         report.lines().last().unwrap().contains("2 case-like files not judged"),
         "{report}"
     );
-}
-
-#[test]
-fn a_shrunk_case_is_doubted_only_if_its_original_passes() {
-    let project = Project::echoing_in_rust();
-    project
-        .case("stress-7", "1\n", "2\n")
-        .case("stress-7-original", "1\n", "2\n");
-    project.run("").exits(1).omits("invalid");
-    project.case("stress-7-original", "1\n", "1\n");
-    project.run("").exits(1).says("note: stress-7 may be invalid");
-    project.run("compare main.rs").exits(1).says("stress-7 may be invalid");
-    assert!(project.json("")["notes"][0].as_str().unwrap().contains("invalid"));
 }
 
 #[test]

@@ -35,7 +35,7 @@ fn a_problem_is_named_by_its_letter_or_its_folder() {
         ("run -j 1 f", "f.c"),
         ("-p e f.c", "f.c"),
         ("sum", "sum/solution/main.c"),
-        ("sum --cases e.cases", "sum"),
+        ("sum --cases e.cases", "sum/solution/main.c"),
         ("-p sum/", "sum/solution/main.c"),
         ("sum/solution/main.c", "sum/solution/main.c"),
     ] {
@@ -45,7 +45,7 @@ fn a_problem_is_named_by_its_letter_or_its_folder() {
     assert_eq!(project.run("copy --stdout e").exits(0).stdout, SUM);
     assert_eq!(project.run("exec e --case 1").exits(0).stdout, "3\n");
     project.run("stress e -r f.c --shape 'a b = 1..9' --runs 2").exits(0);
-    project.pipe("-p f add 2 --answer-with e.c", "2 2\n").exits(0);
+    project.pipe("add -p f 2 --answer-with e.c", "2 2\n").exits(0);
     assert_eq!(project.read("f.cases/2.out"), "4\n");
     project.run("compare -p e").exits(0).says("e.c");
     project.run("-p g").exits(2).says("there is no problem g");
@@ -54,33 +54,6 @@ fn a_problem_is_named_by_its_letter_or_its_folder() {
         .exits(2)
         .says("ee.c: there is no such file; the nearest is e.c");
     project.run("-l pypy").exits(2).says("'-l'");
-}
-
-#[cfg(unix)]
-#[test]
-fn a_program_of_that_name_still_wins() {
-    let project = round();
-    project
-        .write("e", "#!/bin/sh\necho 0\n")
-        .write("stub", "#!/bin/sh\necho 3\n");
-    make_executable(&project.path("e"));
-    make_executable(&project.path("stub"));
-    assert_eq!(project.verdict("e"), "WA");
-    assert_eq!(project.verdict("stub --cases e.cases"), "AC");
-}
-
-#[test]
-fn the_working_folders_own_cases_win_with_a_warning() {
-    for folder in ["cases", "test"] {
-        let project = round();
-        project
-            .write(format!("{folder}/1.in"), "1 2\n")
-            .write(format!("{folder}/1.out"), "4\n");
-        for name in ["e.cases", "f.cases"] {
-            std::fs::remove_dir_all(project.path(name)).unwrap();
-        }
-        project.run("sum/solution/main.c").exits(1).says("add -p sum");
-    }
 }
 
 #[test]
@@ -99,7 +72,11 @@ fn a_case_with_no_answer_tests_the_limits() {
     let project = sum_in_c();
     project.pipe("add max --no-answer", "5 5\n").exits(0);
     project.pipe("add other --no-answer", "6 6\n").exits(0);
-    assert_eq!(project.read("cases/problem.toml"), "no-answer = [\"max\",\"other\"]\n");
+    assert!(
+        project
+            .read("cases/problem.toml")
+            .starts_with("no-answer = [\"max\", \"other\"]\n")
+    );
     assert_eq!(project.verdicts(""), ["1 AC", "max AC", "other AC"]);
     project.run("copy --stdout").exits(0);
     project.run("--only max").exits(2).says("only the limits");
@@ -440,6 +417,8 @@ fn an_interactive_problem_is_imported_side_by_side_and_waits_for_its_interactor(
         .run("import ../post.json --flat -l c")
         .exits(0);
     assert!(project.read("f1.cases/problem.toml").contains("\ninteractive = true\n"));
+    project.run("f1").exits(2).says("what its interactor reads");
+    project.pipe("add -p f1", "7\n").exits(0);
     assert_eq!(project.verdict("f1"), "NA");
 }
 

@@ -40,7 +40,7 @@ fn notepad_may_save_the_file() {
         Project::new()
             .case("1", "", "")
             .write(format!("cases/{name}"), bytes)
-            .run("ACTOR")
+            .run("ACTOR -p .")
             .exits(0)
             .says("3 s");
     }
@@ -53,13 +53,13 @@ fn mistakes_name_the_file() {
             "cases/problem.toml",
             "\ntimelimit = 1",
             2,
-            "cases/problem.toml: line 2: unknown key `timelimit`; did you mean `time-limit`?",
+            "cases/problem.toml: TOML parse error at line 2",
         ),
         (
             "cases/problem.toml",
             "[languages.x]\nrun = 'x {source}'",
             2,
-            "[languages.x]: it needs `extensions`",
+            "`languages.x`: it needs `extensions`",
         ),
         (
             "cases/problem.toml",
@@ -78,7 +78,7 @@ fn mistakes_name_the_file() {
         Project::new()
             .case("1", "", "")
             .write(name, text)
-            .run("ACTOR")
+            .run("ACTOR -p .")
             .exits(status)
             .says(cause);
     }

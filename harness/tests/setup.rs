@@ -140,8 +140,8 @@ fn what_cannot_be_installed_is_status_2_with_the_remedy() {
         project.run(line).exits(2).says(why);
     }
     for (setting, why) in [
-        ("package = '--prefix=/'", "line 1: expected packages"),
-        ("package = 'other::gcc'", "line 1: expected packages"),
+        ("package = '--prefix=/'", "expected packages"),
+        ("package = 'other::gcc'", "expected packages"),
         ("version = '12.2'", "no package is known"),
         ("standard = 'c++11'", "no package is known"),
     ] {
@@ -151,13 +151,13 @@ fn what_cannot_be_installed_is_status_2_with_the_remedy() {
 }
 
 #[test]
-fn a_problem_called_setup_is_still_judged() {
+fn a_problem_called_setup_is_named_with_a_flag() {
     let project = Project::echoing();
     project
         .write("setup.echo", "")
         .write("setup.cases/1.in", "a")
         .write("setup.cases/1.out", "a");
-    project.run("setup").exits(0).says("1 of 1 passed");
+    project.run("-p setup").exits(0).says("1 of 1 passed");
     project.run("setup poj").exits(2).says("no package is known");
 }
 

@@ -57,35 +57,26 @@ fn a_case_that_does_not_fit_stops_it() {
     project
         .run("stress")
         .exits(2)
-        .says("problem.toml: line 2: no earlier item is called `m`");
+        .says("problem.toml: `shape`: no earlier item is called `m`");
 }
 
 #[test]
-fn with_no_shape_the_guess_is_a_flag_that_works() {
+fn a_stored_case_is_shrunk_only_by_a_shape() {
     let project = sums();
-    project.write("cases/problem.toml", "").case("1", "3\n5 50 5\n", "60\n");
-    let asked = project.run("stress -r ref.rs").exits(2);
-    let flag = asked.stderr.lines().last().unwrap();
-    project.run(&format!("stress -r ref.rs {flag}")).exits(1).says("Shrunk");
-}
-
-#[test]
-fn a_stored_case_is_shrunk_by_a_shape_or_a_guess() {
-    for settings in [None, Some("reference = '../ref.rs'")] {
-        let project = sums();
-        project
-            .case("big", "5\n1 2 90 4 4\n", "101\n")
-            .case("fine", "1\n1\n", "1\n");
-        if let Some(settings) = settings {
-            project.write("cases/problem.toml", settings);
-        }
-        project.run("stress --case fine").exits(0).says("nothing to shrink");
-        project.run("stress --case big").exits(1);
-        assert_eq!(project.read("cases/stress-big.out"), "41\n");
-        assert_eq!(saved_inputs(&project), ["1\n41\n"]);
-        project.write("cases/problem.toml", "");
-        project.run("stress --case big").exits(2).says("--reference");
-    }
+    project
+        .case("big", "5\n1 2 90 4 4\n", "101\n")
+        .case("fine", "1\n1\n", "1\n");
+    project.run("stress --case fine").exits(0).says("nothing to shrink");
+    project.run("stress --case big").exits(1);
+    assert_eq!(project.read("cases/stress-big.out"), "41\n");
+    assert_eq!(saved_inputs(&project), ["1\n41\n"]);
+    project.write("cases/problem.toml", "");
+    project.run("stress --case big").exits(2).says("--reference");
+    project
+        .run("stress --case big -r ref.rs")
+        .exits(1)
+        .says("could not be shrunk; a --shape")
+        .says("a case already");
 }
 
 #[test]

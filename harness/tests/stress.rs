@@ -29,24 +29,35 @@ fn sums() -> Project {
     project
 }
 
+const SHAPE: &str = "--shape 'n = 1..200; a[n] = 0..999'";
+
 #[test]
 fn the_lowest_failing_seed_is_shrunk_and_saved() {
     let project = sums();
     project.run("stress --runs 4").exits(0).says("no failure in 4 runs");
     for _ in 0..2 {
-        project
-            .run("stress -j 4")
-            .exits(1)
-            .says("seed 5")
-            .says("no validator vouched");
-        assert_eq!(project.files("cases").len(), 5);
+        project.run(&format!("stress -j 4 {SHAPE}")).exits(1).says("seed 5");
+        assert_eq!(project.files("cases").len(), 3);
     }
     assert_eq!(
         [project.read("cases/stress-5.in"), project.read("cases/stress-5.out")],
         ["1\n77\n", "77\n"]
     );
-    assert!(project.read("cases/stress-5-original.in").starts_with("200\n0 1 2 "));
-    assert_eq!(project.verdicts(""), ["stress-5 WA", "stress-5-original WA"]);
+    assert_eq!(project.verdicts(""), ["stress-5 WA"]);
+}
+
+#[test]
+fn without_a_shape_or_a_validator_only_an_input_of_the_generator_is_saved() {
+    let project = sums();
+    project.write(
+        "gen.rs",
+        program(r#"println!("{}", ["2 77 1000", "3 77 1 2000", "1 5", "2 77 1"][seed as usize % 4]);"#),
+    );
+    project.run("stress").exits(1).says("a --shape or a --validator");
+    assert_eq!(project.files("cases"), ["problem.toml", "stress-1.in", "stress-1.out"]);
+    // How many seeds are tried depends on the machine's speed.
+    let failing = ["2 77 1000\n", "3 77 1 2000\n", "2 77 1\n"];
+    assert!(failing.contains(&project.read("cases/stress-1.in").as_str()));
 }
 
 #[test]
@@ -56,10 +67,7 @@ fn a_validator_bounds_the_shrinking() {
         "valid.rs",
         program("assert!(v[0] >= 3 && v.len() == v[0] + 1); std::process::exit(42);"),
     );
-    project
-        .run("stress --seed 9 --validator valid.rs")
-        .exits(1)
-        .omits("no validator");
+    project.run("stress --seed 9 --validator valid.rs").exits(1);
     assert_eq!(project.files("cases"), ["problem.toml", "stress-9.in", "stress-9.out"]);
     assert!(project.read("cases/stress-9.in").starts_with("3\n"));
 }
@@ -142,36 +150,14 @@ fn trees() -> Project {
 #[test]
 fn a_tree_shrinks_to_a_tree_whatever_the_reference_lets_through() {
     let project = trees();
-    project.run("stress").exits(1).says("expected 3, got 2");
+    project
+        .run("stress --shape 'n = 2..12; tree n'")
+        .exits(1)
+        .says("expected 3, got 2");
     let tree = project.read("cases/stress-1.in");
     let stars = ["4\n1 2\n1 3\n1 4\n", "4\n1 2\n2 3\n2 4\n"];
     assert!(stars.contains(&&*tree), "{tree}");
-    assert_eq!(project.verdicts("ref.rs"), ["stress-1 AC", "stress-1-original AC"]);
-}
-
-#[test]
-fn an_input_past_whose_end_the_reference_reads_is_not_kept() {
-    let project = sums();
-    // The reference reads three values at least, and takes missing ones for zeros.
-    let sum = |filter: &str| {
-        program(&format!(
-            r#"let wanted = v[0].max(3); println!("{{}}", v[1..].iter().take(wanted){filter}.sum::<usize>());"#
-        ))
-    };
-    project
-        .write("ref.rs", sum(""))
-        .write("main.rs", sum(".filter(|&&it| it != 77)"));
-    project.run("stress").exits(1);
-    assert!(project.read("cases/stress-5.in").starts_with("3\n"));
-}
-
-#[test]
-fn the_rows_of_a_board_are_not_taken_for_tests() {
-    let project = sums();
-    let board = r#"for row in 0..8 { println!("{} {}", seed + row, 70 + row); }"#;
-    project.write("gen.rs", program(board));
-    project.run("stress").exits(1).says("repeat 8");
-    assert_eq!(project.read("cases/stress-1.in").lines().count(), 8);
+    assert_eq!(project.verdicts("ref.rs"), ["stress-1 AC"]);
 }
 
 #[test]
@@ -220,6 +206,21 @@ fn with_a_validator_values_are_lowered() {
 }
 
 #[test]
+fn with_a_validator_rows_are_removed_together_with_their_count() {
+    let project = sums();
+    project.write(
+        "valid.rs",
+        program("assert!(v.len() == v[0] + 1 && text.lines().count() == v.len());"),
+    );
+    project.write(
+        "gen.rs",
+        program(r#"println!("100"); for i in 0..100 { println!("{i}"); }"#),
+    );
+    project.run("stress --validator valid.rs").exits(1);
+    assert_eq!(project.read("cases/stress-1.in"), "1\n77\n");
+}
+
+#[test]
 fn a_packages_validator_gets_its_arguments() {
     let project = sums();
     // The helper takes the first argument for a seed.
@@ -257,7 +258,9 @@ fn the_solution_and_the_reference_use_the_named_files() {
     project
         .write("ref.rs", solution(""))
         .write("main.rs", solution(".filter(|&it| it != 77)"));
-    project.run("stress --input-file sum.in --output-file sum.out").exits(1);
+    project
+        .run(&format!("stress --input-file sum.in --output-file sum.out {SHAPE}"))
+        .exits(1);
     assert_eq!(project.read("cases/stress-5.in"), "1\n77\n");
     assert_eq!(project.read("cases/stress-5.out"), "77\n");
 }
@@ -314,7 +317,7 @@ fn in_an_interaction_the_reference_has_its_own_time_limit() {
         .run(&format!("stress ref.rs {flags} --reference main.rs"))
         .exits(2)
         .says("on seed 5, the reference main.rs failed");
-    project.run(&format!("stress {flags}")).exits(1).says("WA");
+    project.run(&format!("stress {flags} {SHAPE}")).exits(1).says("WA");
     assert_eq!(project.read("cases/stress-5.in"), "1\n199\n");
 }
 
@@ -337,12 +340,11 @@ fn an_interrupt_during_shrinking_saves_the_best_so_far() {
             println!("{{}}", v[1..].iter().sum::<usize>());"#
         )),
     );
-    let mut harness = Background::start(project.command("stress"));
+    let mut harness = Background::start(project.command(&format!("stress {SHAPE}")));
     eventually(|| mark.exists());
     kill_process(Pid::from_child(&harness.child), Signal::INT).unwrap();
     harness.until("before the interrupt");
     assert_eq!(harness.status().signal(), Some(Signal::INT.as_raw()));
     assert!(project.read("cases/stress-5.in").starts_with("50\n"));
-    assert!(project.read("cases/stress-5-original.in").starts_with("200\n"));
     assert!(project.has_no_scratch());
 }

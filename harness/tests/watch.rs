@@ -25,7 +25,7 @@ fn every_kind_of_change_is_judged_again() {
     project.case("sub/2", "", "2");
     wait_for("1 of 2 passed");
     project.write("cases/problem.toml", "nonsense = 1");
-    wait_for("unknown key");
+    wait_for("unknown field");
     project.write("cases/problem.toml", "").write("n.rs", "nonsense");
     wait_for("did not build");
     fs::remove_file(project.path("main.rs")).unwrap();

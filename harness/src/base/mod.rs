@@ -15,5 +15,4 @@ pub use self::decode::Decoding;
 pub use self::edited::Edited;
 pub use self::log::Log;
 pub use self::notes::{Note, NoteKind, Notes};
-pub(crate) use self::units::from_setting;
 pub use self::units::{Points, Size, Time};

@@ -14,10 +14,10 @@ pub enum NoteKind {
 
 #[derive(Clone, Debug)]
 pub struct Note {
-    kind: NoteKind,
+    pub kind: NoteKind,
     /// Only the first note on a topic is kept.
     topic: String,
-    text: String,
+    pub text: String,
 }
 
 impl Note {

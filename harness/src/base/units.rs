@@ -111,9 +111,9 @@ impl FromStr for Size {
     }
 }
 
-/// A settings file may hold a quantity as a string or as a bare number.
-macro_rules! from_setting {
-    ($($quantity:ty),*) => {$(
+/// A settings file may hold a quantity as a string or as a bare number. It is always written as a string.
+macro_rules! impl_setting {
+    ($quantity:ty) => {
         impl TryFrom<toml::Value> for $quantity {
             type Error = String;
 
@@ -124,22 +124,16 @@ macro_rules! from_setting {
                 }
             }
         }
-    )*};
-}
-from_setting!(Time, Size);
-pub(crate) use from_setting;
 
-impl Serialize for Time {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&self.setting())
-    }
+        impl Serialize for $quantity {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.serialize_str(&self.setting())
+            }
+        }
+    };
 }
-
-impl Serialize for Size {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&self.setting())
-    }
-}
+impl_setting!(Time);
+impl_setting!(Size);
 
 /// Measurements line up with `{:#}`, which keeps trailing zeros; limits read better without.
 fn show(f: &mut fmt::Formatter, value: f64, decimals: usize, unit: &str) -> fmt::Result {

@@ -1,15 +1,13 @@
 //! What counts as the same output.
 
-use std::fmt::{self, Display};
-
 use clap::ValueEnum;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Tolerance;
 
 /// `Lines` ignores blanks at the end of a line and blank lines at the end, `Exact` nothing, and
 /// `Tokens` all differences in whitespace.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Match {
     #[default]
@@ -27,7 +25,7 @@ pub struct Rules {
 }
 
 /// Something that `lines` lets pass, but some judges do not.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Leniency {
     #[serde(rename = "last-newline")]
     NoFinalNewline,
@@ -66,24 +64,5 @@ impl From<Vec<Leniency>> for Strict {
             trailing_blanks: refused.contains(&Leniency::TrailingBlanks),
             blank_lines: refused.contains(&Leniency::TrailingBlankLines),
         }
-    }
-}
-
-impl Display for Strict {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let mut names = Vec::new();
-        if self.last_newline {
-            names.push("last-newline");
-        }
-        if self.trailing_blanks {
-            names.push("trailing-blanks");
-        }
-        if self.blank_lines {
-            names.push("blank-lines");
-        }
-        if names.is_empty() {
-            names.push("none");
-        }
-        f.pad(&names.join(", "))
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::str::FromStr;
 
 use anyhow::Result;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize, Serializer};
 
 /// Longer tokens are text. This is below a cursor's reach, so no number is ever seen cut off.
 const LONGEST_NUMBER: usize = 1024;
@@ -72,7 +72,28 @@ impl FromStr for Tolerance {
     }
 }
 
-crate::base::from_setting!(Tolerance);
+/// A settings table holds a number, or the two errors of a package's tolerance.
+impl TryFrom<toml::Value> for Tolerance {
+    type Error = String;
+
+    fn try_from(value: toml::Value) -> Result<Self, String> {
+        let error = |kind| value.get(kind)?.as_float();
+        match (error("absolute"), error("relative"), value.as_str()) {
+            (Some(absolute), Some(relative), _) => Ok(Self::of_package(absolute, relative)),
+            (_, _, Some(text)) => text.parse(),
+            _ => value.to_string().parse(),
+        }
+    }
+}
+
+impl Serialize for Tolerance {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if self.exact_integers {
+            return serializer.serialize_str(&self.to_string());
+        }
+        serializer.collect_map([("absolute", self.absolute), ("relative", self.relative)])
+    }
+}
 
 impl Display for Tolerance {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

@@ -1,4 +1,4 @@
-//! The desktop's clipboard: through the system where that works, or else through a program for it.
+//! The desktop's clipboard. It is reached through the system where that works, or else through a command.
 
 use std::io::{Read, Seek};
 use std::process::{Command, Stdio};
@@ -11,9 +11,9 @@ use arboard::Clipboard;
 use crate::base::{Size, files};
 use crate::process;
 
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 const POLL: Duration = Duration::from_millis(10);
-const LARGEST: Size = Size::mib(64);
+const MAX_SIZE: Size = Size::mib(64);
 const UNREACHABLE: &str = "no desktop clipboard can be reached";
 
 /// A pair of commands for a clipboard that the system's own calls do not reach.
@@ -24,7 +24,7 @@ struct Tool {
     takes_utf16: bool,
 }
 
-/// For Wayland without X11, WSL and Termux.
+/// The tools of Wayland without X11, WSL and Termux.
 const TOOLS: [Tool; 3] = [
     Tool {
         copy: &["wl-copy", "--type", "text/plain;charset=utf-8"],
@@ -91,7 +91,7 @@ fn copy_directly(mut clipboard: Clipboard, text: &str) -> Result<()> {
     process::set_clipboard(&mut clipboard, text)?;
     let started = Instant::now();
     while !clipboard.get_text().is_ok_and(|held| held == text) {
-        ensure!(started.elapsed() < PATIENCE, "the clipboard did not keep the text");
+        ensure!(started.elapsed() < TIMEOUT, "the clipboard did not keep the text");
         thread::sleep(POLL);
     }
     Ok(())
@@ -111,7 +111,7 @@ fn is_installed(command: &[&str]) -> bool {
     which::which(command[0]).is_ok()
 }
 
-/// Gives what the command printed. Its streams are files, since `wl-copy` leaves a child that would hold a pipe open.
+/// Returns what the command printed. Its streams are files, since `wl-copy` leaves a child that would hold a pipe open.
 fn call(command: &[&str], input: &[u8]) -> Result<Vec<u8>> {
     let name = command[0];
     let stdin = files::temporary_copy(input)?;
@@ -129,7 +129,7 @@ fn call(command: &[&str], input: &[u8]) -> Result<Vec<u8>> {
         if let Some(status) = child.try_wait()? {
             break status;
         }
-        if started.elapsed() > PATIENCE {
+        if started.elapsed() > TIMEOUT {
             child.kill()?;
             child.wait()?;
             bail!("`{name}` did not answer");
@@ -138,8 +138,8 @@ fn call(command: &[&str], input: &[u8]) -> Result<Vec<u8>> {
     };
     ensure!(status.success(), "`{name}` failed with {status}");
     ensure!(
-        stdout.metadata()?.len() <= LARGEST.0,
-        "the clipboard holds over {LARGEST}"
+        stdout.metadata()?.len() <= MAX_SIZE.0,
+        "the clipboard holds over {MAX_SIZE}"
     );
     let mut output = Vec::new();
     stdout.rewind()?;

@@ -1,38 +1,32 @@
-//! The command line. Each command has a file or a folder with all that only it needs: its flags, its logic, its words.
+//! The command line. Each command parses its flags, calls the modules below, and prints the result.
 //!
-//! They share `steps` for building and judging, `scaffold` for making a problem, the `editor` of its settings, and the
-//! `clipboard`.
+//! The commands share their `flags`, a `Session` for building and judging, and the `clipboard`.
 
 mod add;
 mod clipboard;
 mod compare;
 mod copy;
-mod editor;
 mod exec;
+mod flags;
 mod import;
 mod new;
 mod run;
-mod scaffold;
+mod session;
 mod settings;
 mod setup;
-mod steps;
 mod stress;
 mod stub;
-mod usage;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
-use std::{env, thread};
 
-use anyhow::Result;
-use clap::builder::RangedU64ValueParser;
-use clap::{Args, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
+use anyhow::{Result, bail};
+use clap::error::{ContextKind, ContextValue};
+use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
-use crate::base::Notes;
-use crate::problem::{Choice, Location, Problem};
-use crate::report::{self, Rerun};
-use crate::settings::Values;
+use crate::base::{Notes, text};
+use crate::report;
 use crate::verdict::{Severity, Verdict};
 
 const EXAMPLES: &str = "\
@@ -51,7 +45,7 @@ Exit status: 0 accepted, 1 the solution failed, 2 it could not be judged.";
 #[derive(Parser)]
 #[command(name = "harness", version, after_help = EXAMPLES, max_term_width = 100)]
 #[command(args_conflicts_with_subcommands = true)]
-pub struct Cli {
+struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     /// When to use colour
@@ -73,7 +67,7 @@ pub enum Command {
     #[command(after_help = EXAMPLES)]
     Run(run::Arguments),
     /// Build a solution and run it on this terminal, with no limits and no judging
-    #[command(after_help = exec::EXAMPLES, mut_args = exec::hide_if_idle)]
+    #[command(after_help = exec::EXAMPLES, mut_args = exec::hide_unused_flag)]
     Exec(exec::Arguments),
     /// Judge many solutions on the same cases, as a table
     #[command(after_help = compare::EXAMPLES)]
@@ -107,37 +101,23 @@ pub enum Command {
     Completions { shell: Shell },
 }
 
-impl Cli {
-    /// Also gives the judging flags as they were typed. Exits on bad usage and after `--help`.
-    pub fn read() -> (Command, Rerun) {
-        let matches = usage::parse(Self::command(), env::args_os().collect()).unwrap_or_else(usage::exit);
-        let cli = Self::from_arg_matches(&matches).unwrap_or_else(usage::exit);
-        report::console::set_colour(cli.color);
-        let own_matches = matches.subcommand().map_or(&matches, |(_, matches)| matches);
-        (
-            cli.command.unwrap_or(Command::Run(cli.run)),
-            usage::judging_flags(own_matches),
-        )
-    }
-}
-
-fn rerun_with(rerun: &Rerun, solution: Option<&std::path::Path>, debug: bool) -> Rerun {
-    let mut flags = rerun.flags.clone();
-    flags.extend(debug.then(|| ("debug".into(), "true".into())));
-    let solution = solution.map(Into::into);
-    Rerun { solution, flags }
-}
-
 impl Command {
-    pub fn perform(&self, rerun: &Rerun, notes: &Notes) -> Result<ExitCode> {
+    /// Exits after `--help` and after a usage error.
+    pub fn from_command_line() -> Self {
+        let cli = Cli::try_parse().unwrap_or_else(|error| escape_arguments(error).exit());
+        report::console::set_colour(cli.color);
+        cli.command.unwrap_or(Self::Run(cli.run))
+    }
+
+    pub fn run(&self, notes: &Notes) -> Result<ExitCode> {
         let status = match self {
-            Self::Run(args) => run::run(args, rerun, notes)?,
+            Self::Run(args) => run::run(args, notes)?,
             Self::Exec(args) => return exec::run(args, notes),
-            Self::Compare(args) => compare::run(args, rerun, notes)?,
-            Self::Copy(args) => copy::run(args, rerun, notes)?,
-            Self::Add(args) => add::run(args, rerun, notes)?,
+            Self::Compare(args) => compare::run(args, notes)?,
+            Self::Copy(args) => copy::run(args, notes)?,
+            Self::Add(args) => add::run(args, notes)?,
             Self::Import(args) => import::run(args, notes)?,
-            Self::Stress(args) => stress::run(args, rerun, notes)?,
+            Self::Stress(args) => stress::run(args, notes)?,
             Self::Stub(args) => stub::run(args, notes)?,
             Self::New(args) => new::run(args)?,
             Self::Setup(args) => setup::run(args, notes)?,
@@ -167,7 +147,7 @@ pub enum Status {
     Passed = 0,
     Failed = 1,
     Unjudged = 2,
-    /// For `exec`, which otherwise gives its program's status. `env` and `timeout` have the same.
+    /// `exec` could not start its program. `env` and `timeout` use the same status.
     NotStarted = 125,
     /// What a shell reports for a program that a closed pipe has killed.
     OutputClosed = 141,
@@ -189,61 +169,36 @@ impl From<Status> for ExitCode {
     }
 }
 
-// The flags that say which problem is meant.
-#[derive(Args, Clone)]
-pub struct PlaceFlags {
-    /// The problem: NAME.EXT with NAME.cases/, or the folder NAME/
-    #[arg(short, long, value_name = "NAME", conflicts_with = "cases")]
-    problem: Option<PathBuf>,
-    /// Where the cases are [default: cases]
-    #[arg(long, value_name = "DIR")]
-    cases: Option<PathBuf>,
-}
-
-impl PlaceFlags {
-    /// `solution` is the one that the command line named.
-    fn locate(&self, solution: Option<&Path>, choice: Choice) -> Result<Location> {
-        match &self.problem {
-            Some(name) => Location::named(name),
-            None => Location::find(self.cases.as_deref(), solution, choice),
+/// clap prints an invalid argument as it is, but it may be a file name with a terminal command in it.
+fn escape_arguments(mut error: clap::Error) -> clap::Error {
+    for kind in [
+        ContextKind::InvalidArg,
+        ContextKind::InvalidValue,
+        ContextKind::InvalidSubcommand,
+    ] {
+        if let Some(ContextValue::String(typed)) = error.get(kind).cloned()
+            && text::escape(&typed) != typed
+        {
+            error.insert(kind, ContextValue::String(text::escape(typed)));
+            error.remove(ContextKind::Suggested);
         }
     }
+    error
 }
 
-// The same, and how its cases are run.
-#[derive(Args, Clone)]
-pub struct ProblemFlags {
-    #[command(flatten)]
-    place: PlaceFlags,
-    /// How many cases run at once [default: one for each core; 1 for compare]
-    #[arg(short, long, value_name = "N", value_parser = from_one_to(1024))]
-    jobs: Option<usize>,
-    #[command(flatten)]
-    values: Values,
-}
-
-impl ProblemFlags {
-    fn open(&self, location: Location, notes: &Notes) -> Result<Problem> {
-        let problem = Problem::open(location, self.values.clone(), notes)?;
-        report::warnings(notes);
-        Ok(problem)
+/// A plain word that names no file was probably meant as a command.
+fn reject_unknown_word(solution: &Path) -> Result<()> {
+    let word = text::path(solution);
+    if solution.exists() || !word.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+        return Ok(());
     }
-
-    fn problem(&self, solution: Option<&Path>, choice: Choice, notes: &Notes) -> Result<Problem> {
-        self.open(self.place.locate(solution, choice)?, notes)
+    let cli = Cli::command();
+    if cli.find_subcommand(&word).is_some() {
+        bail!("a command must come before its flags, as in `harness {word} ...`");
     }
-
-    /// How many of `tasks` run at once.
-    fn jobs_for(&self, tasks: usize) -> usize {
-        match self.jobs {
-            Some(jobs) => jobs,
-            // Asking how many cores there are takes a while, next to one small case.
-            None if tasks <= 1 => 1,
-            None => thread::available_parallelism().map_or(1, usize::from),
-        }
-    }
-}
-
-fn from_one_to(most: u64) -> RangedU64ValueParser<usize> {
-    RangedU64ValueParser::new().range(1..=most)
+    let commands: Vec<&str> = cli.get_subcommands().map(clap::Command::get_name).collect();
+    bail!(
+        "`{word}` is neither a file, a problem nor a command; the commands are {}",
+        commands.join(", ")
+    )
 }

@@ -6,12 +6,12 @@ use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::Status;
-use super::scaffold::{Form, Plan};
+use super::flags::JudgeName;
 use crate::base::{files, text};
+use crate::problem::scaffold::{Form, NewProblem};
 use crate::process;
-use crate::report::Console;
-use crate::settings::judge::NameParser;
-use crate::settings::{Language, Layer, Settings, Values};
+use crate::report::{self, Console};
+use crate::settings::{Judge, Settings};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -30,7 +30,7 @@ pub struct Arguments {
     #[arg(short, long, value_name = "NAME")]
     language: Option<String>,
     /// The online judge that they are for
-    #[arg(long, value_name = "NAME", value_parser = NameParser)]
+    #[arg(long, value_name = "NAME", value_parser = JudgeName)]
     judge: Option<String>,
     /// Make NAME.EXT and NAME.cases/ here, in place of a folder
     #[arg(long)]
@@ -38,50 +38,40 @@ pub struct Arguments {
 }
 
 pub fn run(args: &Arguments) -> Result<Status> {
-    let mut layers = Layer::under_every_problem()?;
-    layers.push(Layer::of_flags(Values {
-        judge: args.judge.clone(),
-        ..Values::default()
-    })?);
-    let settings = Settings::fold(layers)?;
-    let form = if args.flat { Form::SideBySide } else { Form::Folder };
-
-    // All are checked before any is made, so that a slip in one name makes nothing.
-    let mut plans: Vec<Plan> = Vec::new();
+    let settings = Settings::of_user()?;
+    if let Some(name) = &args.judge {
+        Judge::find(name, &settings.layers)?;
+    }
+    // Check every name first, so that a mistake in one creates nothing.
+    let mut problems: Vec<NewProblem> = Vec::new();
     for name in &args.names {
-        let (name, language) = name_and_language(name, args, &settings)?;
-        let plan = Plan::new(&name, form, language, &settings)?;
-        let is_twin = |other: &Plan| files::normalize(&other.solution) == files::normalize(&plan.solution);
-        ensure!(!plans.iter().any(is_twin), "{} is named twice", text::path(name));
-        plans.push(plan);
+        let problem = plan(name, args, &settings)?;
+        let is_same =
+            |other: &NewProblem| files::normalize(&other.settings_file) == files::normalize(&problem.settings_file);
+        ensure!(!problems.iter().any(is_same), "{} is named twice", text::path(name));
+        problems.push(problem);
     }
-    for plan in &plans {
-        plan.create(args.judge.as_deref())?;
+    for problem in &problems {
+        report::done("Created", problem.create(args.judge.as_deref())?)?;
     }
-    next_steps(&plans[0])?;
+    let name = process::quote(&text::path(problems[0].location.name().unwrap_or_default()));
+    Console::Stdout.print(format!(
+        "Next: paste a sample with `harness add -p {name}`, and judge with `harness -p {name}`"
+    ))?;
     Ok(Status::Passed)
 }
 
-/// With `--flat`, `a.cpp` is the problem `a` in C++.
-fn name_and_language<'a>(typed: &Path, args: &Arguments, settings: &'a Settings) -> Result<(PathBuf, &'a Language)> {
+fn plan(name: &Path, args: &Arguments, settings: &Settings) -> Result<NewProblem> {
     let languages = &settings.languages;
-    let usual = languages.named(args.language.as_ref().unwrap_or(&settings.language))?;
-    match languages.of(typed) {
-        Some(own) if args.flat && (args.language.is_none() || own.name == usual.name) => {
-            Ok((typed.with_extension(""), own))
-        }
-        _ => Ok((typed.into(), usual)),
+    let language = languages.named(args.language.as_ref().unwrap_or(&settings.language))?;
+    if !args.flat {
+        return NewProblem::plan(name, Form::Folder, language, languages);
     }
-}
-
-fn next_steps(plan: &Plan) -> Result<()> {
-    let location = &plan.location;
-    let place = match location.side_by_side_folder() {
-        Some(cases) => cases.with_extension(""),
-        None => location.root.clone(),
-    };
-    let name = process::quote(&text::path(place));
-    Console::Stdout.print(format!(
-        "Next: paste a sample with `harness add -p {name}`, and judge with `harness -p {name}`"
-    ))
+    // `a.cpp` is the problem `a` in C++.
+    match languages.of(name) {
+        Some(own) if args.language.is_none() || own.name == language.name => {
+            NewProblem::plan(&name.with_extension(""), Form::Flat, own, languages)
+        }
+        _ => NewProblem::plan(name, Form::Flat, language, languages),
+    }
 }

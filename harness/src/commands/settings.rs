@@ -1,22 +1,23 @@
 //! `harness settings`
 
-use std::collections::HashMap;
 use std::iter;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
 use colored::Colorize;
+use toml::{Table, Value};
 
-use super::scaffold::own_template;
-use super::{ProblemFlags, Status, steps};
+use super::Status;
+use super::flags::ProblemFlags;
+use super::session::Session;
 use crate::base::{Notes, text};
 use crate::compile::{Builder, Options, Purpose, Toolchain};
-use crate::problem::{Choice, Problem};
+use crate::problem::scaffold::Template;
+use crate::problem::{IfSeveral, Problem};
 use crate::process::{self, Invocation, Runner};
 use crate::report::{Align, Columns, Console, Line};
-use crate::settings::layer::PROBLEM_FILE;
-use crate::settings::{Language, Origin, Settings, Shown, Words, language, layer};
+use crate::settings::{Language, Origin, Settings, Words, layer};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -37,13 +38,12 @@ pub struct Arguments {
 }
 
 pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
-    let named = args.solution.as_deref();
-    let problem = args.flags.problem(named, Choice::Latest, notes)?;
+    let problem = args.flags.problem(args.solution.as_deref(), IfSeveral::Latest, notes)?;
     let settings = &problem.settings;
-    let solution = match problem.solution(named) {
+    let solution = match problem.solution() {
         Ok(solution) => Some(solution),
-        Err(error) if named.is_some() || settings.solution.is_some() => return Err(error),
-        // Outside any problem there is none, yet the user's own settings are of interest.
+        Err(error) if problem.named_solution().is_some() => return Err(error),
+        // Outside any problem there is no solution, but the user's own settings can still be shown.
         Err(_) if !problem.location.cases_folder.is_dir() => None,
         Err(error) => {
             notes.warn(format!("{error:#}"));
@@ -54,18 +54,18 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
         Some(solution) => settings.languages.of(solution),
         None => settings.languages.named(&settings.language).ok(),
     };
-    Console::Stdout.print_lines(values(settings, language))?;
-    print_section("files", files_in_force(&problem, language))?;
+    Console::Stdout.print_lines(key_rows(settings, language))?;
+    print_section("files", file_rows(&problem, language))?;
     if let Some(solution) = &solution {
         let options = Options {
             purpose: Purpose::Solution,
-            limits: settings.limits.for_solution(args.debug),
+            limits: settings.limits().for_solution(args.debug),
             debug: args.debug,
         };
         let runner = Runner::new()?;
-        let builder = steps::builder(&problem, &runner, notes);
+        let builder = Session::new(&problem, &runner, notes).builder;
         let (build, run) = builder.commands(solution, options)?;
-        let mut lines = which_compiler(&builder, solution)?;
+        let mut lines = compiler_rows(&builder, solution)?;
         lines.extend(build.map(|build| ("build", command_line(&build))));
         lines.push(("run", command_line(&run)));
         print_section(&text::path(solution), lines)?;
@@ -73,75 +73,95 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
     Ok(Status::Passed)
 }
 
-/// Of the built-in languages, only `language` is shown.
-fn values(settings: &Settings, language: Option<&Language>) -> Vec<Line> {
-    let mut shown = settings.shown.clone();
-    for layer in &settings.layers {
-        for (name, table) in layer.tables("languages") {
-            let name = language::canonical_name(name);
-            for (key, value) in table {
-                let is_wanted = language.is_some_and(|it| it.name == name) && key.ends_with("flags");
-                if is_wanted || layer.origin != Origin::BuiltIn {
-                    let value = Words::try_from(value.clone()).map_or(value.to_string(), |words| words.to_string());
-                    shown.push(Shown {
-                        key: format!("languages.{name}.{key}"),
-                        value,
-                        origin: layer.origin.clone(),
-                    });
-                }
+/// One row for each key. Of the built-in keys of languages, only the flags of `language` are shown.
+fn key_rows(settings: &Settings, language: Option<&Language>) -> Vec<Line> {
+    let mut rows = vec![vec!["key".dimmed(), "layer".dimmed(), "value".dimmed()]];
+    let mut keys = Vec::new();
+    flatten(&settings.table, &[], &mut keys);
+    // Tables come after the plain keys.
+    keys.sort_by_key(|(key, _)| key.len() > 1);
+    for (key, value) in keys {
+        let origin = settings.origin_of(&key);
+        let is_shown = match key[..] {
+            ["judges", ..] => false,
+            ["languages", name, last, ..] if *origin == Origin::BuiltIn => {
+                language.is_some_and(|it| it.name == name) && last.ends_with("flags")
             }
+            _ => true,
+        };
+        if is_shown {
+            let layer = if *origin == Origin::BuiltIn {
+                origin.name().dimmed()
+            } else {
+                origin.name().cyan()
+            };
+            rows.push(vec![key.join(".").normal(), layer, display(value).normal()]);
         }
     }
-    // Of two values for one key, the later one is in force.
-    let last: HashMap<&String, usize> = shown.iter().map(|it| &it.key).zip(0..).collect();
-    let mut rows = vec![Vec::from(["key", "layer", "value"].map(|heading| heading.dimmed()))];
-    for (_, Shown { key, value, origin }) in shown.iter().enumerate().filter(|(index, it)| last[&it.key] == *index) {
-        let layer = if *origin == Origin::BuiltIn {
-            origin.name().dimmed()
-        } else {
-            origin.name().cyan()
-        };
-        rows.push(vec![key.normal(), layer, value.normal()]);
+    if let Some(limit) = settings.judge.as_ref().and_then(|judge| judge.source_limit) {
+        rows.push(vec![
+            "source-limit".normal(),
+            Origin::Judge.name().cyan(),
+            limit.setting().normal(),
+        ]);
     }
     Columns::lines(&[Align::Left; 3], &rows)
 }
 
-/// Each file that was looked for, and whether it is there.
-fn files_in_force(problem: &Problem, language: Option<&Language>) -> Vec<(&'static str, Line)> {
-    let mut lines = Vec::new();
-    let mut add = |role, path: Option<PathBuf>| {
-        let state = |path: &Path| if path.exists() { "" } else { " (not there)" }.dimmed();
-        lines.extend(path.map(|path| (role, Line::from(text::path(&path)) + state(&path))));
-    };
-    add("user", layer::user_file());
-    add("template", language.and_then(|it| own_template("main", it)));
-    add(
-        "package",
-        problem.package.as_ref().map(|package| package.metadata.clone()),
+/// Collects the path and the value of each key, also in nested tables.
+fn flatten<'a>(table: &'a Table, prefix: &[&'a str], keys: &mut Vec<(Vec<&'a str>, &'a Value)>) {
+    for (name, value) in table {
+        let key = [prefix, &[name]].concat();
+        match value {
+            Value::Table(inner) => flatten(inner, &key, keys),
+            _ => keys.push((key, value)),
+        }
+    }
+}
+
+fn display(value: &Value) -> String {
+    match (value, Words::try_from(value.clone())) {
+        (Value::String(text), _) => text.clone(),
+        (_, Ok(words)) => words.to_string(),
+        _ => value.to_string(),
+    }
+}
+
+/// Each file that was looked for, and whether it exists.
+fn file_rows(problem: &Problem, language: Option<&Language>) -> Vec<(&'static str, Line)> {
+    let mut paths = Vec::new();
+    paths.extend(layer::user_file().map(|path| ("user", path)));
+    paths.extend(language.map(|language| ("template", Template::users_path("main", language))));
+    paths.extend(
+        problem
+            .package
+            .as_ref()
+            .map(|package| ("package", package.metadata.clone())),
     );
     for folders in [
         problem.location.settings_folders(),
         problem.location.package_settings_folders(),
     ] {
-        for folder in folders {
-            if let Some(file) = layer::problem_file_in(&folder) {
-                add("problem", Some(file));
+        for file in folders.iter().map(|folder| layer::problem_file(folder)) {
+            paths.push(("problem", file.clone()));
+            if file.exists() {
                 break;
             }
-            add("problem", Some(folder.join(PROBLEM_FILE)));
         }
     }
-    add("cases", Some(problem.location.cases_folder.clone()));
-    lines
+    paths.push(("cases", problem.location.cases_folder.clone()));
+    let describe =
+        |path: &Path| Line::from(text::path(path)) + if path.exists() { "" } else { " (not there)" }.dimmed();
+    paths.into_iter().map(|(role, path)| (role, describe(&path))).collect()
 }
 
-/// Nothing for a language that no judge's own compiler could build.
-fn which_compiler(builder: &Builder, solution: &Path) -> Result<Vec<(&'static str, String)>> {
+/// Says which compiler is used, and why. Returns nothing for a language that `setup` has no compiler for.
+fn compiler_rows(builder: &Builder, solution: &Path) -> Result<Vec<(&'static str, String)>> {
     let settings = builder.settings;
     let (Some(judge), Some(language)) = (&settings.judge, settings.languages.of_program(solution)) else {
         return Ok(Vec::new());
     };
-    let Some(theirs) = judge
+    let Some(compiler) = judge
         .languages
         .get(&language.name)
         .filter(|_| Toolchain::exists_for(language))
@@ -149,16 +169,16 @@ fn which_compiler(builder: &Builder, solution: &Path) -> Result<Vec<(&'static st
         return Ok(Vec::new());
     };
     let title = &judge.title;
-    let foreign = Toolchain::foreign(theirs, language);
-    let choice = match builder.judges_own(solution, Purpose::Solution)? {
+    let foreign = Toolchain::foreign(compiler, language);
+    let choice = match builder.judges_toolchain(solution, Purpose::Solution)? {
         Some(own) if own.is_from_setup => format!("{}, {title}'s own, which `harness setup` installed", own.title()),
         Some(own) => format!("{}, since it is on PATH and of {title}'s version", own.title()),
         None if language.has_own_command => "yours, since you set `build` or `run`".into(),
         None if foreign.is_some() => format!("this machine's, since the programs of {title}'s own do not run here"),
-        None if theirs.package.is_empty() => format!("this machine's, since no package of {title}'s own is known"),
+        None if compiler.package.is_empty() => format!("this machine's, since no package of {title}'s own is known"),
         None => format!(
             "this machine's, until `harness setup {}` installs {title}'s own",
-            text::escape(&judge.name)
+            judge.name
         ),
     };
     let mut lines = vec![("compiler", choice)];
@@ -166,12 +186,12 @@ fn which_compiler(builder: &Builder, solution: &Path) -> Result<Vec<(&'static st
     Ok(lines)
 }
 
-fn print_section(title: &str, lines: Vec<(&str, impl Into<Line>)>) -> Result<()> {
+fn print_section(title: &str, rows: Vec<(&str, impl Into<Line>)>) -> Result<()> {
     Console::Stdout.print_lines(["".normal(), title.bold()])?;
-    for (label, line) in lines {
-        Console::Stdout.print(Line::from("  ") + format!("{label:8}").dimmed() + "  " + line)?;
-    }
-    Ok(())
+    Console::Stdout.print_lines(
+        rows.into_iter()
+            .map(|(label, line)| Line::from("  ") + format!("{label:8}").dimmed() + "  " + line),
+    )
 }
 
 fn command_line(invocation: &Invocation) -> String {

@@ -1,21 +1,22 @@
 //! `harness setup`
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 
-use super::scaffold::Template;
-use super::{Status, steps};
-use crate::base::files::cannot;
+use super::Status;
+use super::flags::{self, JudgeName};
+use super::session::Session;
 use crate::base::{Notes, Size, files, text};
 use crate::compile::{self, Installation, Options, Purpose, Toolchain};
-use crate::problem::{Choice, Location, Problem};
+use crate::problem::scaffold::Template;
+use crate::problem::{IfSeveral, Location, Problem, Target};
 use crate::process::{self, Exit, Invocation, Runner, Scratch};
 use crate::report::{self, Progress};
-use crate::settings::judge::NameParser;
-use crate::settings::{Judge, Language, Values, language};
+use crate::settings::{Judge, Language, language};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -31,7 +32,7 @@ const USUAL_STACK: Size = Size::mib(8);
 #[derive(Args)]
 pub struct Arguments {
     /// The online judge
-    #[arg(value_parser = NameParser)]
+    #[arg(value_parser = JudgeName)]
     judge: String,
     /// c, cpp or python [default: each whose version is known]
     #[arg(short, long, value_name = "NAME")]
@@ -40,11 +41,11 @@ pub struct Arguments {
 
 pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
     let runner = Runner::new()?;
-    let flags = Values {
-        judge: Some(args.judge.clone()),
-        ..Values::default()
-    };
-    let problem = Problem::open(Location::find(None, None, Choice::Latest)?, flags, notes)?;
+    let location = Location::resolve(Target {
+        if_several: IfSeveral::Latest,
+        ..Target::default()
+    })?;
+    let problem = flags::open_problem(location, &BTreeMap::from([("judge", &args.judge)]), notes)?;
     let settings = &problem.settings;
     let judge = settings
         .judge
@@ -57,11 +58,11 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
         .transpose()?;
 
     let mut wanted = Vec::new();
-    for (name, theirs) in &judge.languages {
+    for (name, compiler) in &judge.languages {
         if let Ok(language) = settings.languages.named(name)
             && only.is_none_or(|only| only.name == *name)
         {
-            wanted.extend(Installation::of(theirs, language)?);
+            wanted.extend(Installation::of(compiler, language)?);
         }
     }
     ensure!(!wanted.is_empty(), nothing_to_install(judge, only));
@@ -81,8 +82,8 @@ fn nothing_to_install(judge: &Judge, only: Option<&Language>) -> String {
         "no package is known for {}'s {what}, so builds stay with this machine's\n\
          if conda-forge has one, set `package` under [judges.{}.languages.{}]",
         judge.title,
-        text::escape(&judge.name),
-        text::escape(only.map_or("cpp", |only| &only.name))
+        judge.name,
+        only.map_or("cpp", |only| &only.name)
     )
 }
 
@@ -91,8 +92,8 @@ fn set_up(installation: &Installation, judge: &Judge, runner: &Runner, notes: &N
     let title = language::title(&language.name);
     let all_toolchains = files::folder_of(&installation.folder);
     fs_err::create_dir_all(all_toolchains)?;
-    // Another `setup` may be halfway through the same folder.
-    let _turn = process::while_idle(|| process::lock_folder(all_toolchains));
+    // Another `setup` may be installing into the same folder.
+    let _lock = process::while_idle(|| process::lock_folder(all_toolchains));
 
     let toolchain = match installation.toolchain() {
         Some(toolchain) => toolchain,
@@ -130,11 +131,11 @@ fn find_installer() -> Result<PathBuf> {
     )?)
 }
 
-/// In its final place, since a package's programs are given that path for good.
+/// Installs directly into the final folder, because conda writes that path into the programs.
 fn install(installation: &Installation, installer: &Path, runner: &Runner) -> Result<Toolchain> {
     let folder = &installation.folder;
     if folder.exists() {
-        fs::remove_dir_all(folder).with_context(cannot("remove", folder))?;
+        fs_err::remove_dir_all(folder)?;
     }
     let command = Invocation::of(installer)
         .with_args([
@@ -147,7 +148,7 @@ fn install(installation: &Installation, installer: &Path, runner: &Runner) -> Re
         ])
         .with_args([folder])
         .with_args(installation.package);
-    let name = text::escape(files::name(installer));
+    let name = files::name(installer);
     match process::run_on_terminal(&command, None, USUAL_STACK.0)? {
         (Exit::Status(0), _) => installation.seal(runner),
         (Exit::Status(_), _) => bail!(
@@ -158,16 +159,16 @@ fn install(installation: &Installation, installer: &Path, runner: &Runner) -> Re
     }
 }
 
-/// So that the first save of a round is as quick as the others.
+/// Precompiles the template's headers, so that the first save of a round is as quick as the others.
 fn precompile_template(language: &Language, problem: &Problem, runner: &Runner) -> Result<()> {
-    let template = Template::of(language)?;
+    let template = Template::find("main", language)?;
     let scratch = Scratch::new()?;
     let source = scratch.join(&template.name);
     files::write(&source, template.code.as_slice())?;
-    let options = Options::plain(Purpose::Solution, problem.settings.limits);
-    // What there is to say of the template is said of the first solution.
-    let unheard = Notes::default();
-    let builder = steps::builder(problem, runner, &unheard);
+    let options = Options::plain(Purpose::Solution, problem.settings.limits());
+    // Any notes on the template will appear again for the first solution, so these are not printed.
+    let notes = Notes::default();
+    let builder = Session::new(problem, runner, &notes).builder;
     let spinner = Progress::spinner("precompiling the opening of your template");
     let is_done = builder.build(&source, options).is_ok() && compile::precompile_now(runner)?;
     drop(spinner);

@@ -193,7 +193,7 @@ pub fn take_turn(work: &str, runner: &Runner) -> Result<Option<File>> {
 
 /// Whoever has locked it has the turn.
 pub fn turn_file(work: &str) -> Result<File> {
-    Ok(fs_err::File::create(&store()?.join(work))?.into())
+    Ok(fs_err::File::create(store()?.join(work))?.into())
 }
 
 impl Entry {
@@ -207,8 +207,8 @@ impl Entry {
             lock,
             scratch: None,
         };
-        fs_err::create_dir_all(&entry.products())?;
-        fs_err::create_dir_all(&entry.workshop())?;
+        fs_err::create_dir_all(entry.products())?;
+        fs_err::create_dir_all(entry.workshop())?;
         Ok(entry)
     }
 
@@ -314,7 +314,7 @@ fn key_of(folder: &Path) -> Option<u128> {
 fn create_in_store(key: u128) -> Result<Entry> {
     let store = store()?;
     // Otherwise a sweep could take a new entry before it is locked.
-    let turn = fs_err::File::create(&store.join(LOCK))?;
+    let turn = fs_err::File::create(store.join(LOCK))?;
     turn.lock()?;
     let (outdated, others): (Vec<_>, Vec<_>) = entries(&store).into_iter().partition(|it| key_of(it) == Some(key));
     // Most saves replace an entry, and need not weigh the others.

@@ -8,7 +8,7 @@ use super::job::Job;
 use super::{c, cache, tools};
 use crate::base::files;
 use crate::process::Invocation;
-use crate::settings::language::MOST_FILES;
+use crate::settings::language::MAX_FILES;
 use crate::source::Syntax;
 
 const NOT_SOURCES: [&str; 4] = ["cases", "target", "node_modules", "__pycache__"];
@@ -23,8 +23,8 @@ impl Job<'_> {
         if self.has_own_list() {
             return Vec::new();
         }
-        let nearby = self.files_nearby().take(MOST_FILES);
-        nearby.filter(|path| self.language.claims(path)).collect()
+        let nearby = self.files_nearby().take(MAX_FILES);
+        nearby.filter(|path| self.language.has_extension_of(path)).collect()
     }
 
     fn project(&self) -> Option<&Path> {
@@ -79,7 +79,7 @@ impl Job<'_> {
         if self.has_own_list() {
             return !compilation.read.is_empty();
         }
-        self.project().is_none() && self.files_nearby().nth(MOST_FILES).is_none()
+        self.project().is_none() && self.files_nearby().nth(MAX_FILES).is_none()
     }
 
     /// Stands for all that decides the product, apart from what the inputs hold.

@@ -416,7 +416,7 @@ fn grader_for<'a>(settings: &'a Settings, language: &Language, purpose: Purpose)
     };
     let goes_with_it = match language.syntax {
         Syntax::C => c::is_source(grader),
-        Syntax::Java => language.claims(grader),
+        Syntax::Java => language.has_extension_of(grader),
         _ => false,
     };
     ensure!(

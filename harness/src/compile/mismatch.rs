@@ -28,7 +28,7 @@ impl Job<'_> {
             return Ok(());
         };
         if self.options.purpose == Purpose::Solution && !judge.takes(language) {
-            notes.advise(judge.lack_of(language));
+            notes.advise(judge.missing_language(language));
         }
         if self.strict_judge().is_some()
             && let (Some(asked), Some(theirs)) = (self.own_standard(), &self.theirs.standard)
@@ -87,7 +87,7 @@ impl Job<'_> {
 
     /// Here only the memory that a program touches counts. Some judges count all that it reserves.
     pub fn warn_of_static_data(&self, program: &Path) {
-        let limit = self.builder.settings.limits.memory;
+        let limit = self.builder.settings.limits().memory;
         if self.options.purpose.is_judged()
             && !self.options.debug
             && let Some(size) = static_data(program).filter(|size| *size > limit)

@@ -11,10 +11,12 @@ mod depfile;
 mod inputs;
 mod java;
 mod job;
+mod matching;
 mod mismatch;
 mod rules;
 mod rust;
 mod sources;
+mod submission;
 mod toolchain;
 mod tools;
 
@@ -28,6 +30,7 @@ pub use self::c::{precompile_in_background, precompile_now, serve_as_precompiler
 use self::cache::Entry;
 use self::job::Job;
 use self::sources::Sources;
+pub use self::submission::Submission;
 pub use self::toolchain::{Installation, Toolchain};
 pub use self::tools::Unavailable;
 use crate::base::{Notes, files, text};
@@ -177,7 +180,7 @@ impl Builder<'_> {
     }
 
     /// The judge's own compiler or interpreter, if that has the last word on whether this solution builds.
-    pub fn judges_own(&self, solution: &Path, purpose: Purpose) -> Result<Option<Toolchain>> {
+    pub fn judges_toolchain(&self, solution: &Path, purpose: Purpose) -> Result<Option<Toolchain>> {
         let Some(language) = self.settings.languages.of_program(solution) else {
             return Ok(None);
         };
@@ -273,7 +276,7 @@ impl Builder<'_> {
     }
 
     fn job_on_this_machine(&self, solution: &Path) -> Result<Job<'_>> {
-        let options = Options::plain(Purpose::Solution, self.settings.limits);
+        let options = Options::plain(Purpose::Solution, self.settings.limits());
         let mut job = self.job(solution, self.source_language(solution)?, options)?;
         job.is_local = false;
         Ok(job)

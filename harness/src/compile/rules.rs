@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use super::cache::{Compilation, Reception};
 use super::job::Job;
+use super::matching::Code;
 use crate::base::{files, text};
-use crate::settings::{Code, Judge, Rule, Version};
+use crate::settings::{Judge, Rule, Version};
 use crate::source::{self, Syntax};
 
 /// The most places that are named for one rule.
@@ -89,7 +90,11 @@ impl Job<'_> {
     pub fn refusals(&self) -> Vec<Rule> {
         let mut rules = self.rules(|judge| &judge.refusals);
         if !self.only_checks() {
-            rules.extend(self.theirs.rule_on_headers(self.language, self.imitated_version()));
+            rules.extend(Rule::against_headers(
+                &self.theirs,
+                self.language,
+                self.imitated_version(),
+            ));
         }
         rules
     }

@@ -13,7 +13,7 @@ use super::{Build, Builder, Program, Unavailable, c, tools};
 use crate::base::files::cannot;
 use crate::base::{Notes, Size, files, text};
 use crate::process::{self, Exit, Invocation, Runner};
-use crate::settings::language::MOST_FILES;
+use crate::settings::language::MAX_FILES;
 use crate::settings::{Constants, Language};
 use crate::source::{self, Syntax};
 
@@ -128,7 +128,7 @@ impl Sources {
             _ => false,
         };
         let mut candidates = list(folder)?;
-        candidates.retain(|path| language.claims(path) || is_compiled_along(path));
+        candidates.retain(|path| language.has_extension_of(path) || is_compiled_along(path));
         let main = main_among(&candidates, folder, language)?.clone();
         let mut sources = Self {
             named: folder.into(),
@@ -179,7 +179,7 @@ fn main_among<'a>(sources: &'a [PathBuf], folder: &Path, language: &Language) ->
     if let [only] = sources {
         return Ok(only);
     }
-    let own = || sources.iter().filter(|path| language.claims(path));
+    let own = || sources.iter().filter(|path| language.has_extension_of(path));
     for name in MAIN_NAMES {
         let has_name = |path: &&PathBuf| path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case(name));
         if let Some(main) = own().filter(has_name).min_by_key(|path| path.components().count()) {
@@ -211,10 +211,10 @@ fn main_among<'a>(sources: &'a [PathBuf], folder: &Path, language: &Language) ->
 pub type Tree = BTreeMap<PathBuf, Vec<u8>>;
 
 fn list(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut paths: Vec<PathBuf> = files::walk(folder, &[]).take(MOST_FILES + 1).collect();
+    let mut paths: Vec<PathBuf> = files::walk(folder, &[]).take(MAX_FILES + 1).collect();
     ensure!(
-        paths.len() <= MOST_FILES,
-        "{} has over {MOST_FILES} files, too many for one program",
+        paths.len() <= MAX_FILES,
+        "{} has over {MAX_FILES} files, too many for one program",
         text::path(folder)
     );
     paths.sort();

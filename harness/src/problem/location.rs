@@ -1,164 +1,224 @@
-//! Finds which problem is meant, from the working folder and the command line.
+//! Turns the operand and flags of a command into the solution, the cases folder and the settings files.
 //!
-//! A problem has a folder of its own, or shares one with others: `a.cpp` with `a.cases/`, `b.cpp` with `b.cases/`.
+//! A problem has a folder of its own, with `cases/` in it. Or it is flat, and shares a folder with others: `a.cpp`
+//! with `a.cases/`, `b.cpp` with `b.cases/`.
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, iter};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 
-use super::{CASES, SOLUTION, gather, package};
-use crate::base::{Decoding, Notes, files, text};
-use crate::process::{self, Watchlist};
-use crate::settings::layer::PROBLEM_FILE;
-use crate::settings::{Languages, Layer, Settings, layer};
+use super::search::{self, cases_of};
+use super::{CASES, Problem, package};
+use crate::base::{files, text};
+use crate::process;
+use crate::settings::Settings;
 
-/// What to do where several problems could be meant.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Choice {
-    /// Take the one whose source was saved last. For a command that changes nothing.
-    Latest,
-    /// List them. A guess could put a case in the wrong problem, or the wrong source in a judge.
-    Refuse,
-    /// Take none, for a command that is about the folder.
-    Leave,
+/// What the command line says about which problem is meant.
+#[derive(Clone, Copy, Default)]
+pub struct Target<'a> {
+    /// A problem's name or folder, a source, or an executable.
+    pub operand: Option<&'a Path>,
+    /// `--problem`
+    pub problem: Option<&'a Path>,
+    /// `--cases`
+    pub cases: Option<&'a Path>,
+    pub if_several: IfSeveral,
 }
 
-/// Where a problem's files are. It is found once, so that `--watch` stays with its problem.
+/// What to do if none is named and the working folder has several flat problems.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum IfSeveral {
+    /// Take the one whose source was saved last. This suits a command that changes nothing.
+    Latest,
+    /// Fail, because a guess could put a case in the wrong problem or the wrong source in a judge.
+    #[default]
+    Refuse,
+    /// Take the folder itself, even if it has only one flat problem.
+    Folder,
+}
+
+/// Where a problem's files are.
 #[derive(Clone, Debug)]
 pub struct Location {
-    /// The problem folder, or the folder that problems share side by side.
+    /// The problem's folder, or the folder that flat problems share.
     pub root: PathBuf,
     /// Where new cases are saved, and where cases are looked for first.
     pub cases_folder: PathBuf,
-    /// Whether `--cases` named that folder.
-    pub is_named: bool,
-    /// The folder of the package that the cases belong to.
+    /// Whether `--cases` named that folder. No other folder is then searched.
+    pub has_cases_flag: bool,
+    /// The solution, if the command line chose one.
+    pub solution: Option<PathBuf>,
+    /// The root of the package that the cases belong to.
     pub package: Option<PathBuf>,
-    /// Another problem, which the solution lies in.
-    pub passed_over: Option<PathBuf>,
+    /// The folder that `--cases` replaced. Its settings apply if the named folder has none.
+    usual_cases_folder: PathBuf,
 }
 
 impl Location {
-    /// `cases` and `solution` are what the command line named.
-    pub fn find(cases: Option<&Path>, solution: Option<&Path>, choice: Choice) -> Result<Self> {
-        let root = problem_around("".as_ref()).unwrap_or_default();
-        if let Some(folder) = cases {
-            let package = package_around(folder);
-            return Ok(Self {
-                root,
-                cases_folder: folder.into(),
-                is_named: true,
-                package,
-                passed_over: None,
-            });
+    pub fn resolve(target: Target) -> Result<Self> {
+        let mut location = match (target.problem, target.cases, target.operand) {
+            (Some(name), _, _) => Self::named(name)?,
+            (None, Some(folder), Some(operand)) if top_of_cases(folder).is_none() => {
+                Self::of_operand(operand)?.with_cases(folder)
+            }
+            (None, Some(folder), _) => Self::of_working_folder(IfSeveral::Folder)?.with_cases(folder),
+            (None, None, Some(operand)) => return Self::of_operand(operand),
+            (None, None, None) => Self::of_working_folder(target.if_several)?,
+        };
+        // A flag has chosen the cases, so the operand gives only the solution.
+        if let Some(operand) = target.operand {
+            location.solution = Some(Self::solution_of(operand)?);
         }
-        let own_folder = solution.map(cases_of).filter(|folder| folder.is_dir());
-        if let Some(folder) = own_folder {
-            return Ok(Self::beside_others(folder));
+        Ok(location)
+    }
+
+    /// Returns the solution that an operand means. For a problem's name, that is the problem's solution.
+    pub(super) fn solution_of(operand: &Path) -> Result<PathBuf> {
+        let own = Self::of_operand(operand)?;
+        match own.solution {
+            Some(solution) => Ok(solution),
+            None => Problem::open(own, None)?.solution(),
         }
-        let solutions_folder = solution.map(|path| if path.is_dir() { path } else { files::folder_of(path) });
-        let solutions_root = solutions_folder
-            .and_then(problem_around)
-            .filter(|own| holds_problem(own) && !files::is_same(own, &root));
-        if let Some(own) = solutions_root.clone()
-            && !holds_problem(&root)
-        {
-            // Cases in another tool's layout, here or beside the solution, give way only to a package.
-            let has_others =
-                || has_cases(&root) || solutions_folder.is_some_and(|it| !holds_problem(it) && has_cases(it));
-            if package::is_root(&own) || !has_others() {
-                return Ok(Self::of_folder(own));
+    }
+
+    /// A problem wins over an executable of the same name, which may be stale. `./b` is the executable.
+    fn of_operand(operand: &Path) -> Result<Self> {
+        if operand.starts_with(".") && operand.is_file() {
+            return Self::of_file(operand);
+        }
+        if let Some(flat) = Self::existing_flat(operand) {
+            return Ok(flat);
+        }
+        if operand.is_dir() && search::is_problem(operand) {
+            return Ok(Self::of_folder(files::normalize(operand)));
+        }
+        Self::of_file(&source_named(operand)?.unwrap_or(operand.into()))
+    }
+
+    /// The problem that a solution lies in, or else that of the working folder.
+    fn of_file(file: &Path) -> Result<Self> {
+        let mut location = Self::flat(cases_of(file));
+        if !location.cases_folder.is_dir() {
+            let own = search::problem_around(files::folder_of(file));
+            let root = own.or_else(|| search::problem_around("".as_ref())).unwrap_or_default();
+            if root.join(CASES).is_dir() || search::flat_problems(&root)?.is_empty() {
+                location = Self::of_folder(root);
             }
         }
-        if !root.join(CASES).is_dir()
-            && let Some(folder) = choose(&root, solution, choice)?
+        location.solution = Some(file.into());
+        Ok(location)
+    }
+
+    /// Resolves `--problem`, which may also name a problem that has no cases yet.
+    fn named(name: &Path) -> Result<Self> {
+        if let Some(flat) = Self::existing_flat(name) {
+            return Ok(flat);
+        }
+        if name.is_dir() {
+            return Ok(Self::of_folder(files::normalize(name)));
+        }
+        let Some(source) = source_named(name)?.or(name.is_file().then(|| name.into())) else {
+            let name = text::path(name);
+            bail!("there is no problem {name}: no {name}.EXT, {name}.{CASES} or folder {name}");
+        };
+        // A new `NAME.cases` would hide the cases that the source has been judged on.
+        if files::folder_of(&source).join(CASES).is_dir() {
+            return Self::of_file(&source);
+        }
+        Ok(Self::flat(cases_of(&source)))
+    }
+
+    fn of_working_folder(if_several: IfSeveral) -> Result<Self> {
+        let root = search::problem_around("".as_ref()).unwrap_or_default();
+        if root.join(CASES).is_dir() || if_several == IfSeveral::Folder {
+            return Ok(Self::of_folder(root));
+        }
+        let mut problems = search::flat_problems(&root)?;
+        if problems.len() < 2 {
+            return Ok(problems.pop().map_or_else(|| Self::of_folder(root), Self::flat));
+        }
+        if if_several == IfSeveral::Latest
+            && let Some(source) = search::latest_source(&problems, &Settings::of_user()?.languages)
         {
-            return Ok(Self::beside_others(folder));
+            return Ok(Self::flat(cases_of(&source)));
         }
-        // A file deep in some project is no solution of the problem at its top.
-        let is_its_solution = |own: &PathBuf| {
-            let below = solution.and_then(|path| files::path_below(own, path));
-            below.is_some_and(|path| path.starts_with(SOLUTION) || path.components().count() == 1)
-        };
-        Ok(Self {
-            passed_over: solutions_root.filter(is_its_solution),
-            ..Self::of_folder(root)
-        })
+        let flag = |cases: &PathBuf| format!("-p {}", process::quote(&text::path(cases.with_extension(""))));
+        let flags: Vec<String> = problems.iter().map(flag).collect();
+        bail!("there are several problems here; choose one with\n{}", flags.join("\n"))
     }
 
-    /// `NAME.cases`, else the folder `NAME`, else the cases that `NAME.EXT` is still to get.
-    pub fn named(name: &Path) -> Result<Self> {
-        let folder = files::folder_of(name);
-        let cases = if name.is_file() {
-            cases_of(name)
-        } else {
-            files::normalize(name).with_added_extension(CASES)
-        };
-        let has_source = || {
-            files::list(folder)
-                .iter()
-                .any(|path| path.is_file() && cases_of(path) == cases)
-        };
-        if cases.is_dir() || (!name.is_dir() && has_source()) {
-            return Ok(Self::beside_others(cases));
-        }
-        let shown = text::path(name);
-        ensure!(
-            name.is_dir(),
-            "there is no problem {shown}: no {shown}.EXT, {shown}.{CASES} or folder {shown}"
-        );
-        Ok(Self::of_folder(name.into()))
-    }
-
-    /// A problem with a folder of its own.
     pub fn of_folder(root: PathBuf) -> Self {
-        Self {
-            cases_folder: root.join(CASES),
-            is_named: false,
-            package: [root.clone(), root.join(CASES)]
-                .into_iter()
-                .find(|folder| package::is_root(folder)),
-            root,
-            passed_over: None,
+        let mut location = Self::new(root.join(CASES), root);
+        if package::is_root(&location.root) {
+            location.package = Some(location.root.clone());
         }
+        location
     }
 
-    /// A problem whose cases are in `NAME.cases`.
-    pub fn beside_others(cases_folder: PathBuf) -> Self {
+    /// `cases_folder` is `NAME.cases`.
+    pub fn flat(cases_folder: PathBuf) -> Self {
+        let root = files::folder_of(&cases_folder).into();
+        Self::new(cases_folder, root)
+    }
+
+    fn existing_flat(name: &Path) -> Option<Self> {
+        let cases_folder = files::normalize(name).with_added_extension(CASES);
+        (search::is_flat_cases_folder(&cases_folder) && cases_folder.is_dir()).then(|| Self::flat(cases_folder))
+    }
+
+    fn new(cases_folder: PathBuf, root: PathBuf) -> Self {
         Self {
-            root: files::folder_of(&cases_folder).into(),
-            is_named: false,
+            root,
+            has_cases_flag: false,
+            solution: None,
             package: package::is_root(&cases_folder).then(|| cases_folder.clone()),
-            passed_over: None,
+            usual_cases_folder: cases_folder.clone(),
             cases_folder,
         }
     }
 
-    /// The `NAME.cases` folder that its cases are in, if it stands beside other problems.
-    pub fn side_by_side_folder(&self) -> Option<PathBuf> {
-        self.top_of_cases().filter(|folder| is_cases_folder(folder))
+    pub fn with_cases(self, folder: &Path) -> Self {
+        Self {
+            cases_folder: folder.into(),
+            has_cases_flag: true,
+            package: search::ancestors(folder).find(|folder| package::is_root(folder)),
+            ..self
+        }
     }
 
-    /// Where a `main.*` is looked for.
-    pub fn solution_folders(&self) -> [PathBuf; 2] {
-        [self.root.join(SOLUTION), self.root.clone()]
+    /// The name that `--problem` needs to find this problem again. It is None if a solution or the working folder
+    /// is enough.
+    pub fn name(&self) -> Option<PathBuf> {
+        if self.solution.is_some() {
+            return None;
+        }
+        let name = self
+            .flat_folder()
+            .map_or(self.root.clone(), |folder| folder.with_extension(""));
+        name.file_name().is_some().then_some(name)
     }
 
-    /// The folders in which `problem.toml` is looked for, in order, leaving out a package's.
+    /// The `NAME.cases` folder of a flat problem.
+    pub fn flat_folder(&self) -> Option<PathBuf> {
+        if !self.has_cases_flag {
+            return search::is_flat_cases_folder(&self.cases_folder).then(|| self.cases_folder.clone());
+        }
+        top_of_cases(&self.cases_folder).filter(|folder| search::is_flat_cases_folder(folder))
+    }
+
+    /// The folders outside any package in which `problem.toml` is looked for, in order.
     pub fn settings_folders(&self) -> Vec<PathBuf> {
         let mut folders = Vec::new();
         if self.package.is_none() {
-            let top = self.top_of_cases().unwrap_or_else(|| self.cases_folder.clone());
-            folders = up_to(&self.cases_folder, &top);
+            folders = up_to(&self.cases_folder, &self.top_folder());
         }
-        let own = self.root.join(CASES);
-        let is_in_package = self
+        let is_own_package = self
             .package
             .as_ref()
             .is_some_and(|package| files::is_same(package, &self.root));
-        if self.side_by_side_folder().is_none() && !is_in_package && !folders.contains(&own) {
-            folders.push(own);
+        if self.flat_folder().is_none() && !is_own_package && !folders.contains(&self.usual_cases_folder) {
+            folders.push(self.usual_cases_folder.clone());
         }
         folders
     }
@@ -177,141 +237,43 @@ impl Location {
         folders
     }
 
-    /// Puts the cases and the settings on the list, whatever state they are in.
-    pub fn watch(&self, watchlist: &Watchlist) {
-        watchlist.add_tree(&self.cases_folder);
-        if let Some(package) = &self.package {
-            watchlist.add_tree(package);
-        }
-        for folder in self.settings_folders() {
-            watchlist.add(&layer::problem_file_in(&folder).unwrap_or_else(|| folder.join(PROBLEM_FILE)));
-        }
-        if let Some(file) = layer::user_file() {
-            watchlist.add(&file);
-        }
-    }
-
-    /// The `cases` or `NAME.cases` that its cases folder is, or is under.
-    fn top_of_cases(&self) -> Option<PathBuf> {
-        let is_top = |folder: &Path| folder.ends_with(CASES) || is_cases_folder(folder);
-        if is_top(&self.cases_folder) {
-            return Some(self.cases_folder.clone());
-        }
-        let real = fs::canonicalize(files::or_current(&self.cases_folder)).ok()?;
-        let steps = real.ancestors().position(is_top)?;
-        Some(above(&self.cases_folder, steps))
+    /// Where a new `problem.toml` goes: `cases`, also when `--cases` names one of its subfolders.
+    pub(super) fn top_folder(&self) -> PathBuf {
+        let top = top_of_cases(&self.cases_folder).filter(|_| self.package.is_none());
+        top.unwrap_or_else(|| self.cases_folder.clone())
     }
 }
 
-/// Whether a word that stands where a solution may means a problem. A program of that name comes first.
-pub fn is_name(word: &Path) -> bool {
-    if word.is_dir() {
-        let here = problem_around("".as_ref()).unwrap_or_default();
-        return word.join(CASES).is_dir() && !has_cases(&here) && !cases_of(word).is_dir();
+/// Returns the source `NAME.EXT` for a name without its extension.
+fn source_named(name: &Path) -> Result<Option<PathBuf>> {
+    let mut sources = files::list(files::folder_of(name));
+    sources.retain(|path| path.extension().is_some() && path.file_stem() == name.file_name());
+    if !sources.is_empty() {
+        let languages = Settings::of_user()?.languages;
+        sources.retain(|path| languages.of(path).is_some());
     }
-    !word.exists() && word.extension().is_none() && Location::named(word).is_ok()
+    if let [first, second, ..] = &sources[..] {
+        bail!(
+            "both {} and {} could be the solution; name one",
+            text::path(first),
+            text::path(second)
+        );
+    }
+    Ok(sources.pop())
 }
 
-/// The nearest folder, from `start` upwards, that holds a problem.
-fn problem_around(start: &Path) -> Option<PathBuf> {
-    // Problems side by side do not claim the folders beside them, which may be problems too.
-    let is_shared = |folder: &PathBuf| folder == start && !problems_in(folder).is_empty();
-    let mut folders = folder_and_those_above(start).into_iter();
-    folders.find(|folder| holds_problem(folder) || is_shared(folder))
+/// Returns the `cases` or `NAME.cases` that a folder is, or is inside.
+fn top_of_cases(folder: &Path) -> Option<PathBuf> {
+    search::ancestors(folder).find(|folder| {
+        let real = fs::canonicalize(files::or_current(folder)).unwrap_or_default();
+        [folder, &real]
+            .iter()
+            .any(|path| path.ends_with(CASES) || search::is_flat_cases_folder(path))
+    })
 }
 
-fn holds_problem(folder: &Path) -> bool {
-    folder.join(CASES).is_dir() || package::is_root(folder)
-}
-
-fn has_cases(folder: &Path) -> bool {
-    let elsewhere = || gather::cases_near(&[folder.into()], Decoding::Raw, &Notes::default());
-    holds_problem(folder) || !matches!(elsewhere(), Ok(None))
-}
-
-/// The root of the package that a folder is, or is under.
-pub(super) fn package_around(folder: &Path) -> Option<PathBuf> {
-    folder_and_those_above(folder)
-        .into_iter()
-        .find(|folder| package::is_root(folder))
-}
-
-fn above(folder: &Path, steps: usize) -> PathBuf {
-    files::normalize(&folder.join(iter::repeat_n("..", steps).collect::<PathBuf>()))
-}
-
-/// Only the folder itself if it does not exist.
-fn folder_and_those_above(folder: &Path) -> Vec<PathBuf> {
-    let depth = fs::canonicalize(files::or_current(folder)).map_or(1, |real| real.ancestors().count());
-    let higher = (1..depth).map(|steps| above(folder, steps));
-    iter::once(folder.into()).chain(higher).collect()
-}
-
-/// A folder and those above it, as far as `top`.
+/// Returns a folder and those above it, as far as `top`.
 fn up_to(folder: &Path, top: &Path) -> Vec<PathBuf> {
-    if folder == top {
-        return vec![folder.into()];
-    }
-    let mut folders = folder_and_those_above(folder);
-    let steps = folders.iter().position(|folder| files::is_same(folder, top));
-    folders.truncate(steps.unwrap_or(0) + 1);
-    folders
-}
-
-fn is_cases_folder(folder: &Path) -> bool {
-    files::extension(folder) == CASES
-}
-
-pub fn cases_of(source: &Path) -> PathBuf {
-    source.with_extension(CASES)
-}
-
-/// The sources beside a `NAME.cases` folder that have its name.
-pub fn sources_of(cases_folder: &Path, languages: &Languages) -> Vec<PathBuf> {
-    let mut sources = files::list(files::folder_of(cases_folder));
-    sources.retain(|path| path.file_stem() == cases_folder.file_stem() && languages.of(path).is_some());
-    sources
-}
-
-/// The `NAME.cases` folders in a folder.
-pub fn problems_in(folder: &Path) -> Vec<PathBuf> {
-    let mut folders = files::list(folder);
-    folders.retain(|path| is_cases_folder(path) && path.is_dir());
-    folders
-}
-
-/// Of the problems in a folder, the source that was saved last.
-pub fn latest_source(folder: &Path, languages: &Languages) -> Option<PathBuf> {
-    let problems = problems_in(folder);
-    saved_last(problems.iter().flat_map(|problem| sources_of(problem, languages)))
-}
-
-pub(super) fn saved_last(sources: impl Iterator<Item = PathBuf>) -> Option<PathBuf> {
-    sources.max_by_key(|source| files::modified(source))
-}
-
-/// The cases folder of the problem that is meant, if problems stand side by side in `folder`.
-fn choose(folder: &Path, solution: Option<&Path>, choice: Choice) -> Result<Option<PathBuf>> {
-    let problems = problems_in(folder);
-    if problems.is_empty() || choice == Choice::Leave {
-        return Ok(None);
-    }
-    if let Some(source) = solution {
-        return Ok(Some(cases_of(source)));
-    }
-    if let [only] = &problems[..] {
-        return Ok(Some(only.clone()));
-    }
-    if choice == Choice::Latest {
-        let languages = Settings::fold(Layer::under_every_problem()?)?.languages;
-        if let Some(latest) = latest_source(folder, &languages) {
-            return Ok(Some(cases_of(&latest)));
-        }
-    }
-    let flag = |problem: &PathBuf| format!("-p {}", process::quote(&text::path(problem.with_extension(""))));
-    let choices: Vec<String> = problems.iter().map(flag).collect();
-    bail!(
-        "there are several problems here; choose one with\n{}",
-        choices.join("\n")
-    )
+    let depth = search::ancestors(folder).position(|folder| folder == top || files::is_same(&folder, top));
+    search::ancestors(folder).take(depth.unwrap_or(0) + 1).collect()
 }

@@ -1,125 +1,129 @@
-//! A problem: where it is, the settings in force there, its solution and its cases.
+//! A problem: where it is, its settings, its solution and its cases.
 //!
-//! `Location::find` says which problem is meant, and `Problem::open` reads its settings and its package.
-//! `Problem::cases`, in `gather`, then picks the folders to look in, and `cases` pairs the files there.
+//! `Location::resolve` decides which problem a command means, and `Problem::open` reads its settings and its package.
+//! `Problem::cases`, in `gather`, then joins the cases from every folder that has some.
 
 pub mod cases;
+pub mod expectation;
 mod gather;
-pub mod location;
+mod location;
+mod no_answer;
 pub mod package;
+mod package_cases;
+pub mod scaffold;
+pub mod search;
+pub mod solutions;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use self::cases::CaseOptions;
 pub use self::cases::{Case, CaseFile, Cases};
-pub use self::gather::cases_of_package;
-pub use self::location::{Choice, Location};
+pub use self::location::{IfSeveral, Location, Target};
 use self::package::Package;
-use crate::base::{Notes, files, text};
+use crate::base::{Note, files, text};
 use crate::process;
-use crate::settings::layer::PROBLEM_FILE;
-use crate::settings::{Layer, Origin, Settings, Values, layer};
+use crate::settings::{Layer, Origin, Settings, language, layer};
 
 pub const CASES: &str = "cases";
 pub const SOLUTION: &str = "solution";
 
-/// Nothing changes it once it is open.
 pub struct Problem {
     pub location: Location,
     /// Where its `problem.toml` is, or would be.
     pub settings_file: PathBuf,
     pub settings: Settings,
     pub package: Option<Package>,
-    /// How the tests of each of the package's variants are judged.
-    variants: Vec<CaseOptions>,
-    /// Whether it is a package whose time limit is only a default.
-    lacks_time_limit: bool,
+    /// The settings for each of the package's `variants`.
+    variants: Vec<Settings>,
+    /// What the user should know about its settings and its package.
+    pub notes: Vec<Note>,
 }
 
 impl Problem {
-    pub fn open(mut location: Location, flags: Values, notes: &Notes) -> Result<Self> {
-        let package = match &location.package {
-            Some(root) => Package::read(root, notes)?,
-            None => None,
-        };
+    pub fn open(mut location: Location, flags: Option<Layer>) -> Result<Self> {
+        let package = location.package.as_deref().map(Package::read).transpose()?.flatten();
         if package.is_none() {
             location.package = None;
         }
-        let first_in = |folders: Vec<PathBuf>| folders.iter().find_map(|folder| layer::problem_file_in(folder));
-        let own_file = first_in(location.settings_folders());
-        let file_in_package = first_in(location.package_settings_folders());
-        let has_matching_flag = flags.sets_matching();
+        let own_file = first_settings_file(&location.settings_folders());
+        let file_in_package = first_settings_file(&location.package_settings_folders());
+        let mut weaker = Layer::built_in_and_user()?;
+        weaker.extend(own_file.as_deref().map(Layer::of_problem).transpose()?);
+        let mut stronger = Vec::from_iter(file_in_package.as_deref().map(Layer::of_problem).transpose()?);
+        stronger.extend(flags);
 
-        let mut layers = Layers {
-            weaker: Layer::under_every_problem()?,
-            stronger: Vec::new(),
-        };
-        if let Some(file) = &own_file {
-            layers.weaker.push(Layer::of_problem(file)?);
-        }
-        if let Some(file) = &file_in_package {
-            layers.stronger.push(Layer::of_problem(file)?);
-        }
-        layers.stronger.push(Layer::of_flags(flags)?);
-        let settings = layers.fold_around(package.as_ref().map(|package| &package.values))?;
-        let mut variants = Vec::new();
-        for values in package.iter().flat_map(|package| &package.variants) {
-            let variant = layers.fold_around(Some(values))?;
-            variants.push(CaseOptions {
-                rules: Some(variant.rules),
-                referee_args: Some(variant.referee_args.0),
-                ..CaseOptions::default()
-            });
-        }
-
-        if has_matching_flag && settings.has_referee() {
-            notes.warn("--match, --tolerance and --ignore-case do nothing beside a checker or interactor");
-        }
-        if let Some(other) = &location.passed_over {
-            let other = process::quote(&text::path(other));
-            notes.warn(format!(
-                "the solution lies in the problem {other}, but the cases here are taken; for its own, add -p {other}"
-            ));
-        }
-        let found = file_in_package.or(own_file);
-        if found.is_none()
-            && let Some(misplaced) = layer::problem_file_in(&location.root)
-        {
-            let place = text::path(&location.cases_folder);
-            notes.warn(format!(
-                "{} is not read: its place is in {place}",
-                text::path(misplaced)
-            ));
-        }
-        let has_time_limit = layers.stronger.iter().any(|layer| layer.values.time_limit.is_some());
-        Ok(Self {
-            settings_file: found.unwrap_or_else(|| location.cases_folder.join(PROBLEM_FILE)),
-            lacks_time_limit: !has_time_limit && package.as_ref().is_some_and(|it| it.values.time_limit.is_none()),
+        let mut problem = Self {
+            settings_file: layer::problem_file(&location.top_folder()),
             location,
-            settings,
-            package,
-            variants,
-        })
+            settings: Settings::default(),
+            package: None,
+            variants: Vec::new(),
+            notes: Vec::new(),
+        };
+        if let Some(package) = package {
+            let merge = |keys| {
+                Settings::merge(layer::around_package(
+                    &weaker,
+                    Layer::new(Origin::Package, keys)?,
+                    &stronger,
+                ))
+            };
+            problem.settings = merge(&package.settings)?;
+            problem.settings.extras = package.extras.clone();
+            problem.variants = package.variants.iter().map(merge).collect::<Result<_>>()?;
+            problem.settings_file = file_in_package.unwrap_or(problem.settings_file);
+            problem.notes = package.notes.clone();
+            problem.package = Some(package);
+        } else {
+            problem.settings = Settings::merge([weaker, stronger].concat())?;
+            problem.settings_file = own_file.unwrap_or(problem.settings_file);
+        }
+        problem.warn_of_unused_settings();
+        Ok(problem)
     }
 
-    /// The solution that is named, or else the one that is meant.
-    pub fn solution(&self, named: Option<&Path>) -> Result<PathBuf> {
-        if let Some(path) = named.or(self.settings.solution.as_deref()) {
-            return existing(path);
+    fn warn_of_unused_settings(&mut self) {
+        let has_matching_flag = |layer: &Layer| layer.origin == Origin::Flags && layer.sets_matching();
+        if self.settings.has_referee() && self.settings.layers.iter().any(has_matching_flag) {
+            let warning = "--match, --tolerance and --ignore-case do nothing beside a checker or interactor";
+            self.notes.push(Note::warning(warning));
         }
-        let shared = self.location.side_by_side_folder();
-        let mut candidates = match &shared {
-            Some(folder) => location::sources_of(folder, &self.settings.languages),
+        let misplaced = layer::problem_file(&self.location.root);
+        if !self.settings_file.exists() && misplaced.exists() {
+            let place = text::path(&self.location.cases_folder);
+            self.notes.push(Note::warning(format!(
+                "{} is not read: its place is in {place}",
+                text::path(misplaced)
+            )));
+        }
+    }
+
+    /// The solution that the command line or the key `solution` names. It may not exist.
+    pub fn named_solution(&self) -> Option<&Path> {
+        self.location.solution.as_deref().or(self.settings.solution.as_deref())
+    }
+
+    /// Returns the solution that is named, or else the only file that can be meant.
+    pub fn solution(&self) -> Result<PathBuf> {
+        if let Some(path) = self.named_solution() {
+            require_existing(path)?;
+            return Ok(path.into());
+        }
+        let flat_folder = self.location.flat_folder();
+        let mut candidates = match &flat_folder {
+            Some(folder) => search::sources_of(folder, &self.settings.languages),
             None => Vec::new(),
         };
-        if candidates.is_empty() && (shared.is_none() || self.location.is_named) {
+        if candidates.is_empty() && (flat_folder.is_none() || self.location.has_cases_flag) {
             let preferred = self.location.root.join(SOLUTION).join("main.rs");
             if preferred.is_file() {
                 return Ok(preferred);
             }
-            candidates = self.sources().into_iter().filter(|path| is_main(path)).collect();
+            candidates = self
+                .sources()
+                .filter(|path| search::stem(path).eq_ignore_ascii_case("main"))
+                .collect();
         }
         ensure!(
             candidates.len() < 2,
@@ -127,101 +131,86 @@ impl Problem {
             Vec::from_iter(candidates.iter().map(text::path)).join(", "),
             text::path(&self.settings_file)
         );
-        candidates.pop().with_context(|| {
-            let wanted = shared.map_or("solution/main.* or main.*".into(), |it| {
-                text::path(it.with_extension("*"))
-            });
-            let example = location::saved_last(self.sources().into_iter().filter(|path| !self.is_tool(path)));
-            format!(
-                "no solution here: there is no {wanted}\n\
-                 name a file, as in `harness {}`, or start a problem with `harness new DIR`",
-                process::quote(&text::path(example.unwrap_or("a.cpp".into())))
-            )
-        })
+        candidates.pop().with_context(|| self.no_solution_message())
     }
 
+    fn no_solution_message(&self) -> String {
+        let wanted = match self.location.flat_folder() {
+            Some(folder) => text::path(folder.with_extension("*")),
+            None => "solution/main.* or main.*".into(),
+        };
+        let example = self
+            .sources()
+            .filter(|path| !self.is_tool(path))
+            .max_by_key(|path| files::modified(path));
+        format!(
+            "no solution here: there is no {wanted}\n\
+             name a file, as in `harness {}`, or start a problem with `harness new DIR`",
+            process::quote(&text::path(example.unwrap_or("a.cpp".into())))
+        )
+    }
+
+    /// A package may add files to each solution, which the harness does not do. A failure then says nothing about the
+    /// solution, and this returns the reason.
+    pub fn missing_included_files(&self, solution: &Path) -> Option<String> {
+        let included = &self.package.as_ref()?.included_folders;
+        let language = self.settings.languages.of_program(solution)?;
+        let folder = included.iter().find(|folder| {
+            let name = files::name(folder);
+            name == "default" || language::canonical_name(name.trim_end_matches(['2', '3'])) == language.name
+        })?;
+        Some(format!(
+            "the judge adds the files of {} to it, which is not done here",
+            text::path(folder)
+        ))
+    }
+
+    /// Whether a file is the problem's checker, interactor, generator, validator or grader.
     pub fn is_tool(&self, path: &Path) -> bool {
-        let Settings {
-            checker,
-            interactor,
-            generator,
-            validator,
-            grader,
-            ..
-        } = &self.settings;
-        [checker, interactor, generator, validator, grader]
-            .into_iter()
-            .flatten()
-            .any(|tool| files::is_same(tool, path))
+        let settings = &self.settings;
+        let tools = [
+            &settings.checker,
+            &settings.interactor,
+            &settings.generator,
+            &settings.validator,
+            &settings.grader,
+        ];
+        tools.into_iter().flatten().any(|tool| files::is_same(tool, path))
     }
 
-    /// Those in the folders where a solution is looked for.
-    fn sources(&self) -> Vec<PathBuf> {
-        let listed = self
-            .location
+    fn solution_folders(&self) -> [PathBuf; 2] {
+        [self.location.root.join(SOLUTION), self.location.root.clone()]
+    }
+
+    fn sources(&self) -> impl Iterator<Item = PathBuf> {
+        let paths = self
             .solution_folders()
             .into_iter()
             .flat_map(|folder| files::list(&folder));
-        listed
-            .filter(|path| self.settings.languages.of(path).is_some())
-            .collect()
+        paths.filter(|path| self.settings.languages.of(path).is_some())
     }
 }
 
-fn existing(path: &Path) -> Result<PathBuf> {
-    if path.symlink_metadata().is_ok() {
-        return Ok(path.into());
-    }
-    let beside = files::list(files::folder_of(path));
-    let is_alike = |other: &&PathBuf| other.extension() == path.extension() || other.file_stem() == path.file_stem();
-    let names = beside
+fn first_settings_file(folders: &[PathBuf]) -> Option<PathBuf> {
+    folders
         .iter()
-        .filter(is_alike)
-        .filter(|other| other.is_file())
-        .map(|other| files::name(other));
-    let nearest = text::nearest(files::name(path), names).map(|name| path.with_file_name(name));
-    let hint = nearest.map(|nearest| format!("; the nearest is {}", text::path(nearest)));
+        .map(|folder| layer::problem_file(folder))
+        .find(|file| file.symlink_metadata().is_ok())
+}
+
+fn require_existing(path: &Path) -> Result<()> {
+    if path.symlink_metadata().is_ok() {
+        return Ok(());
+    }
+    let mut similar = files::list(files::folder_of(path));
+    similar.retain(|other| {
+        other.is_file() && (other.extension() == path.extension() || other.file_stem() == path.file_stem())
+    });
+    let nearest = text::nearest(files::name(path), similar.iter().map(|other| files::name(other)));
+    let hint = nearest.map(|name| format!("; the nearest is {}", text::path(path.with_file_name(name))));
     bail!(
         "cannot read {}: there is no such file{}",
         text::path(path),
         hint.unwrap_or_default()
     )
-}
-
-fn is_main(path: &Path) -> bool {
-    path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("main"))
-}
-
-/// The settings on either side of a package's own.
-struct Layers {
-    /// The built-in ones, the user's, and a `problem.toml` outside any package.
-    weaker: Vec<Layer>,
-    /// A `problem.toml` inside the package, and the flags.
-    stronger: Vec<Layer>,
-}
-
-impl Layers {
-    fn fold_around(&self, of_package: Option<&Values>) -> Result<Settings> {
-        let mut layers = self.weaker.clone();
-        if let Some(values) = of_package {
-            layers.iter_mut().for_each(|layer| forget_judging(&mut layer.values));
-            layers.push(Layer::new(Origin::Package, values.clone()));
-        }
-        layers.extend_from_slice(&self.stronger);
-        Settings::fold(layers)
-    }
-}
-
-/// A package that has no checker, tolerance or named file has said so, and a file outside it cannot add one.
-fn forget_judging(values: &mut Values) {
-    values.mode = None;
-    values.tolerance = None;
-    values.ignore_case = None;
-    values.checker = None;
-    values.interactor = None;
-    values.protocol = None;
-    values.referee_args = None;
-    values.input_file = None;
-    values.output_file = None;
-    values.groups.clear();
 }

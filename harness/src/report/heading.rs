@@ -15,21 +15,21 @@ pub fn heading(subject: &str, toolchain: Option<Toolchain>, evaluator: &Evaluato
     parts.push(limits.time.to_string());
     parts.push(limits.memory.to_string());
     parts.extend(limits.output.map(|limit| format!("output {limit}")));
-    parts.extend(settings.named_files.input.as_ref().map(|it| format!("reads {it}")));
-    parts.extend(settings.named_files.output.as_ref().map(|it| format!("writes {it}")));
+    parts.extend(settings.named_files().input.as_ref().map(|it| format!("reads {it}")));
+    parts.extend(settings.named_files().output.as_ref().map(|it| format!("writes {it}")));
     for referee in [&evaluator.interactor, &evaluator.checker].into_iter().flatten() {
         parts.push(format!("{} {}", referee.role, text::path(&referee.program.source)));
     }
     if !settings.has_referee() {
-        parts.push(match settings.rules.tolerance {
+        parts.push(match settings.rules().tolerance {
             Some(tolerance) => format!("tolerance {tolerance}"),
-            None => format!("match {:?}", settings.rules.mode).to_lowercase(),
+            None => format!("match {:?}", settings.rules().mode).to_lowercase(),
         });
-        parts.extend(settings.rules.ignore_case.then(|| "ignoring case".into()));
+        parts.extend(settings.rules().ignore_case.then(|| "ignoring case".into()));
     }
     parts.extend(settings.grader.as_ref().map(|it| format!("grader {}", text::path(it))));
     parts.extend(settings.local.then(|| "local".into()));
-    parts.extend((settings.decoding == Decoding::Raw).then(|| "raw".into()));
+    parts.extend((settings.decoding() == Decoding::Raw).then(|| "raw".into()));
 
     let line = Line::from(subject.bold()) + " · " + parts.join(" · ");
     if evaluator.debug {

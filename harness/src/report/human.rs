@@ -22,6 +22,7 @@ pub struct Report<'a> {
     is_verbose: bool,
     suggests_debug: bool,
     suggests_answers: bool,
+    has_reference: bool,
 }
 
 impl<'a> Report<'a> {
@@ -53,6 +54,7 @@ impl<'a> Report<'a> {
             is_verbose: evaluator.keep == Keep::Everything,
             suggests_debug: needs_debug_build && !evaluator.debug,
             suggests_answers: !evaluator.lacks_interactor(),
+            has_reference: evaluator.settings.reference.is_some(),
         })
     }
 
@@ -115,7 +117,10 @@ impl<'a> Report<'a> {
     fn next_steps(&self, case: &CaseResult) -> Vec<Line> {
         let mut lines = Vec::new();
         if case.verdict == Verdict::NoAnswer && self.suggests_answers {
-            let command = self.rerun.command(Action::AddMissing(&self.cases.folder));
+            let command = self.rerun.command(Action::AddMissing {
+                folder: &self.cases.folder,
+                has_reference: self.has_reference,
+            });
             lines.push(labelled("answer", format!("write its .out file, or run: {command}")));
         }
         if case.verdict.severity() >= Severity::Fault || self.cases.list.len() > 1 {

@@ -5,6 +5,7 @@
 
 pub mod build_log;
 mod columns;
+pub mod comparison;
 pub mod console;
 mod crash;
 mod diff;

@@ -22,7 +22,7 @@ pub enum Action<'a> {
     /// Judges the case with this name.
     RunCase(&'a str),
     /// Writes the missing answers of the cases in this folder.
-    AddMissing(&'a Path),
+    AddMissing { folder: &'a Path, has_reference: bool },
 }
 
 impl Rerun {
@@ -34,12 +34,13 @@ impl Rerun {
                 words.extend(self.flags.iter().map(flag));
                 words.push(option("only", name));
             }
-            Action::AddMissing(folder) => {
-                words.push("add --missing --answer-with SOLUTION".into());
+            Action::AddMissing { folder, has_reference } => {
+                words.push("add --missing".into());
+                words.extend((!has_reference).then(|| "--answer-with SOLUTION".into()));
                 // `add` has no `--debug`.
                 words.extend(self.flags.iter().filter(|(name, _)| name != "debug").map(flag));
                 let names_folder = self.flags.iter().any(|(name, _)| name == "cases" || name == "problem");
-                if !names_folder && !folder.ends_with(CASES) {
+                if !names_folder && folder != Path::new(CASES) {
                     words.push(option("cases", &text::path(folder)));
                 }
             }
@@ -96,7 +97,10 @@ mod tests {
         };
         let run = rerun.command(Action::RunCase("true"));
         assert!(run.ends_with(" a.cpp --raw --local=false --args=-x --debug --only true"));
-        let add = rerun.command(Action::AddMissing("test".as_ref()));
+        let add = rerun.command(Action::AddMissing {
+            folder: "test".as_ref(),
+            has_reference: false,
+        });
         assert!(add.ends_with(" SOLUTION --raw --local=false --args=-x --cases test"));
     }
 }

@@ -1,4 +1,4 @@
-//! What only a contest package can set. No key or flag says these.
+//! The settings that only a contest package can give. They have no key or flag.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -7,8 +7,8 @@ use anyhow::{Result, ensure};
 
 use crate::base::{Size, Time, files};
 
-/// Constants may not blow a file up beyond this.
-const LARGEST: Size = Size::mib(4);
+/// The largest size of a file after its constants are filled in.
+const MAX_FILLED_SIZE: Size = Size::mib(4);
 
 #[derive(Clone, Debug, Default)]
 pub struct Extras {
@@ -18,8 +18,6 @@ pub struct Extras {
     pub include_folders: Vec<PathBuf>,
     /// The standard of C++ that each of its sources is written in.
     pub standards: Vec<(PathBuf, String)>,
-    /// The folders whose files the judge adds to a solution, each named after a language or `default`.
-    pub included: Vec<PathBuf>,
     /// Whether stderr counts towards the output limit.
     pub counts_stderr: bool,
     pub referee_time: Option<Time>,
@@ -38,19 +36,22 @@ impl Extras {
     }
 }
 
-/// Each text by the `{{name}}` that stands for it, braces included.
+/// The value of each `{{name}}`. The keys include the braces.
 #[derive(Clone, Debug, Default)]
 pub struct Constants(pub BTreeMap<String, String>);
 
 impl Constants {
-    /// What is filled in is not looked at again.
+    /// A value that is filled in is not expanded again.
     pub fn fill(&self, text: &str) -> Result<String> {
         let mut filled = String::new();
         for piece in text.split_inclusive("}}") {
             let (before, sequence) = piece.split_at(piece.rfind("{{").unwrap_or(0));
             filled += before;
             filled += self.0.get(sequence).map_or(sequence, String::as_str);
-            ensure!(filled.len() as u64 <= LARGEST.0, "its constants take it over {LARGEST}");
+            ensure!(
+                filled.len() as u64 <= MAX_FILLED_SIZE.0,
+                "its constants take it over {MAX_FILLED_SIZE}"
+            );
         }
         Ok(filled)
     }

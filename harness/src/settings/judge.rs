@@ -1,19 +1,15 @@
-//! What online judges take, and how they build and compare, as data. `harness/docs/judges.md` explains each key.
+//! The profiles of online judges: which languages they accept, and how they build and compare.
+//! `harness/docs/judges.md` explains each key.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::OsStr;
-use std::fmt::{self, Display};
-use std::mem;
-use std::str::FromStr;
 
 use anyhow::{Context, Result, bail, ensure};
-use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
 use serde::{Deserialize, Deserializer};
 use toml::{Table, Value};
 
-use super::{Allowance, Language, Layer, Origin, Rule, Values, Words, language, layer};
-use crate::base::{Size, text};
-use crate::check::{Leniency, Match, Strict};
+use super::{Allowance, Language, Layer, Origin, Rule, Url, Version, Words, language};
+use crate::base::{Size, Time, text};
+use crate::check::{Leniency, Match};
 
 /// The name that picks no judge.
 pub const NONE: &str = "none";
@@ -33,24 +29,13 @@ pub(super) const JUDGES: [(&str, &str); 12] = [
     ("luogu", include_str!("judges/luogu.toml")),
 ];
 
-/// Not judges, but what `like` may name beside them.
+/// Profiles that are not judges, but that `like` may name.
 pub(super) const BASES: [(&str, &str); 1] = [("windows", include_str!("judges/windows.toml"))];
-/// Lies under every judge.
-const VERSIONS_OF_GCC: &str = include_str!("judges/gcc.toml");
-const LONGEST_LIKENESS: usize = 8;
-const VJUDGE: [&str; 2] = ["vjudge.net", "vjudge.net.cn"];
-/// Standard C++ headers, under the version of GCC that brought them.
-const NEWER_HEADERS: [(u32, &[&str]); 9] = [
-    (7, &["any", "optional", "string_view", "variant"]),
-    (8, &["charconv", "filesystem"]),
-    (9, &["bit", "execution", "memory_resource", "version"]),
-    (10, &["compare", "concepts", "coroutine", "numbers", "ranges", "span"]),
-    (11, &["source_location"]),
-    (12, &["expected", "spanstream", "stacktrace"]),
-    (13, &["format", "stdfloat"]),
-    (14, &["generator", "print"]),
-    (15, &["flat_map", "flat_set"]),
-];
+/// Every profile is merged over these rules.
+const GCC_RULES: &str = include_str!("judges/gcc.toml");
+/// How many judges a chain of `like` may go through.
+const MAX_LIKE_DEPTH: usize = 8;
+const VJUDGE_HOSTS: [&str; 2] = ["vjudge.net", "vjudge.net.cn"];
 
 /// One `[judges.NAME]` table.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -58,7 +43,7 @@ const NEWER_HEADERS: [(u32, &[&str]); 9] = [
 pub struct Judge {
     #[serde(skip)]
     pub name: String,
-    /// As the judge calls itself, safe to show.
+    /// The judge's own spelling of its name.
     pub title: String,
     like: Option<String>,
     addresses: Vec<String>,
@@ -66,20 +51,21 @@ pub struct Judge {
     #[serde(rename = "match")]
     mode: Option<Match>,
     ignore_case: Option<bool>,
-    strict: Option<Strict>,
+    strict: Option<Vec<Leniency>>,
     stack_limit: Option<Size>,
-    /// What it is known to let pass.
+    /// The differences in whitespace that it is known to accept.
     pub forgives: Vec<Leniency>,
     pub source_limit: Option<Size>,
-    /// The variables that a solution runs with.
+    /// The environment variables that a solution runs with.
     pub env: BTreeMap<String, String>,
+    pub posted_limits: Option<PostedLimits>,
     other_languages: Option<bool>,
     pub languages: BTreeMap<String, Compiler>,
-    /// The text of headers, by their names, that take the place of this machine's.
+    /// Replacements for this machine's headers: the text of each, by its name.
     pub stand_ins: BTreeMap<String, String>,
-    /// What it will not compile.
+    /// Code that it does not compile.
     pub refusals: BTreeMap<String, Rule>,
-    /// What it compiles, and then gets wrong.
+    /// Code that it compiles, but that then misbehaves.
     pub pitfalls: BTreeMap<String, Rule>,
     pub allowances: BTreeMap<String, Allowance>,
 }
@@ -90,9 +76,9 @@ pub struct Judge {
 pub struct Compiler {
     /// The entry to pick in the judge's menu.
     pub menu: Option<String>,
-    /// Of GCC, Python or Rust.
+    /// The version of GCC, Python or Rust.
     pub version: Option<Version>,
-    /// What `harness setup` takes from conda-forge for it.
+    /// The conda-forge packages that `harness setup` installs.
     #[serde(deserialize_with = "package")]
     pub package: Vec<String>,
     /// A standard of C or C++, an edition of Rust, or a release of Java.
@@ -105,32 +91,46 @@ pub struct Compiler {
     /// The width of a pointer.
     #[serde(deserialize_with = "bits")]
     pub bits: Option<u8>,
-    /// How the names of its own libraries' headers start; or, with a `$` after it, a whole name.
+    /// The prefixes of its libraries' headers. One that ends in `$` is a whole name.
     pub headers: Vec<String>,
-    missing_headers: Vec<String>,
-    /// As Cargo's `[dependencies]`.
+    pub missing_headers: Vec<String>,
+    /// The crates that it has, in the form of Cargo's `[dependencies]`.
     pub crates: Table,
     pub main_class: Option<String>,
 }
 
+/// What is wrong with the limits that the browser extension sends for a judge's problems.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct PostedLimits {
+    /// The site that this applies to. A mirror such as vjudge sends other limits.
+    pub address: String,
+    /// The time limit is that of these languages, and the others get half.
+    pub time_is_for: Vec<String>,
+    /// If set, only this time limit is halved.
+    pub time: Option<Time>,
+    /// A memory limit that is sent for every problem, and means nothing.
+    pub wrong_memory: Option<Size>,
+}
+
 impl Judge {
-    /// The one that the strongest layer names, if any does.
-    pub(super) fn named_by(layers: &[Layer]) -> Result<Option<Self>> {
-        // A mistake in a table is named where it stands, whether or not that judge is picked.
+    /// Returns the judge that the strongest layer names, if any layer names one.
+    pub(super) fn selected_by(layers: &[Layer]) -> Result<Option<Self>> {
+        // Report a mistake in any judge's table, even if that judge is not selected.
         for layer in layers {
-            for (name, _) in layer.tables("judges") {
-                Self::find(name, layers).with_context(|| layer.place_of(&format!("judges.{name}")))?;
+            for (name, _) in tables_in(layer) {
+                Self::find(name, layers).with_context(|| layer.origin.describe(&format!("judges.{name}")))?;
             }
         }
         for layer in layers.iter().rev() {
-            if let Some(name) = &layer.values.judge {
-                return Self::find(name, layers).with_context(|| layer.place_of("judge"));
+            if let Some(Value::String(name)) = layer.table.get("judge") {
+                return Self::find(name, layers).with_context(|| layer.origin.describe("judge"));
             }
         }
         Ok(None)
     }
 
-    /// With all that the layers say about it. None for the name `none`.
+    /// Returns a judge's profile with the changes that the layers make to it, or None for the name `none`.
     pub fn find(name: &str, layers: &[Layer]) -> Result<Option<Self>> {
         let name = name.to_lowercase();
         if name == NONE {
@@ -139,63 +139,40 @@ impl Judge {
         let mut judge: Self = merged_table(&name, layers, 0)?.try_into()?;
         for (kind, rules) in [("refusals", &judge.refusals), ("pitfalls", &judge.pitfalls)] {
             if let Some((key, _)) = rules.iter().find(|(_, rule)| !rule.is_complete()) {
-                let table = text::escape(format!("judges.{name}.{kind}.{key}"));
-                bail!("[{table}] needs `why`, and `code`, `message` or `names`");
+                bail!("[judges.{name}.{kind}.{key}] needs `why`, and `code`, `message` or `names`");
             }
         }
         judge.title = text::escape(if judge.title.is_empty() { &name } else { &judge.title });
         Ok(Some(Self { name, ..judge }))
     }
 
-    /// The one that a problem's address belongs to, also behind vjudge. The user's own come first.
-    pub fn at(url: &str, layers: &[Layer]) -> Option<Self> {
-        let own = layers.iter().rev().flat_map(|layer| &layer.values.judges);
-        let built_in = names().filter_map(|name| Self::find(name, &[]).ok()?);
-        let mut all = own
-            .map(|(name, judge)| Self {
-                name: name.clone(),
-                ..judge.clone()
-            })
-            .chain(built_in);
-        Self::find(&all.find(|judge| judge.is_at(url))?.name, layers).ok()?
+    /// Whether a problem's address is on this judge, or on vjudge's mirror of it.
+    pub(super) fn hosts(&self, url: &Url) -> bool {
+        let is_mirrored_as = |name| {
+            VJUDGE_HOSTS
+                .iter()
+                .any(|host| url.is_under(&format!("{host}/problem/{name}-")))
+        };
+        self.addresses.iter().any(|address| url.is_under(address)) || self.vjudge.iter().any(is_mirrored_as)
     }
 
-    pub(super) fn is_at(&self, url: &str) -> bool {
-        let address = HostAndPath::parse(url);
-        if VJUDGE.iter().any(|host| address.is_on(host)) {
-            let is_home = |name: &String| address.path.starts_with(&format!("problem/{}-", name.to_lowercase()));
-            return self.vjudge.iter().any(is_home);
-        }
-        let mut sites = self.addresses.iter().map(|site| HostAndPath::parse(site));
-        sites.any(|site| address.is_on(&site.host) && address.path.starts_with(&site.path))
-    }
-
-    pub(super) fn layer(&self) -> Layer {
-        let Self {
-            mode,
-            ignore_case,
-            strict,
-            stack_limit,
-            ..
-        } = *self;
-        Layer::new(
-            Origin::Judge,
-            Values {
-                mode,
-                ignore_case,
-                strict,
-                stack_limit,
-                ..Values::default()
-            },
-        )
+    /// The settings that the judge gives a problem.
+    pub(super) fn layer(&self) -> Result<Layer> {
+        let values = BTreeMap::from([
+            ("match", self.mode.map(Value::try_from).transpose()?),
+            ("ignore-case", self.ignore_case.map(Value::from)),
+            ("strict", self.strict.as_ref().map(Value::try_from).transpose()?),
+            ("stack-limit", self.stack_limit.map(Value::try_from).transpose()?),
+        ]);
+        Layer::new(Origin::Judge, &values)
     }
 
     pub fn takes(&self, language: &Language) -> bool {
         self.other_languages.unwrap_or(self.languages.is_empty()) || self.languages.contains_key(&language.name)
     }
 
-    /// A sentence for a language that it does not take.
-    pub fn lack_of(&self, language: &Language) -> String {
+    /// The message for a language that it does not accept.
+    pub fn missing_language(&self, language: &Language) -> String {
         let titles: Vec<String> = self.languages.keys().map(|name| language::title(name)).collect();
         format!(
             "{} has no {}; it takes {}",
@@ -213,7 +190,7 @@ fn bits<'de, D: Deserializer<'de>>(value: D) -> Result<Option<u8>, D::Error> {
     }
 }
 
-/// Nothing that an installer would take for a flag, an address or another channel.
+/// Rejects anything that an installer would read as a flag, a URL or another channel.
 fn package<'de, D: Deserializer<'de>>(value: D) -> Result<Vec<String>, D::Error> {
     let Words(specs) = Words::deserialize(value)?;
     let is_plain = |spec: &String| {
@@ -227,30 +204,17 @@ fn package<'de, D: Deserializer<'de>>(value: D) -> Result<Vec<String>, D::Error>
 }
 
 impl Compiler {
-    /// The rule against the headers that are listed as missing, and the standard ones that the GCC which is imitated
-    /// is too old for.
-    pub fn rule_on_headers(&self, language: &Language, imitated: Option<Version>) -> Option<Rule> {
-        let mut lacking: Vec<&str> = self.missing_headers.iter().map(String::as_str).collect();
-        if let Some(version) = imitated
-            && language.name == "cpp"
-        {
-            let newer = NEWER_HEADERS.iter().filter(|(since, _)| *since > version.major);
-            lacking.extend(newer.flat_map(|(_, names)| *names));
-        }
-        (!lacking.is_empty()).then(|| Rule::against_headers(&lacking))
-    }
-
     pub fn has_macro(&self, name: &str) -> bool {
         let mut defines = self.defines.iter().flatten();
         defines.any(|define| define.split('=').next() == Some(name))
     }
 
-    /// Not so where its macros are unknown.
+    /// Returns false if the judge's macros are unknown.
     pub fn lacks_macro(&self, name: &str) -> bool {
         self.defines.is_some() && !self.has_macro(name)
     }
 
-    /// What it offers, without what it insists on. Its standard still counts where it is the newer one.
+    /// Keeps the libraries and the standard, and drops the restrictions. This is for a reference solution.
     pub fn libraries_only(self) -> Self {
         Self {
             standard: self.standard,
@@ -261,163 +225,96 @@ impl Compiler {
     }
 }
 
-/// The built-in judges.
+/// The names of the built-in judges.
 pub fn names() -> impl Iterator<Item = &'static str> {
     JUDGES.iter().map(|(name, _)| *name)
 }
 
-/// None for a header that is old, or not a standard one.
-pub fn gcc_that_brought(header: &str) -> Option<Version> {
-    let (major, _) = NEWER_HEADERS.iter().find(|(_, names)| names.contains(&header))?;
-    Some(Version::new(*major, 0))
+/// The newer standard C++ headers, each with the major version of GCC that added it.
+pub fn gcc_headers() -> BTreeMap<String, u32> {
+    toml::from_str(include_str!("judges/gcc-headers.toml")).unwrap_or_default()
 }
 
-/// A judge's tables from all layers, over those of the judge that it is `like`.
+/// The `[judges.NAME]` tables of one layer, with their names as written.
+fn tables_in(layer: &Layer) -> impl Iterator<Item = (&String, &Table)> {
+    let judges = layer
+        .table
+        .get("judges")
+        .and_then(Value::as_table)
+        .into_iter()
+        .flatten();
+    judges.filter_map(|(name, value)| Some((name, value.as_table()?)))
+}
+
+/// Merges a judge's tables from all layers over those of the judge that it is `like`.
 fn merged_table(name: &str, layers: &[Layer], depth: usize) -> Result<Table> {
     let bases = if depth > 0 { &BASES[..] } else { &[] };
     let mut tables = Vec::new();
     if let Some((_, text)) = JUDGES.iter().chain(bases).find(|(own, _)| *own == name) {
         tables.push(text.parse::<Table>()?["judges"][name].clone().try_into()?);
     }
-    for (written, table) in layers.iter().flat_map(|layer| layer.tables("judges")) {
+    for (written, table) in layers.iter().flat_map(tables_in) {
         if written.to_lowercase() == name {
-            tables.push(spelled_out(table.clone()));
+            tables.push(normalized(table.clone()));
         }
     }
     ensure!(!tables.is_empty(), unknown(name, layers));
     let mut judge = Table::new();
     for table in tables {
-        layer::merge(&mut judge, table);
+        merge(&mut judge, table);
     }
     let mut base = match judge.get("like").and_then(Value::as_str) {
-        Some(_) if depth >= LONGEST_LIKENESS => bail!(
-            "[judges.{}] is `like` itself, or like a chain of over {LONGEST_LIKENESS} judges",
-            text::escape(name)
-        ),
+        Some(_) if depth >= MAX_LIKE_DEPTH => {
+            bail!("[judges.{name}] is `like` itself, or like a chain of over {MAX_LIKE_DEPTH} judges")
+        }
         Some(like) => merged_table(&like.to_lowercase(), layers, depth + 1)?,
-        None => VERSIONS_OF_GCC.parse()?,
+        None => GCC_RULES.parse()?,
     };
     base.remove("title");
-    layer::merge(&mut base, judge);
+    merge(&mut base, judge);
     Ok(base)
 }
 
-/// With each language under its own name, and with the `standard` that its `flags` ask for.
-fn spelled_out(mut judge: Table) -> Table {
-    if let Some(Value::Table(languages)) = judge.get_mut("languages") {
-        for (written, mut compiler) in mem::take(languages) {
-            if let Value::Table(keys) = &mut compiler
-                && let Some(Ok(flags)) = keys.get("flags").cloned().map(Words::try_from)
-                && let Some(standard) = flags.standard()
-            {
-                keys.insert("standard".into(), standard.into());
-            }
-            languages.insert(language::canonical_name(&written), compiler);
+fn merge(base: &mut Table, over: Table) {
+    // Another standard is another entry in the judge's menu, which may well be another compiler.
+    let changes = |base: &Table, key| base.get(key).zip(over.get(key)).is_some_and(|(old, new)| old != new);
+    if changes(base, "standard") {
+        base.retain(|key, _| !["menu", "version", "package"].contains(&key));
+    }
+    if changes(base, "version") {
+        base.remove("package");
+    }
+    for (key, value) in over {
+        match (base.get_mut(&key), value) {
+            (Some(Value::Table(old)), Value::Table(new)) if key == "crates" => old.extend(new),
+            (Some(Value::Table(old)), Value::Table(new)) => merge(old, new),
+            (Some(Value::Array(old)), Value::Array(new)) if key == "headers" => old.extend(new),
+            (_, value) => drop(base.insert(key, value)),
+        }
+    }
+}
+
+/// Gives each language of a user's table its canonical name, and the `standard` that its `flags` ask for.
+fn normalized(mut judge: Table) -> Table {
+    language::normalize_tables(&mut judge);
+    let compilers = judge.get_mut("languages").and_then(Value::as_table_mut);
+    for (_, compiler) in compilers.into_iter().flatten() {
+        if let Value::Table(keys) = compiler
+            && let Some(Ok(flags)) = keys.get("flags").cloned().map(Words::try_from)
+            && let Some(standard) = flags.standard()
+        {
+            keys.insert("standard".into(), standard.into());
         }
     }
     judge
 }
 
 fn unknown(name: &str, layers: &[Layer]) -> String {
-    let own = layers
-        .iter()
-        .flat_map(|layer| layer.values.judges.keys())
-        .map(String::as_str);
-    let known: BTreeSet<&str> = own.chain(JUDGES.map(|(name, _)| name)).collect();
+    let mut known: BTreeSet<&str> = JUDGES.map(|(name, _)| name).into();
+    known.extend(layers.iter().flat_map(tables_in).map(|(name, _)| name.as_str()));
     let nearest = text::nearest(name, known.iter().copied()).unwrap_or(NONE);
     format!(
-        "unknown judge `{}`; did you mean `{}`?\nthere are {} and {NONE}; add your own as [judges.NAME]",
-        text::escape(name),
-        text::escape(nearest),
-        text::escape(Vec::from_iter(known).join(", "))
+        "unknown judge `{name}`; did you mean `{nearest}`?\nthere are {} and {NONE}; add your own as [judges.NAME]",
+        Vec::from_iter(known).join(", ")
     )
-}
-
-/// A web address without its scheme and port.
-struct HostAndPath {
-    host: String,
-    /// All that follows the slash after the host.
-    path: String,
-}
-
-impl HostAndPath {
-    fn parse(url: &str) -> Self {
-        let url = url.trim();
-        let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
-        let (authority, path) = rest.split_once(['/', '?', '#']).unwrap_or((rest, ""));
-        let host = authority.rsplit_once('@').map_or(authority, |(_, host)| host);
-        let host = host.split_once(':').map_or(host, |(host, _)| host);
-        let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
-        Self {
-            host: host.to_lowercase(),
-            path: path.to_lowercase(),
-        }
-    }
-
-    /// Whether it is on this host, or on a subdomain of it.
-    fn is_on(&self, host: &str) -> bool {
-        self.host == host || self.host.ends_with(&format!(".{host}"))
-    }
-}
-
-/// A compiler's version, without its patch level.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(try_from = "String")]
-pub struct Version {
-    pub major: u32,
-    pub minor: u32,
-}
-
-impl Version {
-    pub const fn new(major: u32, minor: u32) -> Self {
-        Self { major, minor }
-    }
-}
-
-impl FromStr for Version {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let mut parts = text.trim().split(['.', '-']).map(str::parse);
-        match (parts.next(), parts.next()) {
-            (Some(Ok(major)), Some(Ok(minor))) => Ok(Self { major, minor }),
-            (Some(Ok(major)), None) => Ok(Self { major, minor: 0 }),
-            _ => Err("expected a version such as \"1.48\""),
-        }
-    }
-}
-
-impl TryFrom<String> for Version {
-    type Error = &'static str;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        text.parse()
-    }
-}
-
-impl Display for Version {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}.{}", self.major, self.minor)
-    }
-}
-
-/// Lists the built-in names in `--help` and in completions, but lets the user's own through.
-#[derive(Clone)]
-pub struct NameParser;
-
-impl TypedValueParser for NameParser {
-    type Value = String;
-
-    fn parse_ref(
-        &self,
-        command: &clap::Command,
-        arg: Option<&clap::Arg>,
-        value: &OsStr,
-    ) -> Result<String, clap::Error> {
-        StringValueParser::new().parse_ref(command, arg, value)
-    }
-
-    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
-        Some(Box::new(names().chain([NONE]).map(PossibleValue::new)))
-    }
 }

@@ -1,6 +1,8 @@
 //! Languages as data: how a file with a given extension is built and run.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::mem;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -11,8 +13,8 @@ use super::{Layer, Origin, Words, layer};
 use crate::base::{files, text};
 use crate::source::Syntax;
 
-/// More files than this are no one program.
-pub const MOST_FILES: usize = 2000;
+/// The most files that a folder may have to be built as one program.
+pub const MAX_FILES: usize = 2000;
 
 /// One `[languages.NAME]` table. `harness/docs/settings.md` explains each key.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -44,13 +46,13 @@ pub struct Language {
 }
 
 impl Language {
-    pub fn claims(&self, path: &Path) -> bool {
-        let is_its = |extension: &String| {
+    pub fn has_extension_of(&self, path: &Path) -> bool {
+        let matches = |extension: &String| {
             extension
                 .trim_start_matches('.')
                 .eq_ignore_ascii_case(files::extension(path))
         };
-        self.extensions.iter().any(is_its)
+        self.extensions.iter().any(matches)
     }
 
     pub fn file_name(&self, stem: &str) -> String {
@@ -63,83 +65,73 @@ impl Language {
         !self.debug_flags.is_empty() && (self.build.mentions("flags") || self.run.mentions("flags"))
     }
 
-    fn of_table(name: &str, table: Table) -> Result<Self> {
-        let language = Self {
-            name: name.into(),
-            ..table.try_into()?
-        };
+    fn validate(&self) -> Result<()> {
+        ensure!(!self.extensions.is_empty(), "it needs `extensions`, such as [\"rb\"]");
         ensure!(
-            !language.extensions.is_empty(),
-            "it needs `extensions`, such as [\"rb\"]"
-        );
-        ensure!(
-            language.build.mentions("source") || language.run.mentions("source"),
+            self.build.mentions("source") || self.run.mentions("source"),
             "it needs a `build` or `run` command that uses {{source}}"
         );
         ensure!(
-            language.build.mentions("program") || !language.run.is_empty(),
+            self.build.mentions("program") || !self.run.is_empty(),
             "it needs a `run` command, or a `build` command that makes {{program}}"
         );
-        Ok(language)
+        Ok(())
     }
 }
 
-/// The one that was defined last comes first, so a user's claim to an extension wins.
+/// Sorted so that, of two languages with one extension, the one from the stronger layer comes first.
+#[derive(Default, Deserialize)]
+#[serde(from = "BTreeMap<String, Language>")]
 pub struct Languages(Vec<Language>);
 
+impl From<BTreeMap<String, Language>> for Languages {
+    fn from(tables: BTreeMap<String, Language>) -> Self {
+        Self(
+            tables
+                .into_iter()
+                .rev()
+                .map(|(name, language)| Language { name, ..language })
+                .collect(),
+        )
+    }
+}
+
 impl Languages {
-    pub(super) fn of_layers(layers: &[Layer]) -> Result<Self> {
-        let mut tables = BTreeMap::<String, Table>::new();
-        let mut list: Vec<Language> = Vec::new();
-        for layer in layers {
-            for (written, own) in layer.tables("languages") {
-                let name = canonical_name(written);
-                let mut own = own.clone();
-                // An empty list of extensions says nothing, rather than that there are none.
-                own.retain(|key, value| key != "extensions" || *value != Value::Array(Vec::new()));
-                let sets = |key| layer.origin != Origin::BuiltIn && own.contains_key(key);
-                let sets_flags = sets("flags");
-                let sets_command = sets("build") || sets("run");
-                let table = tables.entry(name.clone()).or_default();
-                layer::merge(table, own);
-                let mut language = Language::of_table(&name, table.clone()).with_context(|| {
-                    let place = layer.place_of(&format!("languages.{written}"));
-                    format!("{place}: [languages.{}]", text::escape(&name))
-                })?;
-                let weaker = list
-                    .extract_if(.., |other| other.name == name)
-                    .next()
-                    .unwrap_or_default();
-                language.has_own_flags = sets_flags || weaker.has_own_flags;
-                language.has_own_command = sets_command || weaker.has_own_command;
-                list.insert(0, language);
-            }
+    /// Checks the merged languages, and records what depends on the layer that a key came from.
+    pub(super) fn apply_layers(&mut self, layers: &[Layer]) -> Result<()> {
+        for language in &mut self.0 {
+            let name = language.name.as_str();
+            let origin = layer::origin_of(layers, &["languages", name]);
+            language
+                .validate()
+                .with_context(|| origin.describe(&format!("languages.{name}")))?;
+            let is_users = |key| *layer::origin_of(layers, &["languages", name, key]) != Origin::BuiltIn;
+            language.has_own_flags = is_users("flags");
+            language.has_own_command = is_users("build") || is_users("run");
         }
-        let languages = Self(list);
-        for layer in layers {
-            if let Some(name) = &layer.values.language {
-                languages.named(name).with_context(|| layer.place_of("language"))?;
-            }
-        }
-        Ok(languages)
+        self.0.sort_by_key(|language| {
+            let defines_it = |layer: &Layer| layer.get(&["languages", &language.name]).is_some();
+            Reverse(layers.iter().rposition(defines_it))
+        });
+        Ok(())
     }
 
     pub fn of(&self, path: &Path) -> Option<&Language> {
-        // By an old custom `.C` is C++, although other extensions may come in any letter case.
+        // By convention `.C` is C++. Other extensions match in any letter case.
         let path = if files::extension(path) == "C" {
             "_.cpp".as_ref()
         } else {
             path
         };
-        self.0.iter().find(|language| language.claims(path))
+        self.0.iter().find(|language| language.has_extension_of(path))
     }
 
-    /// The language of a source, or of most of a folder's files. Beside C++, C does not count.
+    /// The language of a source, or of most of a folder's files. A folder with both C and C++ is C++.
     pub fn of_program(&self, path: &Path) -> Option<&Language> {
         if !path.is_dir() {
             return self.of(path);
         }
-        let paths = files::walk(path, &[]).take(MOST_FILES);
+        let paths = files::walk(path, &[]).take(MAX_FILES);
         let mut found: Vec<&Language> = paths.filter_map(|path| self.of(&path)).collect();
         if found.iter().any(|language| language.name == "cpp") {
             found.retain(|language| language.name != "c");
@@ -152,18 +144,32 @@ impl Languages {
 
     pub fn named(&self, name: &str) -> Result<&Language> {
         let found = self.0.iter().find(|language| language.name == canonical_name(name));
-        found.with_context(|| format!("unknown language `{}`; there are {}", text::escape(name), self.names()))
+        found.with_context(|| format!("unknown language `{name}`; there are {}", self.names()))
     }
 
-    /// An executable may be a script in any of them.
+    /// The crash messages of all languages, because an executable may be a script in any of them.
     pub fn crash_marks(&self) -> Vec<String> {
         self.0.iter().flat_map(|language| language.crash.clone()).collect()
     }
 
     pub fn names(&self) -> String {
-        let mut names: Vec<String> = self.0.iter().map(|language| text::escape(&language.name)).collect();
+        let mut names: Vec<&str> = self.0.iter().map(|language| language.name.as_str()).collect();
         names.sort();
         names.join(", ")
+    }
+}
+
+/// Renames the tables under `languages` to their canonical names, so that `c++` merges with `cpp`.
+pub(super) fn normalize_tables(parent: &mut Table) {
+    let Some(Value::Table(languages)) = parent.get_mut("languages") else {
+        return;
+    };
+    for (name, mut language) in mem::take(languages) {
+        // An empty list keeps the extensions of the weaker layer.
+        if let Value::Table(keys) = &mut language {
+            keys.retain(|key, value| key != "extensions" || *value != Value::Array(Vec::new()));
+        }
+        languages.insert(canonical_name(&name), language);
     }
 }
 
@@ -179,7 +185,7 @@ pub fn canonical_name(name: &str) -> String {
     .into()
 }
 
-/// A language as people write it.
+/// A language's name for messages, such as "C++".
 pub fn title(language: &str) -> String {
     match language {
         "cpp" => "C++".into(),

@@ -6,9 +6,9 @@ use crate::base::{Size, Time};
 pub struct Limits {
     pub time: Time,
     pub memory: Size,
-    /// If unset, it follows the answer's size.
+    /// By default, it depends on the answer's size.
     pub output: Option<Size>,
-    /// If unset, it follows the memory limit.
+    /// By default, it is the memory limit.
     pub stack: Option<Size>,
     /// Whether stderr counts as output.
     pub counts_stderr: bool,
@@ -19,12 +19,12 @@ impl Limits {
         self.output.unwrap_or(Size::mib(64).max(Size(2 * answer.0)))
     }
 
-    /// Where no answer is known.
+    /// The output limit when there is no answer.
     pub fn output(self) -> Size {
         self.output_for(Size(0))
     }
 
-    /// No less than a program needs to start.
+    /// The stack limit, raised to what a program needs to start.
     pub fn stack(self) -> Size {
         match self.stack {
             Some(stack) => stack.max(Size::kib(256)),
@@ -32,7 +32,7 @@ impl Limits {
         }
     }
 
-    /// For the solution. The checks of a debug build cost time, memory and stack.
+    /// Relaxes the limits for a debug build, whose checks cost time, memory and stack.
     pub fn for_solution(self, debug: bool) -> Self {
         if !debug {
             return self;
@@ -46,7 +46,7 @@ impl Limits {
         }
     }
 
-    /// For a checker, an interactor or a validator.
+    /// The limits of a checker, an interactor or a validator.
     pub fn for_referee(self) -> Self {
         Self {
             time: self.time.max(Time::seconds(5)),
@@ -57,7 +57,7 @@ impl Limits {
         }
     }
 
-    /// For a generator, or a reference that may well be brute force.
+    /// The limits of a generator, or of a reference that may use brute force.
     pub fn for_reference(self) -> Self {
         let longer = Self {
             time: Time(self.time.0 * 10),

@@ -1,7 +1,11 @@
-//! Reads each source of settings into a `Layer`, and folds the layers once into `Settings`. The strongest layer that
-//! has a value gives it. Languages and online judges are tables, which merge key by key.
+//! Merges the settings files and flags into one `Settings`.
+//!
+//! Each source of settings is a `Layer`, which holds a TOML table. `Settings::merge` merges the tables, so that the
+//! strongest layer with a key gives its value, and deserializes the result. `Editor` changes a settings file.
 
+mod editor;
 mod extras;
+mod file_name;
 pub mod judge;
 pub mod language;
 pub mod layer;
@@ -9,196 +13,173 @@ mod limits;
 mod rule;
 #[cfg(test)]
 mod tests;
-mod values;
+mod url;
+mod version;
 mod words;
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
+use toml::Table;
 
+pub use self::editor::Editor;
 pub use self::extras::{Constants, Extras};
-pub use self::judge::{Compiler, Judge, Version};
+pub use self::file_name::{FileName, NamedFiles};
+pub use self::judge::{Compiler, Judge};
 pub use self::language::{Language, Languages};
 pub use self::layer::{Layer, Origin};
 pub use self::limits::Limits;
-pub use self::rule::{Allowance, Code, Rule, undeclared};
-pub use self::values::{FileName, Protocol, Values};
+pub use self::rule::{Allowance, Pattern, Rule};
+pub use self::url::Url;
+pub use self::version::Version;
 pub use self::words::{Placeholders, Words};
-use crate::base::{Decoding, Points, Size, Time, files, text};
+use crate::base::{Decoding, Points, Size, Time, files};
 use crate::check::{Match, Rules, Strict, Tolerance};
 use crate::shape::Shape;
-use crate::source;
 
-/// What is in force. `harness/docs/settings.md` explains each.
+/// One field for each key. `harness/docs/settings.md` explains them, and `defaults.toml` has their defaults.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Settings {
-    pub judge: Option<Judge>,
-    pub limits: Limits,
-    pub rules: Rules,
-    pub decoding: Decoding,
-    pub named_files: NamedFiles,
+    #[serde(rename = "judge")]
+    pub judge_name: Option<String>,
+    time_limit: Time,
+    memory_limit: Size,
+    output_limit: Option<Size>,
+    stack_limit: Option<Size>,
+    #[serde(rename = "match")]
+    mode: Match,
+    tolerance: Option<Tolerance>,
+    ignore_case: bool,
+    strict: Strict,
+    raw: bool,
+    input_file: Option<FileName>,
+    output_file: Option<FileName>,
     pub checker: Option<PathBuf>,
     pub interactor: Option<PathBuf>,
     pub protocol: Protocol,
+    #[serde(deserialize_with = "Words::without_placeholders")]
     pub referee_args: Words,
-    /// The most passes that a referee may ask for.
     pub passes: u16,
-    /// Whether no case can be judged without an interactor.
     pub interactive: bool,
-    /// The names of the cases that test only the limits.
     pub no_answer: Vec<String>,
+    /// The digest of the input that each name in `no_answer` was saved with.
+    pub no_answer_inputs: BTreeMap<String, String>,
     pub grader: Option<PathBuf>,
     pub local: bool,
-    pub submit: Words,
+    shape: Option<String>,
     pub generator: Option<PathBuf>,
     pub generator_args: Words,
     pub reference: Option<PathBuf>,
     pub validator: Option<PathBuf>,
+    #[serde(deserialize_with = "Words::without_placeholders")]
     pub validator_args: Words,
     pub solution: Option<PathBuf>,
     pub url: Option<String>,
-    /// The language of a new problem.
+    pub title: Option<String>,
+    pub groups: BTreeMap<String, GroupSettings>,
     pub language: String,
-    pub points: BTreeMap<String, Points>,
+    pub submit: Words,
     pub languages: Languages,
+    judges: BTreeMap<String, Judge>,
+
+    /// The profile that `judge_name` names.
+    #[serde(skip)]
+    pub judge: Option<Judge>,
+    #[serde(skip)]
     pub extras: Extras,
-    /// What they were folded from, weakest first.
+    /// The layers that were merged, weakest first.
+    #[serde(skip)]
     pub layers: Vec<Layer>,
-    /// The same values as text, for `harness settings`.
-    pub shown: Vec<Shown>,
+    /// The result of merging their tables.
+    #[serde(skip)]
+    pub table: Table,
 }
 
-/// The files that a solution uses in place of stdin and stdout.
-#[derive(Clone, Debug, Default)]
-pub struct NamedFiles {
-    pub input: Option<FileName>,
-    pub output: Option<FileName>,
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Protocol {
+    #[default]
+    Testlib,
+    Kattis,
 }
 
-/// One value as the user would write it, and the layer that gave it.
-#[derive(Clone)]
-pub struct Shown {
-    pub key: String,
-    pub value: String,
-    pub origin: Origin,
+/// One `[groups.NAME]` table.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GroupSettings {
+    pub points: Option<Points>,
 }
 
 impl Settings {
-    /// `layers` has the weakest first.
-    pub fn fold(mut layers: Vec<Layer>) -> Result<Self> {
-        let judge = Judge::named_by(&layers)?;
+    /// The settings outside any problem: the built-in ones and the user's `config.toml`.
+    pub fn of_user() -> Result<Self> {
+        Self::merge(Layer::built_in_and_user()?)
+    }
+
+    /// `layers` has the weakest first, and starts with the built-in layer.
+    pub fn merge(mut layers: Vec<Layer>) -> Result<Self> {
+        let judge = Judge::selected_by(&layers)?;
         if let Some(judge) = &judge {
-            let is_weaker = |layer: &&Layer| matches!(layer.origin, Origin::BuiltIn | Origin::User(_));
-            layers.insert(layers.iter().take_while(is_weaker).count(), judge.layer());
+            let is_weaker = |layer: &Layer| matches!(layer.origin, Origin::BuiltIn | Origin::User(_));
+            layers.insert(layers.partition_point(is_weaker), judge.layer()?);
         }
-        drop_what_is_overruled(&mut layers);
-
-        let extras = layers
-            .iter()
-            .find_map(|layer| layer.values.extras.clone())
-            .unwrap_or_default();
-        let mut fold = Fold {
-            layers: &layers,
-            shown: Vec::new(),
-        };
-        fold.optional("judge", |it| &it.judge);
-        fold.optional("shape", |it| &it.shape);
-        if let Some(limit) = judge.as_ref().and_then(|judge| judge.source_limit) {
-            fold.record("source-limit", limit.setting(), &Origin::Judge);
-        }
-        Ok(Self {
+        let table = layer::merge_all(&layers);
+        let mut settings = Self {
             judge,
-            limits: Limits {
-                time: fold.value("time-limit", |it| &it.time_limit, Time::seconds(2)),
-                memory: fold.value("memory-limit", |it| &it.memory_limit, Size::mib(256)),
-                output: fold.optional("output-limit", |it| &it.output_limit),
-                stack: fold.optional("stack-limit", |it| &it.stack_limit),
-                counts_stderr: extras.counts_stderr,
-            },
-            rules: Rules {
-                mode: fold.value("match", |it| &it.mode, Match::Lines),
-                tolerance: fold.optional("tolerance", |it| &it.tolerance),
-                ignore_case: fold.value("ignore-case", |it| &it.ignore_case, false),
-                strict: fold.optional("strict", |it| &it.strict).unwrap_or_default(),
-            },
-            decoding: if fold.value("raw", |it| &it.raw, false) {
-                Decoding::Raw
-            } else {
-                Decoding::Text
-            },
-            named_files: NamedFiles {
-                input: fold.optional("input-file", |it| &it.input_file),
-                output: fold.optional("output-file", |it| &it.output_file),
-            },
-            checker: fold.optional("checker", |it| &it.checker),
-            interactor: fold.optional("interactor", |it| &it.interactor),
-            protocol: fold.value("protocol", |it| &it.protocol, Protocol::Testlib),
-            referee_args: fold.words("referee-args", |it| &it.referee_args),
-            passes: fold.value("passes", |it| &it.passes, 10),
-            interactive: fold.optional("interactive", |it| &it.interactive).unwrap_or(false),
-            no_answer: fold.optional("no-answer", |it| &it.no_answer).unwrap_or_default(),
-            grader: fold.optional("grader", |it| &it.grader),
-            local: fold.optional("local", |it| &it.local).unwrap_or(false),
-            submit: fold.words("submit", |it| &it.submit),
-            generator: fold.optional("generator", |it| &it.generator),
-            generator_args: fold.words("generator-args", |it| &it.generator_args),
-            reference: fold.optional("reference", |it| &it.reference),
-            validator: fold.optional("validator", |it| &it.validator),
-            validator_args: fold.words("validator-args", |it| &it.validator_args),
-            solution: fold.optional("solution", |it| &it.solution),
-            url: fold.optional("url", |it| &it.url),
-            language: fold.value("language", |it| &it.language, "rust".into()),
-            points: fold.points(),
-            languages: Languages::of_layers(&layers)?,
-            extras,
-            shown: fold.shown,
             layers,
-        })
+            ..table.clone().try_into()?
+        };
+        settings.table = table;
+        settings.resolve_paths();
+        settings.languages.apply_layers(&settings.layers)?;
+        if let Err(error) = settings.languages.named(&settings.language) {
+            return Err(error.context(settings.origin_of(&["language"]).describe("language")));
+        }
+        Ok(settings)
     }
 
-    /// The stack that a judge gives one language, unless the problem or a flag sets the stack's limit.
-    pub fn stack_of(&self, compiler: &Compiler) -> Option<Size> {
-        let mut stronger = self.layers.iter().rev().take_while(|it| it.origin != Origin::Judge);
-        let is_overruled = stronger.any(|layer| layer.values.stack_limit.is_some());
-        compiler.stack.filter(|_| !is_overruled)
+    /// Returns the strongest layer that has a key. A nested key is given as its path, such as `["groups", "small"]`.
+    pub fn origin_of(&self, key: &[&str]) -> &Origin {
+        layer::origin_of(&self.layers, key)
     }
 
-    /// It is read only when it is asked for, since a mistake in it must not stop a run.
-    pub fn shape(&self) -> Result<Option<Shape>> {
-        for layer in self.layers.iter().rev() {
-            if let Some(text) = &layer.values.shape {
-                return text.parse().map(Some).with_context(|| layer.place_of("shape"));
+    /// A path in a settings file is relative to that file.
+    fn resolve_paths(&mut self) {
+        let paths = [
+            ("checker", &mut self.checker),
+            ("interactor", &mut self.interactor),
+            ("grader", &mut self.grader),
+            ("generator", &mut self.generator),
+            ("reference", &mut self.reference),
+            ("validator", &mut self.validator),
+            ("solution", &mut self.solution),
+        ];
+        for (key, path) in paths {
+            if let Some(path) = path
+                && let Some(file) = layer::origin_of(&self.layers, &[key]).file()
+            {
+                *path = files::normalize(&files::folder_of(file).join(files::with_home(path)));
             }
         }
-        Ok(None)
     }
 
-    /// Says so if a solution that has failed may need the files that the judge adds to it, which is not done here.
-    pub fn lack_of_included_files(&self, solution: &Path, is_built: bool) -> Option<String> {
-        let language = self.languages.of_program(solution)?;
-        let is_for_it = |folder: &&PathBuf| {
-            let name = files::name(folder);
-            name == "default" || language::canonical_name(name.trim_end_matches(['2', '3'])) == language.name
-        };
-        let code: Vec<u8> = files::walk(solution, &[])
-            .flat_map(|path| source::read(&path))
-            .flatten()
-            .collect();
-        // A source may be the driver that calls the solution. Any other file is opened by its name.
-        let is_needed = |file: PathBuf| {
-            language.claims(&file) || text::contains(&code, &file.file_stem().unwrap_or_default().to_string_lossy())
-        };
-        let mut folders = self.extras.included.iter().filter(is_for_it);
-        let folder = folders.find(|folder| !is_built || files::walk(folder, &[]).any(is_needed))?;
-        Some(format!(
-            "the judge adds the files of {} to it, which is not done here",
-            text::path(folder)
-        ))
+    pub fn limits(&self) -> Limits {
+        Limits {
+            time: self.time_limit,
+            memory: self.memory_limit,
+            output: self.output_limit,
+            stack: self.stack_limit,
+            counts_stderr: self.extras.counts_stderr,
+        }
     }
 
-    /// A package may state them.
+    /// The limits of a checker or an interactor. A package may state them.
     pub fn referee_limits(&self) -> Limits {
-        let usual = self.limits.for_referee();
+        let usual = self.limits().for_referee();
         Limits {
             time: self.extras.referee_time.unwrap_or(usual.time),
             memory: self.extras.referee_memory.unwrap_or(usual.memory),
@@ -206,109 +187,52 @@ impl Settings {
         }
     }
 
-    /// Whether a program decides, so that a case needs no answer.
+    /// The stack that the judge gives one language, unless the problem or a flag sets `stack-limit`.
+    pub fn stack_of(&self, compiler: &Compiler) -> Option<Size> {
+        match self.origin_of(&["stack-limit"]) {
+            Origin::BuiltIn | Origin::User(_) | Origin::Judge => compiler.stack,
+            Origin::Package | Origin::Problem(_) | Origin::Flags => None,
+        }
+    }
+
+    pub fn rules(&self) -> Rules {
+        Rules {
+            mode: self.mode,
+            tolerance: self.tolerance,
+            ignore_case: self.ignore_case,
+            strict: self.strict,
+        }
+    }
+
+    pub fn decoding(&self) -> Decoding {
+        if self.raw { Decoding::Raw } else { Decoding::Text }
+    }
+
+    pub fn named_files(&self) -> NamedFiles {
+        NamedFiles {
+            input: self.input_file.clone(),
+            output: self.output_file.clone(),
+        }
+    }
+
+    /// The shape is parsed only on demand, because a mistake in it must not stop a plain run.
+    pub fn shape(&self) -> Result<Option<Shape>> {
+        let shape = self.shape.as_deref().map(str::parse).transpose();
+        shape.with_context(|| self.origin_of(&["shape"]).describe("shape"))
+    }
+
+    /// Whether a checker or an interactor decides the verdict, so that a case needs no answer.
     pub fn has_referee(&self) -> bool {
         self.checker.is_some() || self.interactor.is_some()
     }
-}
 
-/// Some keys say one thing together, so a layer that sets one overrules the others below it.
-fn drop_what_is_overruled(layers: &mut [Layer]) {
-    for index in 0..layers.len() {
-        let (weaker, rest) = layers.split_at_mut(index);
-        let stronger = &mut rest[0];
-        if stronger.values.tolerance.is_some() {
-            stronger.values.mode.get_or_insert(Match::Tokens);
-        }
-        for layer in weaker {
-            if stronger.values.matches_by_layout() {
-                layer.values.tolerance = None;
-            }
-            if matches!(layer.origin, Origin::Package) {
-                give_way(&mut layer.values, &stronger.values);
-            }
+    /// Returns the judge that a problem's address belongs to. The user's own judges come first.
+    pub fn judge_at(&self, url: &str) -> Option<Judge> {
+        let url = Url::parse(url);
+        let find = |name: &str| Judge::find(name, &self.layers).ok()?;
+        match self.judges.iter().find(|(_, judge)| judge.hosts(&url)) {
+            Some((name, _)) => find(name),
+            None => judge::names().filter_map(find).find(|judge| judge.hosts(&url)),
         }
     }
 }
-
-/// A package's way of judging yields as a whole to another that the user picks.
-fn give_way(package: &mut Values, user: &Values) {
-    if user.sets_matching() && package.interactor.is_none() {
-        package.checker = None;
-    }
-    // Under Kattis one program decides alone, and the user's is called as the user says.
-    if user.has_referee() && package.protocol == Some(Protocol::Kattis) {
-        package.checker = None;
-        package.interactor = None;
-        package.protocol = None;
-        if user.protocol != Some(Protocol::Kattis) {
-            package.referee_args = None;
-        }
-    }
-}
-
-struct Fold<'a> {
-    layers: &'a [Layer],
-    shown: Vec<Shown>,
-}
-
-impl Fold<'_> {
-    fn optional<T: Written + Clone>(&mut self, key: &str, field: fn(&Values) -> &Option<T>) -> Option<T> {
-        let layer = self.layers.iter().rfind(|layer| field(&layer.values).is_some())?;
-        let value = field(&layer.values).clone()?;
-        self.record(key, value.written(), &layer.origin);
-        Some(value)
-    }
-
-    fn value<T: Written + Clone>(&mut self, key: &str, field: fn(&Values) -> &Option<T>, default: T) -> T {
-        self.optional(key, field).unwrap_or_else(|| {
-            self.record(key, default.written(), &Origin::BuiltIn);
-            default
-        })
-    }
-
-    fn words(&mut self, key: &str, field: fn(&Values) -> &Option<Words>) -> Words {
-        self.optional(key, field).unwrap_or_default()
-    }
-
-    fn points(&mut self) -> BTreeMap<String, Points> {
-        let mut all = BTreeMap::new();
-        for layer in self.layers {
-            for (name, group) in &layer.values.groups {
-                let Some(points) = group.points else { continue };
-                self.record(&format!("groups.{name}.points"), points.0.to_string(), &layer.origin);
-                all.insert(name.clone(), points);
-            }
-        }
-        all
-    }
-
-    fn record(&mut self, key: &str, value: String, origin: &Origin) {
-        self.shown.push(Shown {
-            key: key.into(),
-            value,
-            origin: origin.clone(),
-        });
-    }
-}
-
-trait Written {
-    fn written(&self) -> String;
-}
-
-macro_rules! written {
-    ($($kind:ty),+ => $write:expr) => {$(
-        impl Written for $kind {
-            fn written(&self) -> String {
-                $write(self)
-            }
-        }
-    )+};
-}
-
-written!(bool, u16, String, FileName, Strict, Tolerance, Words => ToString::to_string);
-written!(Match, Protocol => |choice| format!("{choice:?}").to_lowercase());
-written!(Vec<String> => |names: &Vec<String>| names.join(", "));
-written!(PathBuf => text::path);
-written!(Time => |time: &Time| time.setting());
-written!(Size => |size: &Size| size.setting());

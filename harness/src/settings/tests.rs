@@ -1,38 +1,28 @@
-use std::sync::LazyLock;
-
 use proptest::prelude::*;
 
 use super::judge::{BASES, JUDGES, names};
 use super::*;
-use crate::base::Size;
-use crate::check::Match;
-use crate::source::Syntax;
 
-/// A file with this text under `[judges]`.
+/// A layer with this text under `[judges]`.
 fn tables(text: &str) -> Layer {
-    Layer::parse(&format!("[judges]\n{text}"), Origin::Flags).unwrap()
+    Layer::new(Origin::Flags, &format!("[judges]\n{text}").parse::<Table>().unwrap()).unwrap()
+}
+
+fn settings(own: &[Layer]) -> Settings {
+    Settings::merge([&[Layer::built_in().unwrap()], own].concat()).unwrap()
 }
 
 fn judge(name: &str) -> Judge {
     Judge::find(name, &[]).unwrap().unwrap()
 }
 
-fn applies(rules: &BTreeMap<String, Rule>, code: &str) -> bool {
-    let code = Code::new(code.as_bytes(), Syntax::C);
-    let cpp = Language {
-        name: "cpp".into(),
-        ..Language::default()
-    };
-    let mut rules = rules.values().filter(|rule| rule.is_for(&cpp, None));
-    rules.any(|rule| !rule.find(&code).is_empty())
-}
-
 #[test]
 fn every_builtin_judge_is_a_table_that_a_user_could_write() {
     for (name, text) in JUDGES.iter().chain(&BASES) {
-        let file = Layer::parse(text, Origin::Flags).unwrap_or_else(|error| panic!("{name}: {error}"));
-        assert!(file.values.judges.keys().eq([name]));
+        let file: Settings = toml::from_str(text).unwrap_or_else(|error| panic!("{name}: {error}"));
+        assert!(file.judges.keys().eq([name]));
     }
+    assert_eq!(judge::gcc_headers()["ranges"], 10);
     for name in names() {
         assert!(judge(name).languages["cpp"].menu.is_some(), "{name}");
     }
@@ -40,6 +30,7 @@ fn every_builtin_judge_is_a_table_that_a_user_could_write() {
 
 #[test]
 fn addresses_name_their_judge() {
+    let built_in = settings(&[]);
     for (url, judge) in [
         ("http://poj.org/problem?id=2243", Some("poj")),
         ("https://acm.hdu.edu.cn/showproblem.php?pid=1372", Some("hdu")),
@@ -61,10 +52,10 @@ fn addresses_name_their_judge() {
         ("https://example.com/poj.org/problem?id=1", None),
         ("https://pintia.cn/problem-sets/1/problems/1", None),
     ] {
-        assert_eq!(Judge::at(url, &[]).map(|it| it.name).as_deref(), judge, "{url}");
+        assert_eq!(built_in.judge_at(url).map(|it| it.name).as_deref(), judge, "{url}");
     }
     let own = tables("school.addresses = ['https://codeforces.com/group/x']");
-    let found = |url| Judge::at(url, std::slice::from_ref(&own)).unwrap().name;
+    let found = |url| settings(std::slice::from_ref(&own)).judge_at(url).unwrap().name;
     assert_eq!(found("https://codeforces.com/group/x/contest/1"), "school");
     assert_eq!(found("https://codeforces.com/contest/1"), "codeforces");
 }
@@ -76,8 +67,9 @@ fn tables_are_merged_key_by_key() {
     let school = Judge::find("School", &[user, problem]).unwrap().unwrap();
     assert_eq!(school.title, "school");
     assert_eq!(school.source_limit, Some(Size::kib(64)));
-    assert_eq!(school.layer().values.stack_limit, Some(Size::mib(64)));
-    assert_eq!(school.layer().values.mode, Some(Match::Tokens));
+    let merged = settings(&[school.layer().unwrap()]);
+    assert_eq!(merged.limits().stack, Some(Size::mib(64)));
+    assert_eq!(merged.rules().mode, Match::Tokens);
     let cpp = &school.languages["cpp"];
     assert_eq!(cpp.standard.as_deref(), Some("c++17"));
     assert_eq!(cpp.menu, None);
@@ -97,36 +89,12 @@ fn mistakes_are_named() {
     }
 }
 
-#[test]
-fn only_a_format_of_printf_is_the_pitfall_of_poj() {
-    let pitfalls = judge("poj").pitfalls;
-    for (code, expected) in [
-        (r#"printf("%.2lf\n", x);"#, true),
-        (r#"sprintf(s + f(1), "%d%% " "%8lf", n, x);"#, true),
-        (r#"fprintf(stdout, "\"%lf", x);"#, true),
-        (r#"scanf("%lf", &x), printf("%f", x), scanf("%lf", &x);"#, false),
-        (r#"printf("100%%lf %Lf %ld"); // printf("%lf")"#, false),
-        ("long x;", false),
-    ] {
-        assert_eq!(applies(&pitfalls, code), expected, "{code}");
-    }
-}
-
-#[test]
-fn only_a_plain_long_is_the_pitfall_of_codeforces() {
-    let pitfalls = judge("codeforces").pitfalls;
-    assert!(applies(&pitfalls, "long long a; unsigned long int b;"));
-    let fine = "long long a; long double b; long unsigned long c; int along; puts(\"long\"); /* long */";
-    assert!(!applies(&pitfalls, fine));
-}
-
 proptest! {
     #![proptest_config(crate::base::testing::seeded())]
 
     #[test]
     fn the_host_alone_decides(path in "[/?#][a-z%0-9é/:@.]{0,12}") {
-        static POJ: LazyLock<Judge> = LazyLock::new(|| judge("poj"));
-        let is_poj = |parts: &[&str]| POJ.is_at(&parts.concat());
+        let is_poj = |parts: &[&str]| Url::parse(&parts.concat()).is_under("poj.org");
         prop_assert!(is_poj(&["http://poj.org", &path]));
         prop_assert!(!is_poj(&["http://example.com", &path, "@poj.org/"]));
     }

@@ -5,8 +5,7 @@ use std::env;
 use std::ffi::OsString;
 use std::fmt::{self, Display};
 
-use anyhow::Result;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::base::text;
 
@@ -17,8 +16,8 @@ const PLACEHOLDERS: [&str; 13] = [
 /// What each placeholder stands for.
 pub type Placeholders = BTreeMap<&'static str, OsString>;
 
-/// As they were written, with nothing filled in.
-#[derive(Clone, Debug, Default, Deserialize)]
+/// The words of a command, with their placeholders not yet filled in.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(try_from = "toml::Value")]
 pub struct Words(pub Vec<String>);
 
@@ -26,12 +25,7 @@ impl TryFrom<toml::Value> for Words {
     type Error = String;
 
     fn try_from(value: toml::Value) -> Result<Self, String> {
-        let words = Self(match value.as_str() {
-            Some(line) => shlex::split(&for_shell(line)).ok_or("a quote is not closed")?,
-            None => value
-                .try_into()
-                .map_err(|_| "expected a string, or a list of strings")?,
-        });
+        let words = Self::split(value)?;
         words.check_placeholders()?;
         Ok(words)
     }
@@ -51,6 +45,21 @@ impl Display for Words {
 }
 
 impl Words {
+    fn split(value: toml::Value) -> Result<Self, &'static str> {
+        let words = match value.as_str() {
+            Some(line) => shlex::split(&prepare_for_shlex(line)).ok_or("a quote is not closed")?,
+            None => value
+                .try_into()
+                .map_err(|_| "expected a string, or a list of strings")?,
+        };
+        Ok(Self(words))
+    }
+
+    /// Deserializes plain arguments, in which a word in braces is not a mistyped placeholder.
+    pub(super) fn without_placeholders<'de, D: Deserializer<'de>>(value: D) -> Result<Self, D::Error> {
+        Self::split(toml::Value::deserialize(value)?).map_err(de::Error::custom)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -88,7 +97,7 @@ impl Words {
         names
     }
 
-    /// The word `{flags}` becomes the words of `flags`. What is filled in is not looked at again.
+    /// The word `{flags}` becomes the words of `flags`. A value that is filled in is not expanded again.
     pub fn expand(&self, values: &Placeholders, flags: &[OsString]) -> Vec<OsString> {
         let mut expanded = Vec::new();
         for word in &self.0 {
@@ -102,7 +111,7 @@ impl Words {
     }
 
     fn fill(word: &str, values: &Placeholders) -> OsString {
-        let (mut filled, rest) = start_with_home(word);
+        let (mut filled, rest) = expand_home(word);
         let mut pieces = rest.split('{');
         filled.push(pieces.next().unwrap_or_default());
         for piece in pieces {
@@ -130,9 +139,9 @@ impl Words {
     }
 }
 
-/// A shell drops the backslashes of `C:\tools`. Here one escapes only what means something to a shell.
-/// And flags that are pasted from a page may have no-break spaces between them.
-fn for_shell(line: &str) -> String {
+/// Keeps the backslashes of `C:\tools`, which a shell would drop: a backslash escapes only a shell's special characters.
+/// Also replaces no-break spaces outside quotes, which come with flags that are pasted from a page.
+fn prepare_for_shlex(line: &str) -> String {
     const ESCAPABLE: &str = " \t\r\n\"'\\#$&();<>|*?`![]";
     let mut kept = String::new();
     let mut open_quote = None;
@@ -153,8 +162,8 @@ fn for_shell(line: &str) -> String {
     kept
 }
 
-/// Fills in the home folder of `~/lib`, `-I~/lib` or `--include=~/lib`. Gives that start, and the rest.
-fn start_with_home(word: &str) -> (OsString, &str) {
+/// Expands the `~` in `~/lib`, `-I~/lib` or `--include=~/lib`. Returns the expanded start and the rest of the word.
+fn expand_home(word: &str) -> (OsString, &str) {
     if let Some((flag, _)) = word.split_once("~/")
         && (flag.is_empty() || (flag.starts_with('-') && !flag.contains(['/', '{', ' '])))
         && let Some(home) = env::home_dir()
@@ -195,7 +204,7 @@ mod tests {
     }
 
     #[test]
-    fn a_no_break_space_parts_words_outside_quotes() {
+    fn a_no_break_space_separates_words_outside_quotes() {
         let words = words("-DLOCAL\u{a0}-Wall 'a\u{a0}b'");
         assert_eq!(words.0, ["-DLOCAL", "-Wall", "a\u{a0}b"]);
     }

@@ -20,7 +20,6 @@ const ROWS_AT_A_GLANCE: usize = 20;
 /// An input, as its lines that are not blank.
 pub struct Example<'a> {
     pub(super) lines: Vec<Vec<&'a str>>,
-    pub(super) input: &'a str,
     /// How many lines that are not blank its answer has, if that is known.
     pub(super) answer_lines: Option<usize>,
 }
@@ -30,7 +29,6 @@ impl<'a> Example<'a> {
         let tokens = |line: &'a str| Vec::from_iter(line.split_ascii_whitespace());
         Self {
             lines: input.lines().map(tokens).filter(|line| !line.is_empty()).collect(),
-            input,
             answer_lines: answer.map(|answer| text::filled_lines(answer.as_bytes())),
         }
     }
@@ -39,7 +37,6 @@ impl<'a> Example<'a> {
 /// How many tests an input has.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Frame {
-    Single,
     /// The first line says.
     Counted,
     /// They go on up to a last line such as `0 0`.
@@ -83,16 +80,13 @@ pub enum Width<'a> {
 /// For each block, the indices of its lines.
 pub type Test = Vec<Range<usize>>;
 
-pub struct Format<'a> {
-    pub blocks: Vec<Block>,
-    /// For each block, all that explains it. A list needs nothing, and nor do rows that never came.
-    pub widths: Vec<Vec<Width<'a>>>,
+pub struct Format {
     /// Those of each example.
     pub tests: Vec<Vec<Test>>,
 }
 
 /// Those that fit all the examples, with the fewest blocks first, for as long as the effort lasts.
-pub fn formats<'a>(frame: Frame, examples: &'a [Example<'a>]) -> impl Iterator<Item = Format<'a>> {
+pub fn formats<'a>(frame: Frame, examples: &'a [Example<'a>]) -> impl Iterator<Item = Format> {
     let mut effort_left = EFFORT + 20 * examples.iter().map(|example| example.lines.len()).sum::<usize>();
     let mut queue = VecDeque::from([vec![Block::Line]]);
     std::iter::from_fn(move || {
@@ -114,8 +108,7 @@ pub fn formats<'a>(frame: Frame, examples: &'a [Example<'a>]) -> impl Iterator<I
             }
             effort_left = effort_left.saturating_sub(fitting.effort);
             if let Some(tests) = found {
-                let widths = fitting.widths;
-                return Some(Format { blocks, widths, tests });
+                return Some(Format { tests });
             }
         }
         None
@@ -241,7 +234,6 @@ impl Frame {
     /// The lines that the tests take, and how many tests there must be.
     fn body(self, lines: &[Vec<&str>]) -> Option<(Range<usize>, Option<usize>)> {
         match self {
-            Self::Single => Some((0..lines.len(), Some(1))),
             Self::Counted => {
                 let [count] = lines.first()?[..] else { return None };
                 let count = count.parse().ok().filter(|&count| count < lines.len())?;
@@ -255,15 +247,6 @@ impl Frame {
                 is_sentinel.then_some((0..lines.len() - 1, None))
             }
             Self::UntilEnd => Some((0..lines.len(), None)),
-        }
-    }
-}
-
-impl Block {
-    pub fn count(self) -> Option<Count> {
-        match self {
-            Self::Line => None,
-            Self::List(count) | Self::Rows(count) => Some(count),
         }
     }
 }
@@ -285,7 +268,7 @@ pub type Relation = fn(usize, usize) -> bool;
 pub const A_LINE_EACH: Relation = |tests, lines| tests == lines;
 pub const AT_LEAST_A_LINE_EACH: Relation = |tests, lines| tests <= lines;
 
-impl Format<'_> {
+impl Format {
     /// Whether each example whose answer is known stands in this relation to it.
     pub fn is_answered(&self, examples: &[Example], relation: Relation) -> bool {
         let mut pairs = self.tests.iter().zip(examples);

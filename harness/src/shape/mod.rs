@@ -1,6 +1,6 @@
 //! What a valid input is, in a line such as `tests 1..1e4; n = 1..2e5; a[n] = 1..1e9; sum n <= 2e5`.
 //!
-//! A `Shape` comes from the user's text (`parse`), or from example inputs (`guess`). It does four jobs:
+//! A `Shape` comes from the user's text (`parse`). It does four jobs:
 //!
 //! | Job | In |
 //! |---|---|
@@ -16,7 +16,6 @@ mod edges;
 mod expression;
 mod format;
 mod generate;
-mod guess;
 mod layout;
 mod ledger;
 mod parse;
@@ -30,7 +29,6 @@ use std::fmt::{self, Display};
 
 pub use self::dice::{Extreme, SizeLimit};
 use self::expression::{Comparison, Expression, Interval};
-pub use self::format::Example;
 pub use self::shrink::{Oracle, Validity, shrink};
 pub use self::split::Split;
 

@@ -9,24 +9,14 @@ use super::c::Headers;
 use super::{DEEPEST, LARGEST, Syntax, c, read, rust};
 use crate::base::{decode, files, text};
 
-/// The room that one file takes in a bundle, without the files that it takes in.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Part {
-    pub path: PathBuf,
-    /// The Rust library that it belongs to.
-    pub library: Option<String>,
-    pub size: usize,
-}
-
 #[derive(Default)]
 pub struct Bundler {
-    /// Whether to turn a file that is saved as GBK into UTF-8.
+    /// Whether to turn a file that is saved in a legacy encoding into UTF-8.
     pub wants_utf8: bool,
     /// Every file that was read, also if joining failed.
     pub read: Vec<PathBuf>,
     /// Those that were turned into UTF-8.
     pub converted: BTreeSet<PathBuf>,
-    pub parts: Vec<Part>,
     /// The files that are being taken in, outermost first.
     open: Vec<PathBuf>,
     bytes_read: u64,
@@ -66,19 +56,10 @@ impl Bundler {
             text::path(path)
         );
 
-        let earlier_parts = self.parts.len();
         self.open.push(path.into());
         let inlined = inline(self, code);
         self.open.pop();
-        let inlined = inlined?;
-
-        let nested: usize = self.parts[earlier_parts..].iter().map(|part| part.size).sum();
-        self.parts.push(Part {
-            path: files::normalize(path),
-            library: None,
-            size: inlined.len().saturating_sub(nested),
-        });
-        Ok(inlined)
+        inlined
     }
 
     fn load(&mut self, path: &Path) -> Result<Vec<u8>> {

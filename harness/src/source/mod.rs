@@ -16,7 +16,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 
-pub use self::bundler::{Bundler, Part};
+pub use self::bundler::Bundler;
 use self::lexer::{Kind, Token, significant, tokenize};
 use crate::base::{Size, files, text};
 

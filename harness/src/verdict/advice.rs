@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::call::Finished;
 use super::case_run::CaseRun;
-use super::{CaseResult, Severity, Verdict};
-use crate::base::{Note, Notes, Size, lookalike, text};
+use super::{CaseResult, Verdict};
+use crate::base::{Note, Size, lookalike, text};
 use crate::check::{self, Comparison, Leniency, Match, Rules, Tolerance};
 use crate::problem::CaseFile;
 use crate::process;
@@ -53,7 +53,10 @@ pub fn on_what_it_did(case_run: &CaseRun, solution: &Finished) -> Option<Note> {
     if let Some(caveat) = &case_run.solution.program.caveat {
         return Some(Note::on("caveat", caveat.clone()));
     }
-    let advice = on_stray_file(solution.stray_file.as_ref()?, &case_run.evaluator.settings.named_files);
+    let advice = on_stray_file(
+        solution.stray_file.as_ref()?,
+        &case_run.evaluator.settings.named_files(),
+    );
     Some(Note::on("stray file", format!("the solution {advice}")))
 }
 
@@ -176,21 +179,5 @@ fn lookalike_characters(bytes: &[u8]) -> BTreeSet<&'static str> {
             lookalike::name_of('\u{A0}').into_iter().collect()
         }
         Err(_) => BTreeSet::new(),
-    }
-}
-
-/// A shrunk case has its original beside it when no validator vouched for it.
-pub(super) fn doubt_shrunk_cases(results: &[CaseResult], notes: &Notes) {
-    let passed = results.iter().filter(|case| case.verdict == Verdict::Accepted);
-    let shrunk_names = passed.filter_map(|case| case.name.strip_suffix("-original"));
-    for name in shrunk_names.filter(|name| name.starts_with("stress-")) {
-        let shrunk = results.iter().find(|case| case.name == name);
-        if shrunk.is_some_and(|case| case.verdict.severity() == Severity::Fault) {
-            let name = text::escape(name);
-            notes.advise(format!(
-                "{name} may be invalid: it was shrunk from {name}-original, which passes; \
-                 check its input against the statement"
-            ));
-        }
     }
 }

@@ -68,7 +68,7 @@ impl Call<'_> {
             text: format!("it {}\n", advice::on_stray_file(name, named)),
             exceeded_limit: false,
         });
-        Ok(finished.trouble().or(wrote_elsewhere))
+        Ok(finished.failure().or(wrote_elsewhere))
     }
 
     /// As `run`, with the problem's named files. `consume` is not called if the output file is of no use.
@@ -219,7 +219,7 @@ impl Finished {
         is_limit.then_some(fault)
     }
 
-    pub fn trouble(&self) -> Option<ToolFailure> {
+    pub fn failure(&self) -> Option<ToolFailure> {
         let fault = self.fault.as_ref()?;
         let lines = text::log_lines(&self.outcome.stderr);
         let last_lines = &lines[lines.len().saturating_sub(10)..];

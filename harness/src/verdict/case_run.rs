@@ -74,7 +74,7 @@ impl<'a> CaseRun<'a> {
             (Some(interactor), _) => {
                 self.in_passes(attempt, interactor, |dir, _| self.interact(attempt, interactor, dir))
             }
-            (None, Some(checker)) if !lacks_answer && !options.limits_only => {
+            (None, Some(checker)) if !lacks_answer && !self.case.limits_only => {
                 self.in_passes(attempt, checker, |dir, input| {
                     self.before_checker(attempt, checker, dir, input)
                 })
@@ -84,7 +84,7 @@ impl<'a> CaseRun<'a> {
     }
 
     pub fn rules(&self) -> Rules {
-        self.case.options.rules.unwrap_or(self.evaluator.settings.rules)
+        self.case.options.rules.unwrap_or(self.evaluator.settings.rules())
     }
 
     fn against_answer(&self, attempt: &Attempt) -> Result<CaseResult> {
@@ -94,7 +94,7 @@ impl<'a> CaseRun<'a> {
         let mut comparison = None;
         let finished = self
             .solution
-            .solve(attempt, &settings.named_files, &self.case.input, |output| {
+            .solve(attempt, &settings.named_files(), &self.case.input, |output| {
                 comparison = answer.map(|answer| check::compare(output, answer, rules)).transpose()?;
                 Ok(())
             })?;
@@ -103,7 +103,7 @@ impl<'a> CaseRun<'a> {
         let mut leniency = None;
         let verdict_with_reason = match (finished.fault.clone(), comparison) {
             (Some(fault), _) => fault,
-            (None, None) if self.case.options.limits_only => Verdict::Accepted.because("the answer is not checked"),
+            (None, None) if self.case.limits_only => Verdict::Accepted.because("the answer is not checked"),
             (None, None) => Verdict::NoAnswer.because(NO_ANSWER),
             (None, Some(Comparison::Same(needed))) => {
                 leniency = needed;
@@ -133,7 +133,7 @@ impl<'a> CaseRun<'a> {
         let save = |output: &mut dyn Read| files::write(&dir.output(), output);
         let finished = self
             .solution
-            .solve(attempt, &self.evaluator.settings.named_files, input, save)?;
+            .solve(attempt, &self.evaluator.settings.named_files(), input, save)?;
         let mut details = FailureDetails::default();
         let verdict_with_reason = match &finished.fault {
             Some(fault) => fault.clone(),

@@ -233,7 +233,7 @@ impl Search<'_> {
         let probe = attempt::fairly(self.runner, |attempt| {
             let mut output = Vec::new();
             let keep = |stream: &mut dyn Read| -> Result<()> { Ok(stream.read_to_end(&mut output).map(drop)?) };
-            let named_files = &self.case_run.evaluator.settings.named_files;
+            let named_files = &self.case_run.evaluator.settings.named_files();
             let fault = self.case_run.solution.solve(attempt, named_files, &input, keep)?.fault;
             let tests = tests.len();
             Ok(Probe { tests, output, fault })

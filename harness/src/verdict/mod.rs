@@ -14,6 +14,7 @@ mod call;
 mod case_run;
 mod conversation;
 mod details;
+pub mod expectation;
 mod failing_test;
 mod interaction;
 mod kattis;
@@ -84,7 +85,7 @@ impl<'a> Evaluator<'a> {
         };
         Ok(Self {
             settings,
-            limits: settings.limits.for_solution(debug),
+            limits: settings.limits().for_solution(debug),
             debug,
             interactor: referee("interactor", &settings.interactor)?,
             checker: referee("checker", &settings.checker)?,
@@ -144,7 +145,6 @@ impl<'a> Evaluator<'a> {
         };
         pool.in_order(runner, cases.len(), judge_one, deliver)?;
         program.require_unchanged()?;
-        advice::doubt_shrunk_cases(&results, notes);
         Ok(results)
     }
 

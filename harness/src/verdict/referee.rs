@@ -50,8 +50,8 @@ impl<'a> CheckerDir<'a> {
             Some(answer) => files::write(&dir.answer(), answer.open()?)?,
             None => files::write(&dir.answer(), io::empty())?,
         }
-        fs_err::File::create(&dir.output())?;
-        fs_err::create_dir_all(&dir.feedback())?;
+        fs_err::File::create(dir.output())?;
+        fs_err::create_dir_all(dir.feedback())?;
         Ok(dir)
     }
 

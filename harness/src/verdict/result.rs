@@ -181,7 +181,7 @@ impl Run {
                 result.verdict
             }
         };
-        let has_answers = cases.list.iter().any(|case| !case.options.limits_only);
+        let has_answers = cases.list.iter().any(|case| !case.limits_only);
         let most_severe = Verdict::most_severe(results.iter().map(verdict_of));
         Self {
             solution: solution.into(),

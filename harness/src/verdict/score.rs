@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{CaseResult, Severity, Verdict};
 use crate::base::Points;
-use crate::problem::cases::{Aggregation, Group};
+use crate::problem::cases::{Aggregation, Group, Member};
 use crate::problem::{Case, Cases};
 
 #[derive(Default, Serialize)]
@@ -42,6 +42,7 @@ pub struct GroupResult {
 /// What one case of a group came to.
 struct Share<'a> {
     case: &'a Case,
+    worth: f64,
     verdict: Verdict,
     /// Whether it failed, and not just by missing some of its points.
     is_rejected: bool,
@@ -51,12 +52,25 @@ struct Share<'a> {
 
 impl Score {
     pub(super) fn of(cases: &Cases, results: &[CaseResult], verdict_of: impl Fn(&CaseResult) -> Verdict) -> Self {
-        let mut parts: Vec<Vec<Share>> = cases.groups.iter().map(|_| Vec::new()).collect();
-        for (case, result) in cases.list.iter().zip(results) {
-            if let Some(group) = case.options.group {
-                parts[group].push(Share::new(case, verdict_of(result), result.points));
-            }
+        let mut by_input = HashMap::new();
+        if !cases.groups.is_empty() {
+            by_input.extend(
+                cases
+                    .list
+                    .iter()
+                    .zip(results)
+                    .map(|(case, result)| (&case.input.path, (case, result))),
+            );
         }
+        let share = |member: &Member| {
+            let (case, result) = by_input.get(&member.input)?;
+            Some(Share::new(case, member.worth, verdict_of(result), result.points))
+        };
+        let mut parts: Vec<Vec<Share>> = cases
+            .groups
+            .iter()
+            .map(|group| group.members.iter().filter_map(share).collect())
+            .collect();
         let mut groups: Vec<GroupResult> = cases
             .groups
             .iter()
@@ -71,7 +85,7 @@ impl Score {
 }
 
 impl<'a> Share<'a> {
-    fn new(case: &'a Case, verdict: Verdict, points: Option<f64>) -> Self {
+    fn new(case: &'a Case, worth: f64, verdict: Verdict, points: Option<f64>) -> Self {
         let fraction = match (verdict.severity(), points, case.options.points) {
             (Severity::Passed, _, _) => Some(1.0),
             (Severity::Fault, Some(points), Some(full)) if full > 0.0 => Some((points / full).clamp(0.0, 1.0)),
@@ -80,6 +94,7 @@ impl<'a> Share<'a> {
         };
         Self {
             case,
+            worth,
             verdict,
             is_rejected: verdict.severity() == Severity::Fault && points.is_none(),
             fraction,
@@ -116,11 +131,11 @@ fn fraction(group: &Group, parts: &[Share]) -> Option<f64> {
     if group.aggregation == Aggregation::Worst && parts.iter().any(|part| part.fraction == Some(0.0)) {
         return Some(0.0);
     }
-    if parts.len() != group.size {
+    if parts.len() != group.members.len() {
         return None;
     }
     let fractions: Vec<f64> = parts.iter().map(|part| part.fraction).collect::<Option<_>>()?;
-    let worths = parts.iter().map(|part| part.case.options.worth);
+    let worths = parts.iter().map(|part| part.worth);
     let whole_worth: f64 = worths.clone().sum();
     if group.aggregation == Aggregation::Worst || whole_worth == 0.0 {
         return fractions.into_iter().reduce(f64::min);

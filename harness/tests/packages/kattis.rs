@@ -61,7 +61,7 @@ fn the_time_limit_comes_from_the_first_file_that_has_one() {
         .write("p/.timelimit", "3.5\n")
         .run("--cases p")
         .says("· 3.5 s ·");
-    project.write("p/problem.yaml", "limits: {time_limit: 4, memory: 100, output: 3}");
+    project.write("p/problem.yaml", "limits: {time_limit: '4', memory: 100, output: 3}");
     project.run("--cases p").says("· 4 s · 100 MiB · output 3 MiB");
 }
 
@@ -267,17 +267,29 @@ fn the_input_validator_serves_stress() {
 }
 
 #[test]
-fn what_is_not_understood_is_said() {
-    let project = kattis("limits:\n  time_limt: 3\n");
-    project
-        .kattis_test("secret/1", "", "")
-        .write("p/include/cpp/grader.h", "");
-    project
-        .run("--cases p")
-        .exits(0)
-        .says("problem.yaml: line 2")
-        .says("`time_limt`")
-        .says("p/include is not used");
+fn only_the_folders_of_the_format_are_closed_to_the_users_cases() {
+    let project = kattis("");
+    project.kattis_test("secret/1", "1", "1");
+    for folder in [
+        "attachments",
+        "generated",
+        "solved",
+        "data/valid_output",
+        "data/valid_mine",
+    ] {
+        project
+            .write(format!("p/{folder}/1.in"), "1")
+            .write(format!("p/{folder}/1.ans"), "2");
+    }
+    assert_eq!(
+        project.verdicts("--cases p"),
+        [
+            "data/secret/1 AC",
+            "data/valid_mine/1 WA",
+            "generated/1 WA",
+            "solved/1 WA"
+        ]
+    );
 }
 
 #[test]
@@ -325,17 +337,14 @@ fn a_case_that_was_added_to_another_of_its_folders_is_counted() {
     project.kattis_test("secret/1", "1", "1");
     for name in ["p/top", "p/data/deep"] {
         project
-            .write(format!("{name}.in"), "1")
-            .write(format!("{name}.out"), "1");
+            .write(format!("{name}.in"), name)
+            .write(format!("{name}.out"), name);
     }
     assert_eq!(
         project.verdicts("--cases p"),
         ["data/deep AC", "data/secret/1 AC", "top AC"]
     );
-    project
-        .run_in("p", "../main.echo")
-        .says("top.in is none")
-        .says("2 case-like files not judged");
+    project.run_in("p", "../main.echo").says("3 of 3 passed");
     project.run("--cases p/data").exits(0).omits("not judged");
 }
 
@@ -366,10 +375,12 @@ fn what_it_asks_and_is_not_done_gets_a_note() {
     let project = kattis("languages: c\nlimits:\n  code: 1");
     project
         .kattis_test("secret/1", "1", "1")
-        .write("p/domjudge-problem.ini", "special_compare = 'float'");
+        .write("p/domjudge-problem.ini", "special_compare = 'float'")
+        .write("p/include/cpp/grader.h", "");
     project
         .run("--cases p")
         .exits(0)
+        .says("p/include is not used")
         .says("`code`")
         .says("`languages`")
         .says("`special_compare`");
@@ -416,11 +427,9 @@ fn no_case_among_the_tests_is_passed_over_in_silence() {
         for name in files {
             project.write(format!("p/data/secret/{name}"), name);
         }
-        project.run_in("p", "../main.echo").exits(0).says("not judged");
-        project
-            .run("--cases p")
-            .exits(status)
-            .says(if status == 0 { "not judged" } else { "WA" });
+        for output in [project.run_in("p", "../main.echo"), project.run("--cases p")] {
+            output.exits(status).says(if status == 0 { "not judged" } else { "WA" });
+        }
     }
 }
 
@@ -429,8 +438,9 @@ fn a_failure_without_the_files_that_the_judge_adds_is_no_verdict() {
     let project = kattis("");
     project
         .kattis_test("secret/1", "1", "2")
-        .write("p/include/default/grader.txt", "");
+        .write("p/include/java/Grader.java", "");
     project.run("--cases p").exits(1);
+    project.write("p/include/default/grader.txt", "");
     project
         .write("main.echo", "open grader.txt")
         .write("p/submissions/wrong_answer/a.echo", "open grader.txt");

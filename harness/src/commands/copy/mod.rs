@@ -1,25 +1,24 @@
 //! `harness copy`
 
 mod delivery;
-mod pasted;
 mod submit;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use clap::Args;
+use colored::Colorize;
 
-use self::pasted::Pasted;
 use self::submit::Submitter;
-use super::steps;
-use super::steps::Judging;
-use super::{ProblemFlags, Status};
+use super::Status;
+use super::flags::ProblemFlags;
+use super::session::Session;
 use crate::base::{Notes, text};
-use crate::compile::{Builder, Purpose};
-use crate::problem::{Choice, Problem};
+use crate::compile::{Purpose, Submission};
+use crate::problem::IfSeveral;
 use crate::process::Runner;
-use crate::report::{self, Closed, Console, Rerun};
-use crate::verdict::{Evaluator, Verdict};
+use crate::report::{self, Closed, Console, Line};
+use crate::verdict::{Run, Verdict};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -48,114 +47,118 @@ pub struct Arguments {
     flags: ProblemFlags,
 }
 
-pub fn run(args: &Arguments, rerun: &Rerun, notes: &Notes) -> Result<Status> {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Destination {
+    Clipboard,
+    Stdout,
+    Submit,
+}
+
+pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
     let runner = Runner::new()?;
-    let problem = args.flags.problem(args.solution.as_deref(), Choice::Refuse, notes)?;
-    let solution = problem.solution(args.solution.as_deref())?;
-    copy(args, &problem, &solution, rerun, &runner, notes)
-}
-
-impl Arguments {
-    /// Those of `harness copy`, or of `harness copy --submit`.
-    pub fn plain(solution: &Path, flags: &ProblemFlags, submit: bool) -> Self {
-        Self {
-            solution: Some(solution.into()),
-            stdout: false,
-            force: false,
-            submit,
-            flags: flags.clone(),
-        }
-    }
-}
-
-pub fn copy(
-    args: &Arguments,
-    problem: &Problem,
-    solution: &Path,
-    rerun: &Rerun,
-    runner: &Runner,
-    notes: &Notes,
-) -> Result<Status> {
-    let submitter = args.submit.then(|| Submitter::of(problem)).transpose()?;
-    let held_back = if args.submit {
-        "nothing was submitted"
+    let problem = args.flags.problem(args.solution.as_deref(), IfSeveral::Refuse, notes)?;
+    let mut session = Session::new(&problem, &runner, notes);
+    session.rerun = args.flags.rerun(&problem.location, false);
+    let destination = if args.stdout {
+        session.console = Console::Stderr;
+        Destination::Stdout
+    } else if args.submit {
+        Destination::Submit
     } else {
-        "nothing was copied; --force copies it all the same"
+        Destination::Clipboard
     };
-    let builder = steps::builder(problem, runner, notes);
+    copy(&session, &args.flags, destination, args.force)
+}
+
+pub fn copy(session: &Session, flags: &ProblemFlags, destination: Destination, force: bool) -> Result<Status> {
+    let Session { problem, notes, .. } = *session;
+    let solution = problem.solution()?;
+    let submitter = (destination == Destination::Submit)
+        .then(|| Submitter::of(problem))
+        .transpose()?;
+    let not_delivered = match submitter {
+        Some(_) => "nothing was submitted",
+        None => "nothing was copied; --force copies it all the same",
+    };
     // A clipboard holds text, while stdout takes any bytes.
-    let pasted = Pasted::make(&builder, solution, !args.stdout)?;
-    if let Some(refusal) = pasted.refusal() {
-        if !args.force {
+    let submission = Submission::bundle(&session.builder, &solution, destination != Destination::Stdout)?;
+    if let Some(refusal) = submission.refusal() {
+        if !force {
             report::warnings(notes);
             report::error(&anyhow!(refusal));
-            notes.warn(held_back);
+            notes.warn(not_delivered);
             return Ok(Status::Failed);
         }
         notes.warn(refusal);
     }
 
-    let status = match judge(args, problem, solution, &builder, &pasted, rerun) {
+    let status = match judge(session, flags, &solution, &submission) {
         Ok(verdict) => verdict.into(),
-        Err(error) if error.is::<Closed>() || runner.is_cancelled() => return Err(error),
+        Err(error) if error.is::<Closed>() || session.runner.is_cancelled() => return Err(error),
         Err(error) => {
             report::warnings(notes);
             report::error(&error);
             Status::Unjudged
         }
     };
-    if status != Status::Passed && !args.force {
-        notes.warn(held_back);
+    if status != Status::Passed && !force {
+        notes.warn(not_delivered);
         return Ok(status);
     }
 
-    if let Some(submitter) = submitter {
-        pasted.advise_after_copying();
-        report::remaining_notes(notes);
-        submitter.submit(solution, &pasted.code)?;
-        return Ok(status);
+    submission.add_portability_notes();
+    let description = format!(
+        "{} ({})",
+        text::path(&solution),
+        text::count(submission.code.len(), "byte")
+    );
+    let advice = menu_advice(session, &submission).unwrap_or_default();
+    match submitter {
+        Some(submitter) => {
+            report::remaining_notes(notes);
+            submitter.submit(&solution, &submission.code)?;
+        }
+        None if destination == Destination::Stdout => delivery::print(&submission.code, &description, advice)?,
+        None => delivery::copy(&submission.code, &description, advice)?,
     }
-    let delivery = if args.stdout {
-        delivery::print(&pasted.code)?
-    } else {
-        delivery::to_clipboard(&pasted.code).map_err(|error| {
-            anyhow!("nothing was copied to the clipboard: {error:#}\nuse --stdout to print the source instead")
-        })?
-    };
-    let what = format!("{} ({})", text::path(solution), text::count(pasted.code.len(), "byte"));
-    delivery.announce(&what, pasted.menu_entry().unwrap_or_default())?;
-    pasted.advise_after_copying();
     if status != Status::Passed {
         notes.warn("it has not passed, and was handed over only because of --force");
     }
     Ok(status)
 }
 
-fn judge(
-    args: &Arguments,
-    problem: &Problem,
-    solution: &Path,
-    builder: &Builder,
-    pasted: &Pasted,
-    rerun: &Rerun,
-) -> Result<Verdict> {
-    let cases = problem.cases(Some(solution), builder.notes)?;
-    let console = if args.stdout { Console::Stderr } else { Console::Stdout };
-    let evaluator = Evaluator {
-        keep: steps::keep_for(console),
-        jobs: args.flags.jobs_for(cases.list.len()),
-        ..steps::evaluator(builder, false)?
-    };
-    let judging = Judging {
-        builder,
-        evaluator: &evaluator,
-        solution,
-        cases: &cases,
-        console,
-        rerun: super::rerun_with(rerun, args.solution.as_deref(), false),
-    };
-    let (run, report) = judging.of(Purpose::Submission, |options| pasted.build(options))?;
-    pasted.comment_on(&run);
-    report.finish(&run, builder.notes)?;
+fn judge(session: &Session, flags: &ProblemFlags, solution: &Path, submission: &Submission) -> Result<Verdict> {
+    let cases = session.cases()?;
+    let evaluator = session.evaluator(false, flags.jobs_for(cases.list.len()))?;
+    let (run, report) = session.judge_build(solution, &cases, &evaluator, Purpose::Submission, |options| {
+        submission.build(options)
+    })?;
+    add_notes_on_run(&run, submission, session.notes);
+    report.finish(&run, session.notes)?;
     Ok(run.verdict)
+}
+
+/// Explains how this run differs from a plain one, and how the judge's may differ from it.
+fn add_notes_on_run(run: &Run, submission: &Submission, notes: &Notes) {
+    // A program with one of these may read its stdin without moving the file position.
+    const UNSEEN_READS: [&str; 4] = ["/dev/stdin", "/fd/0", "mmap", "Mmap"];
+    if !submission.is_bundled() && matches!(run.verdict, Verdict::CompileError | Verdict::RuntimeError) {
+        notes.warn("it was judged as one file, without any local files that it imports");
+    }
+    if run.verdict != Verdict::Accepted && !submission.language.local_flags.is_empty() {
+        notes.advise("it was built without `local-flags`, as a judge would build it");
+    }
+    let may_read_unseen = UNSEEN_READS.iter().any(|text| text::contains(&submission.code, text));
+    if run.cases.iter().all(|case| case.ignored_stdin) && !may_read_unseen && run.verdict != Verdict::RuntimeError {
+        notes.advise(
+            "it never read its stdin; if it opens a file of this machine instead, the judge will not have that",
+        );
+    }
+}
+
+/// Says what to pick in the judge's list of languages, as the end of a sentence.
+fn menu_advice(session: &Session, submission: &Submission) -> Option<Line> {
+    let judge = session.problem.settings.judge.as_ref()?;
+    let entry = judge.languages.get(&submission.language.name)?.menu.as_ref()?;
+    Some(Line::from(format!("; on {}, pick ", judge.title)) + entry.bold())
 }

@@ -1,4 +1,4 @@
-//! Hands the text to the user's own command, which submits it.
+//! Runs the user's `submit` command on the submission.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -19,7 +19,7 @@ pub struct Submitter<'a> {
 }
 
 impl<'a> Submitter<'a> {
-    /// Fails if something is missing, so that this shows before the judging.
+    /// Checks the settings, so that a mistake in them is reported before the judging.
     pub fn of(problem: &'a Problem) -> Result<Self> {
         let command = &problem.settings.submit;
         ensure!(
@@ -27,7 +27,7 @@ impl<'a> Submitter<'a> {
             "to submit, put your command in {USER_FILE}, with {{file}} in it: submit = \"oj submit {{url}} {{file}}\""
         );
         let url = problem.settings.url.as_deref().unwrap_or_default();
-        // The file may come from anyone, and anything else could be taken for a flag.
+        // `problem.toml` may come from anyone, and the command could read anything but a URL as a flag.
         ensure!(
             !command.mentions("url") || url.starts_with("http://") || url.starts_with("https://"),
             "`submit` needs the problem's address: set `url` in {} to one that starts with https://",
@@ -45,20 +45,20 @@ impl<'a> Submitter<'a> {
         let name = Path::new(&words[0]);
         let mut command = Command::new(which::which(name).with_context(cannot("run", name))?);
         command.args(&words[1..]);
-        // `--watch` has the keyboard and the screen.
+        // Under `--watch` the terminal is in raw mode, so the command's output is captured instead.
         if !console::is_raw() {
             command
                 .stdin(Stdio::inherit())
                 .stdout(Stdio::inherit())
                 .stderr(Stdio::inherit());
         }
-        let ended = command.output().with_context(cannot("run", name))?;
-        Console::Stdout.print_lines(text::log_lines(&[ended.stdout, ended.stderr].concat()))?;
-        if !ended.status.success() {
+        let output = command.output().with_context(cannot("run", name))?;
+        Console::Stdout.print_lines(text::log_lines(&[output.stdout, output.stderr].concat()))?;
+        if !output.status.success() {
             bail!(
                 "{} failed ({}), so it may not be submitted",
                 text::path(name),
-                ended.status
+                output.status
             );
         }
         report::done(

@@ -30,12 +30,12 @@ impl Debugger {
     }
 
     /// With a case the program starts at once, so that the first prompt is at its crash.
-    pub fn around(self, program: &Program, mut invocation: Invocation, stdin: Option<&Path>) -> Result<Invocation> {
+    pub fn wrap(self, program: &Program, mut invocation: Invocation, stdin: Option<&Path>) -> Result<Invocation> {
         ensure!(
             invocation.args.is_empty(),
             "{} is run by {}, and --debugger is for programs that are compiled to machine code",
             text::path(&program.source),
-            text::escape(files::name(invocation.program.as_ref()))
+            files::name(invocation.program.as_ref())
         );
         let (path, mut args) = match self {
             Self::Gdb(path) => (path, gdb_arguments(stdin)?),

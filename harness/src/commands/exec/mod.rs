@@ -12,13 +12,14 @@ use clap::{Arg, Args};
 use colored::Colorize;
 
 use self::debugger::Debugger;
-use super::{ProblemFlags, Status, steps};
-use crate::base::files::cannot;
-use crate::base::{Notes, Size, files, text};
+use super::Status;
+use super::flags::ProblemFlags;
+use super::session::Session;
+use crate::base::{Notes, Size, files};
 use crate::compile::{Options, Purpose};
-use crate::problem::{Case, Choice, Problem};
+use crate::problem::{Case, IfSeveral, Problem};
 use crate::process::{self, Exit, Invocation, Runner, Scratch};
-use crate::report::{self, Console, console};
+use crate::report::{self, Console, Line, console};
 use crate::settings::{Language, Limits, NamedFiles};
 
 pub const EXAMPLES: &str = "\
@@ -31,7 +32,7 @@ Examples:
 Exit status: the program's own, 128 plus the number of a signal, or 125 if it could not be
 built or started.";
 
-/// The flags of judging that mean something here. The rest are accepted, so that an alias can carry them.
+/// The shared flags that have an effect here. The others are accepted but hidden, so that one alias fits every command.
 const FLAGS_THAT_APPLY: [&str; 8] = [
     "problem",
     "grader",
@@ -42,9 +43,9 @@ const FLAGS_THAT_APPLY: [&str; 8] = [
     "input_file",
     "output_file",
 ];
-/// A virtual machine must be given some limit.
-const AMPLE_MEMORY: Size = Size::gib(8);
-/// The statuses for Ctrl-C and for a closed pipe, which are no fault of the program.
+/// Java's heap must be given some limit.
+const HEAP_LIMIT: Size = Size::gib(8);
+/// The statuses for Ctrl-C and for a closed pipe, which are not crashes.
 const STOPPED_BY_USER: [i32; 2] = [130, 141];
 
 #[derive(Args)]
@@ -64,27 +65,28 @@ pub struct Arguments {
     flags: ProblemFlags,
 }
 
-/// Keeps the flags of judging that mean nothing here out of `--help`.
-pub fn hide_if_idle(arg: Arg) -> Arg {
+/// Hides the shared flags that have no effect here from `--help`.
+pub fn hide_unused_flag(arg: Arg) -> Arg {
     let flags = ProblemFlags::augment_args(clap::Command::new(""));
-    let is_of_problem = flags.get_arguments().any(|other| other.get_id() == arg.get_id());
+    let is_shared = flags.get_arguments().any(|other| other.get_id() == arg.get_id());
     let applies = FLAGS_THAT_APPLY.contains(&arg.get_id().as_str());
-    arg.hide(is_of_problem && !applies)
+    arg.hide(is_shared && !applies)
 }
 
 pub fn run(args: &Arguments, notes: &Notes) -> Result<ExitCode> {
-    let problem = args.flags.problem(args.solution.as_deref(), Choice::Latest, notes)?;
-    let solution = problem.solution(args.solution.as_deref())?;
+    let problem = args.flags.problem(args.solution.as_deref(), IfSeveral::Latest, notes)?;
+    let solution = problem.solution()?;
+    let runner = Runner::new()?;
+    let mut session = Session::new(&problem, &runner, notes);
+    session.console = Console::Stderr;
     let case = match &args.case {
-        Some(name) => Some(problem.cases(Some(&solution), notes)?.into_one(name)?),
+        Some(name) => Some(session.cases()?.into_one(name)?),
         None => None,
     };
     let debugger = args.debugger.then(Debugger::find).transpose()?;
 
-    let options = build_options(args, problem.settings.limits);
-    let runner = Runner::new()?;
-    let builder = steps::builder(&problem, &runner, notes);
-    let Some(program) = &steps::solution(&builder, &solution, options, Console::Stderr)? else {
+    let options = build_options(args, problem.settings.limits());
+    let Some(program) = &session.build_solution(&solution, options)? else {
         return Ok(Status::NotStarted.into());
     };
     drop(runner);
@@ -95,15 +97,15 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<ExitCode> {
     }
     report::remaining_notes(notes);
 
-    let stage = Stage::set(case.as_ref(), &problem.settings.named_files)?;
+    let setup = CaseSetup::new(case.as_ref(), &problem.settings.named_files())?;
     let invocation = Invocation {
-        folder: stage.folder.clone().map(Into::into),
+        folder: setup.folder.clone().map(Into::into),
         ..program.invocation.clone()
     };
     let stack = options.limits.stack().0;
     let (exit, status) = if let Some(debugger) = debugger {
         process::run_on_terminal(
-            &debugger.around(program, invocation, stage.stdin.as_deref())?,
+            &debugger.wrap(program, invocation, setup.stdin.as_deref())?,
             None,
             stack,
         )?
@@ -111,13 +113,13 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<ExitCode> {
         if case.is_none() {
             say_what_it_reads(&problem);
         }
-        let stdin = match &stage.stdin {
+        let stdin = match &setup.stdin {
             Some(path) => Some(File::open(path)?),
             None => copy_of_redirected_file()?,
         };
         process::run_on_terminal(&invocation, stdin, stack)?
     };
-    if let (Some(folder), Some(name)) = (&stage.folder, &problem.settings.named_files.output) {
+    if let (Some(folder), Some(name)) = (&setup.folder, &problem.settings.named_files().output) {
         print_output_file(&folder.join(name.as_str()), notes)?;
     }
 
@@ -133,13 +135,13 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<ExitCode> {
         } else {
             ""
         };
-        let _ = Console::Stderr.print(report::Line::from(exit.to_string().red().bold()) + hint);
+        let _ = Console::Stderr.print(Line::from(exit.to_string().red().bold()) + hint);
     }
     // Only Windows has statuses that do not fit, and they must not wrap round to success.
     Ok(u8::try_from(status).unwrap_or(u8::MAX).into())
 }
 
-/// After `harness exec < 1.in`, a program could open that file anew as `/dev/stdin`, and write to it.
+/// After `harness exec < 1.in`, a program could reopen that file as `/dev/stdin` and write to it, so it gets a copy.
 fn copy_of_redirected_file() -> Result<Option<File>> {
     if !Path::new("/dev/stdin").is_file() {
         return Ok(None);
@@ -159,7 +161,7 @@ fn build_options(args: &Arguments, limits: Limits) -> Options {
             Purpose::Solution
         },
         limits: Limits {
-            memory: limits.memory.max(AMPLE_MEMORY),
+            memory: limits.memory.max(HEAP_LIMIT),
             stack: Some(limits.stack()),
             ..limits
         },
@@ -169,7 +171,7 @@ fn build_options(args: &Arguments, limits: Limits) -> Options {
 
 /// A program that waits for the keyboard would look as if it hung.
 fn say_what_it_reads(problem: &Problem) {
-    match &problem.settings.named_files.input {
+    match &problem.settings.named_files().input {
         Some(file) if !Path::new(file.as_str()).exists() => {
             report::status(&format!(
                 "there is no {file} here for it to read; --case NAME supplies one"
@@ -182,17 +184,17 @@ fn say_what_it_reads(problem: &Problem) {
     }
 }
 
-/// Where a program finds its case. Without one it has the user's own stdin and working folder.
+/// The files in which a program finds its case. Without a case it has the user's own stdin and working folder.
 #[derive(Default)]
-struct Stage {
+struct CaseSetup {
     stdin: Option<PathBuf>,
-    /// A folder of its own, so that named files replace none of the user's.
+    /// A temporary working folder, so that named files do not replace the user's.
     folder: Option<PathBuf>,
     _scratch: Option<Scratch>,
 }
 
-impl Stage {
-    fn set(case: Option<&Case>, named: &NamedFiles) -> Result<Self> {
+impl CaseSetup {
+    fn new(case: Option<&Case>, named: &NamedFiles) -> Result<Self> {
         let Some(case) = case else { return Ok(Self::default()) };
         let scratch = Scratch::new()?;
         let stdin = scratch.join("stdin");
@@ -213,13 +215,13 @@ impl Stage {
     }
 }
 
-/// As if the program had printed it, since it is about to go with its folder.
+/// Prints the file as if it were stdout, because it is about to be removed with its folder.
 fn print_output_file(path: &Path, notes: &Notes) -> Result<()> {
     if !path.is_file() {
-        notes.warn(format!("it did not write {}", text::escape(files::name(path))));
+        notes.warn(format!("it did not write {}", files::name(path)));
         return Ok(());
     }
-    let mut output = File::open(path).with_context(cannot("read", path))?;
+    let mut output = fs_err::File::open(path)?;
     let mut buffer = vec![0; files::CHUNK];
     loop {
         match output.read(&mut buffer)? {

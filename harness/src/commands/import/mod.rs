@@ -1,14 +1,5 @@
-//! `harness import`: a source makes an `Offer`, which goes to a problem as cases and lines of `problem.toml`.
+//! `harness import`
 
-mod archive;
-mod companion;
-mod destination;
-mod folder;
-mod http;
-mod listener;
-mod offer;
-mod page;
-mod settle;
 mod summary;
 
 use std::collections::{HashMap, HashSet};
@@ -17,21 +8,20 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
+use serde::Serialize;
 
-use self::destination::{Destination, Neighbourhood};
-use self::listener::{Arrival, DEFAULT_PORT};
-use self::offer::{Identity, Offer};
-use self::settle::{JudgeKey, settle};
-use super::scaffold::{Form, Plan, Template};
-use super::{PlaceFlags, Status, clipboard};
-use crate::base::{Decoding, Notes, decode, files, text};
-use crate::problem::cases::merge;
-use crate::problem::location::latest_source;
-use crate::problem::{Choice, Location, Problem};
+use super::flags::{self, JudgeName, LocationFlags};
+use super::session::Session;
+use super::{Status, clipboard};
+use crate::base::{Decoding, Notes, decode, files};
+use crate::import::destination::{Destination, Siblings};
+use crate::import::listener::{self, DEFAULT_PORT};
+use crate::import::{Import, Source, page};
+use crate::problem::scaffold::{NewProblem, Template};
+use crate::problem::{IfSeveral, Location, Problem, search};
 use crate::process;
 use crate::report::{self, Closed, Console};
-use crate::settings::judge::NameParser;
-use crate::settings::{Language, Values};
+use crate::settings::Language;
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -46,12 +36,12 @@ Cases and limits are imported, and never a program. A post for another problem g
 #[derive(Args)]
 pub struct Arguments {
     #[command(flatten)]
-    source: Source,
+    source: SourceFlags,
     /// The port to listen on
     #[arg(long, value_name = "N", default_value_t = DEFAULT_PORT, conflicts_with_all = ["path", "clipboard"])]
     port: u16,
     /// The online judge that the problem is for [default: known from its address]
-    #[arg(long, value_name = "NAME", value_parser = NameParser)]
+    #[arg(long, value_name = "NAME", value_parser = JudgeName)]
     judge: Option<String>,
     /// The language of any new problem [default: that of this problem, else `language` in config.toml]
     #[arg(short, long, value_name = "NAME")]
@@ -60,7 +50,7 @@ pub struct Arguments {
     #[arg(long)]
     flat: bool,
     #[command(flatten)]
-    place: PlaceFlags,
+    location: LocationFlags,
     /// Copy case files as they are, without decoding BOMs, UTF-16 or line ends
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     #[arg(hide_possible_values = true)]
@@ -69,7 +59,7 @@ pub struct Arguments {
 
 #[derive(Args)]
 #[group(required = true, multiple = false)]
-struct Source {
+struct SourceFlags {
     /// A folder, a zip, a Competitive Companion JSON file, or a problem's page as text or HTML; `-` is stdin
     path: Option<PathBuf>,
     /// Wait for one problem or contest from the browser extension
@@ -80,201 +70,166 @@ struct Source {
     clipboard: bool,
 }
 
+/// The flags that are also keys of a settings file.
+#[derive(Serialize)]
+struct Keys<'a> {
+    judge: Option<&'a str>,
+    raw: Option<bool>,
+}
+
 impl Arguments {
     fn open(&self, location: Location, notes: &Notes) -> Result<Problem> {
-        let flags = Values {
-            raw: self.raw,
-            judge: self.judge.clone(),
-            ..Values::default()
-        };
-        Problem::open(location, flags, notes)
+        flags::open_problem(
+            location,
+            &Keys {
+                judge: self.judge.as_deref(),
+                raw: self.raw,
+            },
+            notes,
+        )
     }
 
-    fn problem(&self, choice: Choice, notes: &Notes) -> Result<Problem> {
-        self.open(self.place.locate(None, choice)?, notes)
+    /// The language of a new problem: that of the flag, else that of the solution here, else the user's default.
+    fn language<'a>(&self, here: &'a Problem) -> Result<&'a Language> {
+        let languages = &here.settings.languages;
+        if let Some(name) = &self.language {
+            return languages.named(name);
+        }
+        let solution = here.solution().ok().or(search::latest_source(
+            &search::flat_problems(&here.location.root)?,
+            languages,
+        ));
+        match solution.and_then(|solution| languages.of(&solution)) {
+            Some(language) if Template::find("main", language).is_ok() => Ok(language),
+            _ => languages.named(&here.settings.language),
+        }
     }
 }
 
 pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
-    let here = args.problem(Choice::Leave, notes)?;
-    report::warnings(notes);
-    // A slip in its name should show before any wait.
-    language(args, &here)?;
+    let here = args.open(args.location.locate(None, IfSeveral::Folder)?, notes)?;
+    // Report a mistyped language before waiting for anything.
+    args.language(&here)?;
     if args.source.listen {
-        listen(args)?;
+        return listen(args, &here);
+    }
+    let import = match &args.source.path {
+        None => read_clipboard()?,
+        Some(path) if path == Path::new("-") => {
+            report::prompt("Paste the problem's page")?;
+            process::while_idle(|| Import::from_text(io::stdin(), "stdin"))?
+        }
+        Some(path) => Import::from_path(path, &here)?,
+    };
+    if let Source::Post { .. } = import.source {
+        save_post(args, import, &here, notes)?;
     } else {
-        take(args, read(&args.source, &here)?, notes)?;
+        // Only a post says which of several flat problems it is for.
+        save(
+            import,
+            &args.open(args.location.locate(None, IfSeveral::Refuse)?, notes)?,
+            notes,
+        )?;
     }
     Ok(Status::Passed)
 }
 
-fn read(source: &Source, here: &Problem) -> Result<Offer> {
-    let Some(path) = &source.path else {
-        return read_clipboard();
-    };
-    if path == Path::new("-") {
-        report::prompt("Paste the problem's page")?;
-        return process::while_idle(|| Offer::from_text(io::stdin(), "stdin"));
-    }
-    let decoding = here.settings.decoding;
-    if files::is_same(path, &here.location.root)
-        && let Some(offer) = folder::read_loose(path, decoding)?
-    {
-        return Ok(offer);
-    }
-    Offer::read(path, decoding)
-}
-
-fn read_clipboard() -> Result<Offer> {
-    // The HTML has the borders of each sample, which plain text leaves to guesswork.
-    if let Some(html) = clipboard::read_html()
-        && let Ok(page) = page::parse(&page::html::to_text(&html))
-    {
-        return Offer::from_page(page);
+fn read_clipboard() -> Result<Import> {
+    // HTML marks where each sample ends, which plain text does not.
+    if let Some(Ok(page)) = clipboard::read_html().map(|html| page::parse(&html)) {
+        return Import::from_page(page);
     }
     let text = clipboard::read()
         .map_err(|error| anyhow!("{error:#}\ncopy the problem's page, or paste it into `harness import -`"))?;
-    Offer::from_text(text.as_bytes(), "the clipboard")
+    Import::from_text(text.as_bytes(), "the clipboard")
 }
 
-fn listen(args: &Arguments) -> Result<()> {
-    let (port, arrivals) = listener::listen(args.port)?;
+/// Waits for one problem, or for all the problems of one contest.
+fn listen(args: &Arguments, here: &Problem) -> Result<Status> {
+    let (port, requests) = listener::listen(args.port)?;
     Console::Stdout.print(format!(
         "Listening on localhost:{port}. Click Competitive Companion's button on a problem or contest."
     ))?;
     let mut received_by_contest = HashMap::<String, HashSet<_>>::new();
-    for arrival in arrivals {
-        // Each arrival gets its own, so that what is said of one problem is said of the next too.
+    for request in requests {
+        // A note is printed only once, so each problem needs its own.
         let notes = Notes::default();
-        let (post, mut reply) = match arrival {
-            Arrival::Post(post, reply) => (post, reply),
-            Arrival::Refused(reason) => {
-                notes.warn(format!("refused a request: {reason}"));
+        let request = match request {
+            Ok(request) => request,
+            Err(reason) => {
+                notes.warn(format!("refused a request: {reason:#}"));
                 report::warnings(&notes);
                 continue;
             }
         };
-        let taken = post.offer().and_then(|offer| take(args, offer, &notes));
+        let saved = request
+            .post
+            .to_import()
+            .and_then(|import| save_post(args, import, here, &notes));
+        request.reply(saved.is_ok());
         report::remaining_notes(&notes);
-        match taken {
-            Ok(()) => reply.is_imported = true,
+        match saved {
+            Ok(()) => {}
             Err(error) if error.is::<Closed>() => return Err(error),
             Err(error) => {
                 report::error(&error);
                 continue;
             }
         }
-
-        let Some(batch) = post.batch else { break };
+        let Some(batch) = request.post.batch else { break };
         let received = received_by_contest.entry(batch.id).or_default();
-        received.insert((post.url, post.name));
+        received.insert((request.post.url, request.post.name));
         if received.len() >= batch.size {
             break;
         }
         report::status(&format!("{} of {} problems so far", received.len(), batch.size));
     }
-    Ok(())
+    Ok(Status::Passed)
 }
 
-fn take(args: &Arguments, mut offer: Offer, notes: &Notes) -> Result<()> {
-    let judge = args.judge.as_deref();
-    let Some(post) = &offer.identity else {
-        return save(&offer, &args.problem(Choice::Refuse, notes)?, judge, notes);
+fn save_post(args: &Arguments, mut import: Import, here: &Problem, notes: &Notes) -> Result<()> {
+    let siblings = Siblings::of(&here.location, args.flat)?;
+    // Until a problem has its address, another import could choose it too. Saving locks the folder of `problem.toml`,
+    // and locking the same folder twice would deadlock.
+    let is_locked_later = files::is_same(files::folder_of(&here.settings_file), &siblings.folder);
+    let _lock = (!is_locked_later).then(|| process::lock_folder(&siblings.folder));
+    let location = match siblings.destination(&import, here, args.location.is_given())? {
+        Destination::Here => here.location.clone(),
+        Destination::Existing(location) => location,
+        Destination::New(name) => {
+            let new = NewProblem::plan(&name, siblings.form, args.language(here)?, &here.settings.languages)?;
+            report::done("Created", new.create(None)?)?;
+            new.location
+        }
     };
-    offer.check_files()?;
-    let here = args.problem(Choice::Leave, notes)?;
-    let mut around = Neighbourhood::of(&here.location);
-    if args.flat {
-        around.form = Form::SideBySide;
-    }
-    // Until the problem has its address, another import could take it for a different one. A cases folder has a turn
-    // of its own, and nobody can wait for two on one folder.
-    let has_own_turn = [&here.location.cases_folder, files::folder_of(&here.settings_file)]
-        .iter()
-        .any(|folder| files::is_same(folder, &around.folder));
-    let _turn = (!has_own_turn).then(|| process::lock_folder(&around.folder));
-    let problem = problem_for(post, args, here, &around, notes)?;
-    companion::correct_limits(&mut offer, &text::escape(&language(args, &problem)?.name));
-    save(&offer, &problem, judge, notes)
+    let problem = args.open(location, notes)?;
+    import.correct_limits(&problem.settings, args.language(&problem)?);
+    save(import, &problem, notes)
 }
 
-/// Imports what was pasted as an input, if it is a whole page instead. `is_cut` says that a line has lost its end.
-pub fn take_if_page(pasted: &[u8], is_cut: bool, problem: &Problem, notes: &Notes) -> Result<bool> {
-    let pasted = decode::text(pasted).into_owned();
-    if problem.settings.decoding == Decoding::Raw || !page::looks_like_page(&pasted) {
+/// Imports text that was pasted as an input, if it is a whole page. Returns whether it was.
+pub fn import_if_page(pasted: &[u8], session: &Session) -> Result<bool> {
+    let pasted = decode::text(pasted);
+    if session.problem.settings.decoding() == Decoding::Raw || !page::looks_like_page(&pasted) {
         return Ok(false);
     }
     let page = page::parse(&pasted).context("that is a problem's page, but nothing was saved")?;
-    // A long paragraph may lose its end, but a sample must not. Mending may have shortened its line.
-    let is_long = |text: &str| text.lines().any(|line| line.len() >= process::LONGEST_TYPED_LINE / 3);
+    // A paragraph may lose its end, but a sample must not. Replacing lookalikes can shrink a line to a third.
+    let has_line_of = |length: usize, text: &str| text.lines().any(|line| line.len() >= length);
+    let limit = process::LONGEST_TYPED_LINE;
+    let is_long =
+        |sample: &page::Sample| has_line_of(limit / 3, &sample.input) || has_line_of(limit / 3, &sample.answer);
     ensure!(
-        !(is_cut && page.samples.iter().any(|it| is_long(&it.input) || is_long(&it.answer))),
+        !has_line_of(limit, &pasted) || !page.samples.iter().any(is_long),
         "the terminal cut off a long line of that page, so nothing was saved\nuse `harness import --clipboard`"
     );
-    save(&Offer::from_page(page)?, problem, None, notes)?;
+    save(Import::from_page(page)?, session.problem, session.notes)?;
     Ok(true)
 }
 
-/// Finds the problem that a post is for, or makes it.
-fn problem_for(
-    post: &Identity,
-    args: &Arguments,
-    here: Problem,
-    around: &Neighbourhood,
-    notes: &Notes,
-) -> Result<Problem> {
-    match around.choose(&here, post, args.place.problem.is_some()) {
-        Destination::Here => Ok(here),
-        Destination::Existing(location) => args.open(location, notes),
-        Destination::New(name) => {
-            let plan = Plan::new(&name, around.form, language(args, &here)?, &here.settings)?;
-            plan.create(None)?;
-            args.open(plan.location, notes)
-        }
-    }
-}
-
-/// Saves an offer's cases and settings in this problem, and says what it did. `judge` is from the command line.
-fn save(offer: &Offer, problem: &Problem, judge: Option<&str>, notes: &Notes) -> Result<()> {
-    let solution = problem.solution(None).ok();
-    let had_cases = problem.cases(solution.as_deref(), &Notes::default()).is_ok();
-    let judge = match judge {
-        Some(name) => JudgeKey::Set(name),
-        None if had_cases => JudgeKey::OnlyAdvise,
-        None => JudgeKey::FromAddress,
-    };
-
-    let folder = &problem.location.cases_folder;
-    let merged = merge::merge(folder, &offer.cases, problem.settings.decoding)?;
-    fs_err::create_dir_all(folder)?;
-    let settled = settle(offer, problem, judge, notes);
-    summary::print(offer, folder, &merged, settled.as_deref().unwrap_or_default())?;
-    for warning in &offer.warnings {
-        notes.warn(warning);
-    }
-    if had_cases {
-        // This warns if the cases that it had were elsewhere, and are now left out.
-        let _ = problem.cases(solution.as_deref(), notes);
-    }
-    report::warnings(notes);
-    settled.context("the cases are saved, but not the limits")?;
+fn save(mut import: Import, problem: &Problem, notes: &Notes) -> Result<()> {
+    let saved = import.save(problem)?;
+    summary::print(&import.source, problem, &saved)?;
+    notes.extend(import.notes);
     Ok(())
-}
-
-/// That of the flag, else that of the solution at hand, else the user's own default.
-fn language<'a>(args: &Arguments, here: &'a Problem) -> Result<&'a Language> {
-    let languages = &here.settings.languages;
-    if let Some(name) = &args.language {
-        return languages.named(name);
-    }
-    let solution = here
-        .solution(None)
-        .ok()
-        .or_else(|| latest_source(&here.location.root, languages));
-    if let Some(own) = solution.and_then(|solution| languages.of(&solution))
-        && Template::of(own).is_ok()
-    {
-        return Ok(own);
-    }
-    languages.named(&here.settings.language)
 }

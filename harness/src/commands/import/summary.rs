@@ -1,88 +1,82 @@
-//! What is said of the files that an import wrote.
-
-use std::path::Path;
+//! Prints what an import saved.
 
 use anyhow::Result;
 use colored::Colorize;
 
-use super::offer::{Identity, Offer};
-use super::page;
-use crate::base::text;
-use crate::problem::CaseFile;
-use crate::problem::cases::merge::{Change, Merged};
+use crate::base::{Size, text};
+use crate::import::{Saved, Source};
+use crate::problem::cases::{Change, Merged};
+use crate::problem::{CaseFile, Problem};
 use crate::report::{self, Action, Console, Line, Rerun};
 
-const MOST_ROWS: usize = 20;
-/// Of a longer sample, this many lines are shown at each end.
-const LINES_AT_AN_END: usize = 4;
-const WIDEST_LINE: usize = 70;
+const MAX_ROWS: usize = 20;
+/// How many lines are shown at each end of a long sample.
+const LINES_AT_EACH_END: usize = 4;
+const MAX_WIDTH: usize = 70;
 
-/// `settings` are the lines that were written to `problem.toml`.
-pub fn print(offer: &Offer, folder: &Path, merged: &[Merged], settings: &[String]) -> Result<()> {
-    let mut new: Vec<&Merged> = merged.iter().filter(|it| it.change != Change::AlreadyThere).collect();
+pub fn print(source: &Source, problem: &Problem, saved: &Saved) -> Result<()> {
+    let mut new: Vec<&Merged> = saved
+        .cases
+        .iter()
+        .filter(|case| case.change != Change::AlreadyThere)
+        .collect();
+    let folder = &problem.location.cases_folder;
     let mut lines = Vec::new();
-    lines.extend(lack_of_answers(&new, folder));
-    lines.push(headline(
-        offer.identity.as_ref(),
-        folder,
-        new.len(),
-        merged.len() - new.len(),
-    ));
+    let unanswered = new
+        .iter()
+        .filter(|new| new.case.answer.is_none() && !new.case.limits_only)
+        .count();
+    if unanswered > 0 {
+        let has_reference = problem.settings.reference.is_some();
+        let command = Rerun::default().command(Action::AddMissing { folder, has_reference });
+        let inputs = text::count(new.len(), "input");
+        lines.push(
+            Line::from("No answer".yellow().bold())
+                + format!(" came with {unanswered} of {inputs}; to make some, run: {command}"),
+        );
+    }
+    let mut headline = Line::from("Imported".green().bold()) + " " + text::count(new.len(), "case");
+    if let Source::Post { title, .. } = source {
+        headline += format!(" of {}", text::clip(title, MAX_WIDTH));
+    }
+    headline += format!(" into {}", text::path(folder));
+    match saved.cases.len() - new.len() {
+        0 => {}
+        1 => headline += "; 1 was there already",
+        count => headline += format!("; {count} were there already"),
+    }
+    lines.push(headline);
 
-    // Where not all fit, those with something to say come first.
-    if new.len() > MOST_ROWS {
+    // If not all fit, those with a remark come first.
+    if new.len() > MAX_ROWS {
         new.sort_by_cached_key(|merged| remarks(merged).is_empty());
     }
-    for merged in new.iter().take(MOST_ROWS) {
-        let case = &merged.case;
-        lines.push(Line::from("  ") + case.name.as_str() + remarks(merged).yellow());
-        if offer.is_from_page {
-            lines.extend(sample("input", &case.input)?);
-            if let Some(answer) = &case.answer {
-                lines.extend(sample("answer", answer)?);
+    for merged in new.iter().take(MAX_ROWS) {
+        lines.push(Line::from("  ") + merged.case.name.as_str() + remarks(merged).yellow());
+        if let Source::Page = source {
+            for (label, file) in ["input", "answer"].into_iter().zip(merged.case.files()) {
+                lines.extend(preview(label, file)?);
             }
         }
     }
-    if new.len() > MOST_ROWS {
-        lines.push(format!("  … and {} more", new.len() - MOST_ROWS).into());
+    if new.len() > MAX_ROWS {
+        lines.push(Line::from("  ") + report::more(new.len() - MAX_ROWS, "case"));
     }
-    for setting in settings {
-        lines.push(Line::from("  ") + "set".dimmed() + " " + setting.as_str());
-    }
+    lines.extend(
+        saved
+            .settings
+            .iter()
+            .map(|setting| Line::from("  ") + "set".dimmed() + " " + setting.as_str()),
+    );
     Console::Stdout.print_lines(lines)
-}
-
-fn lack_of_answers(new: &[&Merged], folder: &Path) -> Option<Line> {
-    let lacking = new.iter().filter(|merged| merged.case.answer.is_none()).count();
-    let which = match lacking {
-        0 => return None,
-        all if all == new.len() => text::count(all, "input"),
-        some => format!("{some} of {} inputs", new.len()),
-    };
-    let label = "No answer".yellow().bold();
-    let command = Rerun::default().command(Action::AddMissing(folder));
-    Some(Line::from(label) + format!(" came with {which}; to make some, run: {command}"))
-}
-
-fn headline(post: Option<&Identity>, folder: &Path, new: usize, old: usize) -> Line {
-    let mut line = Line::from("Imported".green().bold()) + " " + text::count(new, "case");
-    if let Some(post) = post {
-        line += format!(" of {}", text::clip(&post.title(), 60));
-    }
-    line += format!(" into {}", text::path(folder));
-    match old {
-        0 => line,
-        1 => line + "; 1 was there already",
-        _ => line + format!("; {old} were there already"),
-    }
 }
 
 fn remarks(merged: &Merged) -> String {
     let mut remarks = String::new();
     if merged.change == Change::Answered {
         remarks += " (only its answer was new)";
-    } else if merged.offered_as != merged.case.name {
-        remarks += &format!(" (the name {} was taken)", text::escape(&merged.offered_as));
+    } else if merged.wanted_name != merged.case.name {
+        remarks += &format!(" (the name {} was taken)", merged.wanted_name);
     }
     if merged.change == Change::Contradicts {
         remarks += " (another case has this input with a different answer)";
@@ -93,26 +87,19 @@ fn remarks(merged: &Merged) -> String {
     remarks
 }
 
-/// Both ends of a sample's file, since a mistake in picking it out of a page is at one of them.
-fn sample(label: &str, file: &CaseFile) -> Result<Vec<Line>> {
-    let content = file.read(page::LARGEST)?;
-    let mut lines: Vec<Line> = text::lossless(&content)
-        .lines()
-        .map(|line| Line::from(line).clip(WIDEST_LINE))
-        .collect();
+/// Shows both ends of a sample, so that the user can check where it was cut from the page.
+fn preview(label: &str, file: &CaseFile) -> Result<Vec<Line>> {
+    let content = text::lossless(&file.read(Size(u64::MAX))?);
+    let mut lines: Vec<Line> = content.lines().map(|line| Line::from(line).clip(MAX_WIDTH)).collect();
     if lines.is_empty() {
         lines.push("(empty)".dimmed().into());
-    } else if lines.len() > 2 * LINES_AT_AN_END + 1 {
-        let middle = LINES_AT_AN_END..lines.len() - LINES_AT_AN_END;
-        let gap = report::more(middle.len(), "line");
-        lines.splice(middle, [gap]);
+    } else if lines.len() > 2 * LINES_AT_EACH_END + 1 {
+        let middle = LINES_AT_EACH_END..lines.len() - LINES_AT_EACH_END;
+        lines.splice(middle.clone(), [report::more(middle.len(), "line")]);
     }
-
-    let mut rows = Vec::new();
-    let mut label = label;
-    for line in lines {
-        rows.push(Line::from("    ") + format!("{label:6} │").dimmed() + " " + line);
-        label = "";
-    }
-    Ok(rows)
+    let labels = [label].into_iter().chain(std::iter::repeat(""));
+    Ok(labels
+        .zip(lines)
+        .map(|(label, line)| Line::from("    ") + format!("{label:6} │").dimmed() + " " + line)
+        .collect())
 }

@@ -1,4 +1,4 @@
-//! The terminal while `--watch` has it: keys that act at once, and a screen for each run.
+//! The terminal under `--watch`: single keys act at once, and each run gets a cleared screen.
 
 use std::io::{self, IsTerminal};
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 use crate::process::{self, Cleanup};
 use crate::report::{Console, Line};
 
-/// Stopping takes effect a moment after it is asked for.
+/// The process is suspended a moment after it sends itself the signal.
 const TIME_TO_STOP: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,7 +34,7 @@ pub struct Keys {
 }
 
 impl Keys {
-    /// None unless a person is at a terminal that can be cleared, with the harness in the foreground.
+    /// Returns None unless a person is at a terminal that can be cleared, with the harness in the foreground.
     pub fn take() -> Option<Self> {
         let is_terminal = io::stdin().is_terminal() && io::stdout().is_terminal() && io::stderr().is_terminal();
         let is_dumb = env::var_os("TERM").is_some_and(|name| name == "dumb");
@@ -47,17 +47,17 @@ impl Keys {
             _on_signal: Cleanup::register(restore),
         };
         enter_raw_mode().ok()?;
-        // Nobody waits for this thread, since a read from a terminal cannot be called off.
+        // Nobody waits for this thread, since a read from a terminal cannot be cancelled.
         thread::Builder::new().spawn(move || read_keys(&sender)).ok()?;
         Some(keys)
     }
 
-    /// The next key that has been pressed, without waiting for one.
+    /// Returns the next key that has been pressed, without waiting for one.
     pub fn pressed(&self) -> Option<Key> {
         self.pressed.lock().try_recv().ok()
     }
 
-    /// What has scrolled off the screen stays.
+    /// The scrollback is kept.
     pub fn clear_screen() -> Result<()> {
         execute!(io::stdout(), cursor::MoveTo(0, 0), terminal::Clear(ClearType::All)).context("cannot clear the screen")
     }
@@ -83,7 +83,7 @@ impl Drop for Keys {
 }
 
 fn enter_raw_mode() -> Result<()> {
-    // Not after a signal, whose cleanup may have restored the terminal already.
+    // Don't do this after a signal, whose cleanup may already have restored the terminal.
     process::uninterrupted(|| Ok(terminal::enable_raw_mode()?))
 }
 
@@ -95,7 +95,7 @@ fn read_keys(sender: &Sender<Key>) {
     while let Ok(event) = event::read() {
         if let Event::Key(event) = event
             && event.is_press()
-            && let Some(key) = react_to(event)
+            && let Some(key) = handle_key(event)
         {
             let _ = sender.send(key);
         }
@@ -103,8 +103,8 @@ fn read_keys(sender: &Sender<Key>) {
     let _ = sender.send(Key::Quit);
 }
 
-/// In raw mode Ctrl-C and Ctrl-Z are only keys, so their usual work is done here.
-fn react_to(event: KeyEvent) -> Option<Key> {
+/// In raw mode Ctrl-C and Ctrl-Z send no signal, so this sends it.
+fn handle_key(event: KeyEvent) -> Option<Key> {
     let has_control = event.modifiers.contains(KeyModifiers::CONTROL);
     match event.code {
         KeyCode::Char('c') if has_control => {

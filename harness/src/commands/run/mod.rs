@@ -3,28 +3,28 @@
 mod keys;
 mod watch;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 
 use self::watch::{Round, Task};
-use super::steps;
-use super::steps::Judging;
-use super::{ProblemFlags, Status, copy};
+use super::copy::{self, Destination};
+use super::flags::{self, ProblemFlags};
+use super::session::Session;
+use super::{Status, reject_unknown_word};
 use crate::base::{Notes, text};
-use crate::compile::Builder;
-use crate::problem::{Choice, Location, Problem};
+use crate::problem::{IfSeveral, Location};
 use crate::process::Runner;
 use crate::report::json::JsonRun;
-use crate::report::{Console, Rerun, json, junit, quickfix};
-use crate::verdict::{Evaluator, Keep, Verdict};
+use crate::report::{Console, json, junit, quickfix};
+use crate::verdict::{Keep, Verdict};
 
 #[derive(Args)]
 pub struct Arguments {
     /// A source file or an executable [default: solution/main.*]
-    pub solution: Option<PathBuf>,
+    solution: Option<PathBuf>,
     /// Only the case of this name, or else those whose name contains it; may repeat
     #[arg(long, value_name = "TEXT")]
     only: Vec<String>,
@@ -58,9 +58,16 @@ enum Format {
     Quickfix,
 }
 
-pub fn run(args: &Arguments, rerun: &Rerun, notes: &Notes) -> Result<Status> {
+pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
     let runner = Runner::new()?;
-    let location = args.flags.place.locate(args.solution.as_deref(), Choice::Latest)?;
+    // The location is resolved once, so that `--watch` stays with its problem.
+    let location = args
+        .flags
+        .location
+        .locate(args.solution.as_deref(), IfSeveral::Latest)?;
+    if let Some(solution) = &location.solution {
+        reject_unknown_word(solution)?;
+    }
     let first = Round {
         task: Task::Judge,
         debug: args.debug,
@@ -68,89 +75,60 @@ pub fn run(args: &Arguments, rerun: &Rerun, notes: &Notes) -> Result<Status> {
         watchlist: Arc::default(),
         notes,
     };
-    let perform = |round: &Round| perform(args, rerun, &location, round);
     if args.watch {
-        watch::repeat(&first, args.format == Format::Human, perform)
+        watch::repeat(&first, args.format == Format::Human, |round| {
+            run_round(args, &location, round)
+        })
     } else {
-        perform(&first)
+        run_round(args, &location, &first)
     }
 }
 
-fn perform(args: &Arguments, rerun: &Rerun, location: &Location, round: &Round) -> Result<Status> {
+fn run_round(args: &Arguments, location: &Location, round: &Round) -> Result<Status> {
     if args.watch {
         location.watch(&round.watchlist);
     }
-    let problem = args.flags.open(location.clone(), round.notes)?;
-    let solution = problem.solution(args.solution.as_deref());
+    let problem = flags::open_problem(location.clone(), &args.flags.keys, round.notes)?;
     if args.watch {
-        problem.watch(solution.as_deref().ok(), &round.watchlist);
-        // It may be missing for a moment, as during a save.
-        if let Some(named) = args.solution.as_ref().or(problem.settings.solution.as_ref()) {
-            round.watchlist.add(named);
+        problem.watch(&round.watchlist);
+    }
+    let mut session = Session::new(&problem, round.runner, round.notes);
+    session.rerun = args.flags.rerun(location, round.debug && round.task == Task::Judge);
+    match round.task {
+        Task::Judge => {
+            session.builder.watchlist = round.watchlist.clone();
+            judge(args, session, round.debug)
         }
+        Task::Copy => copy::copy(&session, &args.flags, Destination::Clipboard, false),
+        Task::Submit => copy::copy(&session, &args.flags, Destination::Submit, false),
     }
-    let solution = solution?;
-    if round.task == Task::Judge {
-        return run_and_report(args, rerun, &problem, &solution, round);
-    }
-    let args = copy::Arguments::plain(&solution, &args.flags, round.task == Task::Submit);
-    copy::copy(&args, &problem, &solution, rerun, round.runner, round.notes)
 }
 
-fn run_and_report(
-    args: &Arguments,
-    rerun: &Rerun,
-    problem: &Problem,
-    solution: &Path,
-    round: &Round,
-) -> Result<Status> {
-    let notes = round.notes;
-    let mut cases = problem.cases(Some(solution), notes)?;
+fn judge(args: &Arguments, mut session: Session, debug: bool) -> Result<Status> {
+    session.builder.rebuilds = args.rebuild;
+    if args.format != Format::Human {
+        session.console = Console::Nowhere;
+    }
+    let solution = session.problem.solution()?;
+    let mut cases = session.cases()?;
     cases.keep_only(&args.only)?;
 
-    let builder = Builder {
-        watchlist: round.watchlist.clone(),
-        rebuilds: args.rebuild,
-        ..steps::builder(problem, round.runner, notes)
-    };
-    let evaluator = Evaluator {
-        keep: match args.format {
-            Format::Human if args.verbose => Keep::Everything,
-            Format::Human => steps::keep_for(Console::Stdout),
-            Format::Junit | Format::Quickfix => Keep::EveryFailure,
-            Format::Json => Keep::FirstFailures,
-        },
-        jobs: args.flags.jobs_for(cases.list.len()),
-        fail_fast: args.fail_fast,
-        ..steps::evaluator(&builder, round.debug)?
-    };
-
-    // The next run may take another of the problems that stand side by side.
-    let was_chosen = args.flags.place.problem.is_none() && problem.location.side_by_side_folder().is_some();
-    let must_name = args.solution.is_some() || was_chosen;
-    let rerun = super::rerun_with(rerun, must_name.then_some(solution), round.debug);
-    let console = if args.format == Format::Human {
-        Console::Stdout
-    } else {
-        Console::Nowhere
-    };
-    let judging = Judging {
-        builder: &builder,
-        evaluator: &evaluator,
-        solution,
-        cases: &cases,
-        console,
-        rerun,
-    };
-    let (run, report) = judging.of_source()?;
+    let mut evaluator = session.evaluator(debug, args.flags.jobs_for(cases.list.len()))?;
+    evaluator.fail_fast = args.fail_fast;
+    match args.format {
+        Format::Human if args.verbose => evaluator.keep = Keep::Everything,
+        Format::Junit | Format::Quickfix => evaluator.keep = Keep::EveryFailure,
+        Format::Human | Format::Json => {}
+    }
+    let (run, report) = session.judge(&solution, &cases, &evaluator)?;
     if run.verdict != Verdict::Accepted
-        && let Some(lack) = problem.settings.lack_of_included_files(solution, run.is_built())
+        && let Some(reason) = session.problem.missing_included_files(&solution)
     {
-        bail!("{} cannot be judged: {lack}", text::path(solution));
+        bail!("{} cannot be judged: {reason}", text::path(&solution));
     }
     match args.format {
-        Format::Human => report.finish(&run, notes)?,
-        Format::Json => json::print(&JsonRun::new(&run, &problem.settings, notes))?,
+        Format::Human => report.finish(&run, session.notes)?,
+        Format::Json => json::print(&JsonRun::new(&run, evaluator.settings, session.notes))?,
         Format::Junit => junit::print(&run)?,
         Format::Quickfix => quickfix::print(&run)?,
     }

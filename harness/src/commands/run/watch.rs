@@ -1,4 +1,4 @@
-//! `harness run --watch`: one round of work after another, each ended by a change or a key.
+//! `harness run --watch`: runs one round after another. A changed file or a key starts the next.
 
 use std::sync::Arc;
 use std::thread;
@@ -15,8 +15,8 @@ use crate::report::{self, Closed};
 
 const KEY_POLL: Duration = Duration::from_millis(25);
 const FILE_POLL: Duration = Duration::from_millis(100);
-/// An editor's save may be several steps.
-const SETTLE: Duration = Duration::from_millis(50);
+/// How long to wait after a change, because an editor may save in several steps.
+const DEBOUNCE: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Task {
@@ -28,15 +28,15 @@ pub enum Task {
 pub struct Round<'a> {
     pub task: Task,
     pub debug: bool,
-    /// It is cancelled when the round is out of date.
+    /// It is cancelled when the next round should start.
     pub runner: &'a Runner,
-    /// The files whose change would make it so.
+    /// The files whose change starts the next round.
     pub watchlist: Arc<Watchlist>,
     pub notes: &'a Notes,
 }
 
 /// Starts with `first`, and goes on until an interrupt or the key to quit.
-pub fn repeat(first: &Round, wants_keys: bool, perform: impl Fn(&Round) -> Result<Status>) -> Result<Status> {
+pub fn repeat(first: &Round, wants_keys: bool, run_round: impl Fn(&Round) -> Result<Status>) -> Result<Status> {
     let keys = wants_keys.then(Keys::take).flatten();
     let mut task = first.task;
     let mut debug = first.debug;
@@ -53,7 +53,7 @@ pub fn repeat(first: &Round, wants_keys: bool, perform: impl Fn(&Round) -> Resul
         let key = thread::scope(|scope| -> Result<Option<Key>> {
             let wait = || cancel_on_event(round.runner, &watchlist, keys.as_ref());
             let waiter = thread::Builder::new().spawn_scoped(scope, wait)?;
-            if let Err(error) = show(&round, keys.is_some(), &perform) {
+            if let Err(error) = run_and_show(&round, keys.is_some(), &run_round) {
                 round.runner.cancel();
                 return Err(error);
             }
@@ -68,9 +68,9 @@ pub fn repeat(first: &Round, wants_keys: bool, perform: impl Fn(&Round) -> Resul
             Some(Key::Submit) => task = Task::Submit,
             Some(Key::ToggleDebug) => debug = !debug,
             Some(Key::RunAgain) => {}
-            None => thread::sleep(SETTLE),
+            None => thread::sleep(DEBOUNCE),
         }
-        // A copy is built from a temporary file, so the list of the user's own files must stay.
+        // `copy` builds a temporary file, so keep watching the files of the last run.
         if task == Task::Judge {
             watchlist = Arc::new(Watchlist::start());
         }
@@ -82,12 +82,12 @@ pub fn repeat(first: &Round, wants_keys: bool, perform: impl Fn(&Round) -> Resul
     }
 }
 
-/// An error in the round is shown, and waits for the next. Only one in showing it ends the watch.
-fn show(round: &Round, has_keys: bool, perform: impl Fn(&Round) -> Result<Status>) -> Result<()> {
+/// An error in the round is printed, and the watch goes on. Only a failure to print ends it.
+fn run_and_show(round: &Round, has_keys: bool, run_round: impl Fn(&Round) -> Result<Status>) -> Result<()> {
     if has_keys {
         Keys::clear_screen()?;
     }
-    let result = perform(round);
+    let result = run_round(round);
     report::remaining_notes(round.notes);
     compile::precompile_in_background();
     match result {
@@ -104,9 +104,9 @@ fn show(round: &Round, has_keys: bool, perform: impl Fn(&Round) -> Result<Status
     }
 }
 
-/// Waits for a change or a key, and gives the key if it was one.
+/// Waits for a change or a key, and then cancels the round. Returns the key, if one was pressed.
 fn cancel_on_event(runner: &Runner, watchlist: &Watchlist, keys: Option<&Keys>) -> Option<Key> {
-    let mut next_look = Instant::now() + FILE_POLL;
+    let mut next_poll = Instant::now() + FILE_POLL;
     while !runner.is_cancelled() {
         thread::sleep(KEY_POLL);
         if let Some(key) = keys.and_then(Keys::pressed) {
@@ -114,12 +114,12 @@ fn cancel_on_event(runner: &Runner, watchlist: &Watchlist, keys: Option<&Keys>) 
             return Some(key);
         }
         let now = Instant::now();
-        if now >= next_look {
+        if now >= next_poll {
             if watchlist.has_changed() {
                 runner.cancel();
             }
-            // With thousands of cases, looking takes no more than a tenth of a core.
-            next_look = now + FILE_POLL.max(now.elapsed() * 10);
+            // With thousands of cases, this keeps polling under a tenth of a core.
+            next_poll = now + FILE_POLL.max(now.elapsed() * 10);
         }
     }
     None

@@ -7,8 +7,9 @@ use super::preprocessed;
 use crate::base::text;
 use crate::compile::cache::Compilation;
 use crate::compile::job::Job;
+use crate::compile::matching::undeclared;
 use crate::process::Invocation;
-use crate::settings::{judge, undeclared};
+use crate::settings::{Version, judge};
 use crate::source;
 
 /// What ac-library declares, apart from the many names with `modint` in them.
@@ -24,7 +25,9 @@ pub fn explain(job: &Job, driver: Option<&Driver>, command: &Invocation, compila
     };
     if let Some(header) = header {
         let remedy = remedy(&header);
-        let is_standard_there = judge::gcc_that_brought(&header).is_some_and(|since| job.theirs.version >= Some(since));
+        let is_standard_there = judge::gcc_headers()
+            .get(&header)
+            .is_some_and(|&since| job.theirs.version >= Some(Version::new(since, 0)));
         if is_standard_there || source::c::is_listed(&header, &job.theirs.headers) {
             bail!(
                 "cannot build {}: {} has <{}>, but this machine does not\n{}",
@@ -90,7 +93,7 @@ fn remedy(header: &str) -> Option<&'static str> {
         Some("put testlib.h beside this source; it is at https://github.com/MikeMirzayanov/testlib")
     } else if header.starts_with("atcoder/") {
         Some("get it from https://github.com/atcoder/ac-library, and name its folder with -I in `local-flags`")
-    } else if judge::gcc_that_brought(header).is_some() {
+    } else if judge::gcc_headers().contains_key(header) {
         Some("this header needs a newer compiler; `harness setup` installs that of most judges")
     } else {
         None

@@ -1,140 +1,99 @@
-//! Adds cases to a folder, unless it has them already.
+//! Adds only the cases that a problem does not have yet.
 
 use std::collections::HashMap;
-use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::store::{Staged, Store, Writer, safe_name};
-use super::{Case, CaseFile, Cases};
-use crate::base::{Decoding, Notes};
+use super::{Case, CaseFile, Cases, Writer, names};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Change {
     Added,
-    /// Added, although a case with the same input has another answer.
+    /// It was added, although a case with the same input has a different answer.
     Contradicts,
-    /// The input was there, and now has its answer.
+    /// The input was already there, and now has its answer.
     Answered,
     AlreadyThere,
 }
 
 pub struct Merged {
-    /// The name that it came with, made valid.
-    pub offered_as: String,
+    /// The name that it would have had if that had been free.
+    pub wanted_name: String,
     pub case: Case,
     pub change: Change,
 }
 
-/// Saves all that is new or, on any error, nothing. `decoding` is how the folder's own files are read.
-pub fn merge(folder: &Path, offered: &[Case], decoding: Decoding) -> Result<Vec<Merged>> {
-    try_merge(folder, offered, decoding).context("no case was saved")
-}
+/// Finds cases by the content of their input.
+#[derive(Default)]
+pub struct InputIndex(HashMap<u128, Vec<Case>>);
 
-fn try_merge(folder: &Path, offered: &[Case], decoding: Decoding) -> Result<Vec<Merged>> {
-    let offered: Vec<Digested> = offered.iter().map(Digested::of).collect::<Result<_>>()?;
-    let store = Store::open(folder)?;
-    let mut merger = Merger::begin(&store, decoding)?;
-    let mut merged = Vec::new();
-    for offer in &offered {
-        merged.push(merger.take(offer)?);
-    }
-    merger.writer.commit()?;
-    Ok(merged)
-}
-
-/// A case with the digests of its files.
-struct Digested {
-    case: Case,
-    input: u128,
-    answer: Option<u128>,
-}
-
-impl Digested {
-    fn of(case: &Case) -> Result<Self> {
-        Ok(Self {
-            case: case.clone(),
-            input: case.input.digest()?,
-            answer: case.answer.as_ref().map(CaseFile::digest).transpose()?,
-        })
-    }
-}
-
-struct Merger<'a> {
-    store: &'a Store,
-    writer: Writer<'a>,
-    decoding: Decoding,
-    own: Cases,
-    own_by_input: HashMap<u128, Vec<Digested>>,
-}
-
-impl<'a> Merger<'a> {
-    fn begin(store: &'a Store, decoding: Decoding) -> Result<Self> {
-        let writer = Writer::begin(store)?;
-        let own = Cases::find(&store.folder, decoding, &Notes::default())?;
-        let mut own_by_input = HashMap::<_, Vec<_>>::new();
-        for case in &own.list {
-            let digested = Digested::of(case)?;
-            own_by_input.entry(digested.input).or_default().push(digested);
+impl InputIndex {
+    pub fn of(cases: &[Case]) -> Result<Self> {
+        let mut index = Self::default();
+        for case in cases.iter().filter(|case| !case.options.is_missing) {
+            index.with_input_of(case)?.push(case.clone());
         }
-        Ok(Self {
-            store,
-            writer,
-            decoding,
-            own,
-            own_by_input,
-        })
+        Ok(index)
     }
 
-    fn take(&mut self, offer: &Digested) -> Result<Merged> {
-        let offered_as = safe_name(&offer.case.name);
-        let (case, change) = if let Some(case) = self.find_same(offer) {
-            (case, Change::AlreadyThere)
-        } else if let Some(case) = self.give_answer(offer)? {
-            (case, Change::Answered)
-        } else if self.own_by_input.contains_key(&offer.input) {
-            (self.add(&offer.case, &offered_as)?, Change::Contradicts)
+    pub fn with_input_of(&mut self, case: &Case) -> Result<&mut Vec<Case>> {
+        Ok(self.0.entry(case.input.digest()?).or_default())
+    }
+}
+
+/// Of the cases that have the same input as `case`, returns one to which `case` adds nothing.
+pub fn find_duplicate<'a>(same_input: &'a [Case], case: &Case) -> Result<Option<&'a Case>> {
+    let answer_of = |case: &Case| case.answer.as_ref().map(CaseFile::digest).transpose();
+    for other in same_input {
+        if case.answer.is_none() || answer_of(other)? == answer_of(case)? {
+            return Ok(Some(other));
+        }
+    }
+    Ok(None)
+}
+
+impl Writer<'_> {
+    pub fn merge(&mut self, new_cases: &[Case]) -> Result<Vec<Merged>> {
+        let stored = Cases::find(&self.problem.location.cases_folder, self.problem.settings.decoding())?;
+        let mut index = InputIndex::of(&stored.list)?;
+        let mut merged = Vec::new();
+        for case in new_cases {
+            let wanted_name = names::sanitize(&case.name);
+            let (case, change) = self.merge_one(case, &wanted_name, index.with_input_of(case)?)?;
+            merged.push(Merged {
+                wanted_name,
+                case,
+                change,
+            });
+        }
+        Ok(merged)
+    }
+
+    fn merge_one(&mut self, case: &Case, name: &str, same_input: &mut [Case]) -> Result<(Case, Change)> {
+        if let Some(stored) = find_duplicate(same_input, case)? {
+            if case.limits_only {
+                self.record_limits_only(&stored.name, case)?;
+            }
+            return Ok((stored.clone(), Change::AlreadyThere));
+        }
+        for stored in same_input.iter_mut() {
+            if let Some(answer) = &case.answer
+                && let Some(path) = stored.missing_answer.take()
+            {
+                let saved = Case {
+                    answer: Some(self.add_file(answer, &path)?),
+                    ..stored.clone()
+                };
+                // The new file is not in place before the commit, so later cases are compared with its source.
+                stored.answer = Some(answer.clone());
+                return Ok((saved, Change::Answered));
+            }
+        }
+        let change = if same_input.is_empty() {
+            Change::Added
         } else {
-            (self.add(&offer.case, &offered_as)?, Change::Added)
+            Change::Contradicts
         };
-        Ok(Merged {
-            offered_as,
-            case,
-            change,
-        })
-    }
-
-    /// The case that has all that `offer` has.
-    fn find_same(&self, offer: &Digested) -> Option<Case> {
-        let mut twins = self.own_by_input.get(&offer.input)?.iter();
-        let same = twins.find(|twin| offer.answer.is_none() || twin.answer == offer.answer)?;
-        Some(same.case.clone())
-    }
-
-    /// Gives the answer of `offer` to a case that has its input and no answer, if there is one.
-    fn give_answer(&mut self, offer: &Digested) -> Result<Option<Case>> {
-        let mut twins = self.own_by_input.get_mut(&offer.input).into_iter().flatten();
-        let Some(unanswered) = twins.find(|twin| twin.answer.is_none()) else {
-            return Ok(None);
-        };
-        let Some(answer) = &offer.case.answer else {
-            return Ok(None);
-        };
-        let place = self.own.answer_place(&unanswered.case);
-        self.writer.put(self.store.stage(answer.open()?)?, &place);
-        unanswered.answer = offer.answer;
-        unanswered.case.answer = Some(CaseFile::new(place, self.decoding));
-        Ok(Some(unanswered.case.clone()))
-    }
-
-    fn add(&mut self, case: &Case, wanted_name: &str) -> Result<Case> {
-        let input = self.stage(&case.input)?;
-        let answer = case.answer.as_ref().map(|file| self.stage(file)).transpose()?;
-        let name = self.writer.free_name(wanted_name);
-        self.writer.add(&name, input, answer, self.decoding)
-    }
-
-    fn stage(&self, file: &CaseFile) -> Result<Staged> {
-        self.store.stage(file.open()?)
+        Ok((self.add(&self.free_name(name), case)?, change))
     }
 }

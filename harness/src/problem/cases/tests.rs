@@ -1,29 +1,32 @@
+use std::path::{Component, Path};
+
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use super::layout::Files;
+use super::layout::{CaseFiles, Layout, plain_input_name};
+use super::role::answer_path;
 use super::words::{ANSWER_WORDS, INPUT_WORDS};
 use super::*;
 use crate::base::files::to_slash;
 use crate::base::testing::{seeded, text_of};
 
 fn layout(paths: &[impl AsRef<Path>]) -> Layout {
-    Layout::of(paths.iter().map(|path| path.as_ref().into()).collect())
+    Layout::of(paths.iter().map(|path| path.as_ref().into()))
 }
 
-/// "NAME: INPUTS > ANSWERS (SPARE ANSWERS)" for each case, and "? PATH" for each lookalike.
+/// Returns "NAME: INPUTS > ANSWERS" for each case, and "? PATH" for each file that is reported as unused.
 fn described(paths: &str) -> Vec<String> {
     let layout = layout(&paths.split(' ').collect::<Vec<_>>());
     let list = |paths: &[PathBuf]| paths.iter().map(|path| to_slash(path)).collect::<Vec<_>>().join(" ");
     let mut lines = Vec::new();
-    for (name, files) in &layout.named {
-        let mut line = format!("{name}: {} > {}", list(&files.inputs), list(&files.answers));
-        if !files.spare_answers.is_empty() {
-            line += &format!(" ({})", list(&files.spare_answers));
-        }
-        lines.push(line.trim_end().to_owned());
+    for (name, files) in &layout.cases {
+        lines.push(
+            format!("{name}: {} > {}", list(&files.inputs), list(&files.answers))
+                .trim_end()
+                .into(),
+        );
     }
-    lines.extend(layout.lookalikes.iter().map(|path| format!("? {}", to_slash(path))));
+    lines.extend(layout.unused.iter().map(|path| format!("? {}", to_slash(path))));
     lines
 }
 
@@ -40,11 +43,11 @@ const PLAIN: [(&str, &str, &str); 10] = [
     ("in1.in", "in1.out", "in1"),
 ];
 
-const MIRRORED: [(&str, &str, &str); 31] = [
+const OTHERS: [(&str, &str, &str); 35] = [
     ("in/sample_01", "out/sample_01", "sample_01"),
     ("in/01.in", "out/01.in", "01"),
     ("in/1", "ans/1", "1"),
-    ("in/1.out", "out/1.out", "1.out"),
+    ("in/1.out", "out/1.out", "1"),
     ("in1.txt", "ans1.txt", "1"),
     ("in_1.txt", "out_1.txt", "1"),
     ("I.1", "O.1", "1"),
@@ -71,12 +74,16 @@ const MIRRORED: [(&str, &str, &str); 31] = [
     ("in/easy/1.in", "out/easy/1.out", "in/easy/1"),
     ("log_in.inp", "log_in.out", "log_in"),
     ("样例输入1.txt", "样例输出1.txt", "样例1"),
+    ("license.in.1", "license.out.1", "license.1"),
+    ("readme_in.txt", "readme_out.txt", "readme"),
+    ("input_format.1", "output_format.1", "format.1"),
+    ("a_input0.txt", "a_output0.txt", "a_0"),
     ("entrada/a.dat", "salida/a.dat", "a"),
 ];
 
 #[test]
 fn every_layout_pairs_up() {
-    for (input, answer, name) in PLAIN.iter().chain(&MIRRORED) {
+    for (input, answer, name) in PLAIN.iter().chain(&OTHERS) {
         assert_eq!(
             described(&format!("{input} {answer}")),
             [format!("{name}: {input} > {answer}")]
@@ -85,34 +92,29 @@ fn every_layout_pairs_up() {
 }
 
 #[test]
-fn a_plain_input_finds_the_answer_that_is_saved_for_it() {
-    for (input, _, name) in PLAIN {
-        let place = layout(&[input]).named[name].answer_place().unwrap();
-        assert_eq!(layout(&[input.as_ref(), place.as_path()]).named[name].answers, [place]);
+fn the_answer_that_is_saved_for_an_input_is_found_under_the_same_name() {
+    let numbered_dat = |input: &str| input == "001.dat";
+    for (input, _, name) in PLAIN
+        .iter()
+        .chain(&OTHERS)
+        .filter(|(input, ..)| !numbered_dat(input) && !input.ends_with(".out"))
+    {
+        let answer = to_slash(&answer_path(input.as_ref()));
+        assert_eq!(
+            described(&format!("{input} {answer}")),
+            [format!("{name}: {input} > {answer}")]
+        );
     }
-}
-
-#[test]
-fn a_missing_answer_belongs_where_its_neighbours_are() {
-    for (paths, name, place) in [
-        (["in1.txt", "ans1.txt", "in2.txt"], "2", "ans2.txt"),
-        (["in/a.in", "out/a.in", "in/b.in"], "b", "out/b.in"),
-        (["in/small", "out/small", "in/big"], "big", "out/big"),
-        (["1/x.INP", "1/x.OUT", "2/x.INP"], "2/x", "2/x.OUT"),
-        (["p.in.1a", "p.out.1a", "p.in.2"], "p.2", "p.out.2"),
-        (["I.1", "O.1", "I.2"], "2", "O.2"),
-    ] {
-        assert_eq!(to_slash(&layout(&paths).named[name].answer_place().unwrap()), place);
-    }
+    assert_eq!(answer_path("three.in".as_ref()), Path::new("three.out"));
 }
 
 #[test]
 fn crowded_folders_are_sorted_out() {
-    let table: [(&str, &[&str]); 12] = [
+    let table: &[(&str, &[&str])] = &[
         ("1.in.gz 1.out.gz", &["? 1.in.gz", "? 1.out.gz"]),
-        ("in1.txt out1.txt ans1.txt", &["1: in1.txt > ans1.txt (out1.txt)"]),
-        ("1.in 1.out 1.ok", &["1: 1.in > 1.out (1.ok)"]),
-        ("1.inp 1.out 1.ans", &["1: 1.inp > 1.ans (1.out)"]),
+        ("in1.txt out1.txt ans1.txt", &["1: in1.txt > ans1.txt out1.txt"]),
+        ("1.in 1.out 1.ok", &["1: 1.in > 1.out 1.ok"]),
+        ("1.in 1.out expected/1.txt", &["1: 1.in > 1.out expected/1.txt"]),
         ("1.in 1.out 1.inp", &["1: 1.in > 1.out", "? 1.inp"]),
         (
             "1.in 1.out in1.txt out1.txt",
@@ -122,64 +124,57 @@ fn crowded_folders_are_sorted_out() {
             "a_in.inp a_in.out a_out.inp a_out.out",
             &["a_in: a_in.inp > a_in.out", "a_out: a_out.inp > a_out.out"],
         ),
-        ("in1.txt ans1.txt in.txt", &["1: in1.txt > ans1.txt", "? in.txt"]),
+        (
+            "in1.txt ans1.txt in2.txt in.txt",
+            &["1: in1.txt > ans1.txt", "2: in2.txt >", "? in.txt"],
+        ),
+        ("I.1 O.1 I.2 O.3", &["1: I.1 > O.1", "2: I.2 >", "? O.3"]),
         ("i.in o.in", &["i: i.in >", "o: o.in >"]),
         ("I/1 O/1", &["I/1: I/1 >", "O/1: O/1 >"]),
         ("a.in a.o", &["a: a.in >"]),
-        ("x_h.txt x_i.txt x_o.txt", &[]),
+        (
+            "val/1 val/1.a val/in/x.in val/out/x.out",
+            &["val/1: val/1 > val/1.a", "val/x: val/in/x.in > val/out/x.out"],
+        ),
     ];
     for (paths, expected) in table {
-        assert_eq!(described(paths), expected, "{paths}");
+        assert_eq!(described(paths), *expected, "{paths}");
     }
 }
 
 #[test]
-fn a_numbered_input_need_not_say_what_it_is() {
-    let table: [(&str, &[&str]); 12] = [
+fn a_numbered_input_needs_no_word() {
+    let table: &[(&str, &[&str])] = &[
         (
             "2.txt 2.ans stdin2 stdout2",
             &["2: 2.txt > 2.ans", "stdin2: stdin2 > stdout2"],
         ),
-        ("1.input 1.output ans1.txt", &["1: 1.input > 1.output", "? ans1.txt"]),
-        ("1.txt 1.ans", &["1: 1.txt > 1.ans"]),
         ("g/1.txt g/1.a", &["g/1: g/1.txt > g/1.a"]),
         ("test3 test3.out", &["test3: test3 > test3.out"]),
+        ("a1.txt a1.ans", &["a1: a1.txt > a1.ans"]),
         ("t1.txt t1_out.txt", &["t1: t1.txt > t1_out.txt"]),
         ("1.txt expected/1.txt", &["1: 1.txt > expected/1.txt"]),
         ("1.in 1.out 1.txt", &["1: 1.in > 1.out", "? 1.txt"]),
-        ("1.txt 1.ans 1.out", &["1: 1.txt > 1.ans (1.out)"]),
-        ("1.txt 1a.txt", &["? 1.txt"]),
-        ("notes.txt notes.out", &["notes:  > notes.out"]),
-        ("1.md 1.out", &["1:  > 1.out"]),
+        ("1.txt 1a.txt", &["? 1.txt", "? 1a.txt"]),
+        ("notes.txt notes.out", &["? notes.out"]),
+        ("1.md 1.out", &["? 1.out"]),
     ];
     for (paths, expected) in table {
-        assert_eq!(described(paths), expected, "{paths}");
+        assert_eq!(described(paths), *expected, "{paths}");
     }
 }
 
 #[test]
-fn near_misses_are_told_from_other_files() {
-    for path in [
-        "input.txt",
-        "1.input",
-        "in1.txt",
-        "sample_output_1.txt",
-        "1.txt",
-        "in/a.dat",
-        "inputs/big",
-        "a.in.1",
-        "I.1",
-        "test3.txt",
-        "1.in ",
-    ] {
-        assert_eq!(layout(&[path]).lookalikes, [PathBuf::from(path)]);
+fn half_of_a_case_is_reported_and_other_files_are_not() {
+    let halves = "input.txt 1.input in1.txt sample_output_1.txt 1.txt in/a.dat inputs/big a.in.1 I.1 test3.txt \
+                  license.out.2 makefile.in.1 paint.in.c tests.zip";
+    for path in halves.split(' ').chain(["1.in "]) {
+        assert_eq!(layout(&[path]).unused, [PathBuf::from(path)]);
     }
     for paths in [
         "README.md problem.toml LICENSE.txt 1.in~ 1.desc libm.a",
         "input_validator.cpp output_validator.cpp",
-        "input_validators/run output_validators/run",
         "statement/input.tex statement/output.tex",
-        "in/README out/README",
     ] {
         assert_eq!(described(paths), [""; 0], "{paths}");
     }
@@ -206,7 +201,8 @@ proptest! {
     #[test]
     fn any_spelling_pairs_in_any_place(
         frame in select(FRAMES),
-        input_word in select(INPUT_WORDS),
+        // As an extension, `dat` does not say which side a file is.
+        input_word in select(INPUT_WORDS).prop_filter("not dat", |word| *word != "dat"),
         answer_word in select(ANSWER_WORDS),
         is_upper: bool,
     ) {
@@ -216,53 +212,56 @@ proptest! {
         };
         let mut paths = vec![path(input_word, 1), path(answer_word, 1), path(input_word, 2)];
         let before = layout(&paths);
-        let cases: Vec<&Files> = before.named.values().collect();
+        let mut cases: Vec<&CaseFiles> = before.cases.values().collect();
+cases.sort_by_key(|files| &files.inputs);
         prop_assert_eq!(cases.len(), 2);
         prop_assert_eq!(cases[0].all().collect::<Vec<_>>(), [&paths[0], &paths[1]]);
         prop_assert_eq!(cases[1].all().collect::<Vec<_>>(), [&paths[2]]);
 
-        // The answer that is saved for the second is found, and no name changes.
-        paths.push(cases[1].answer_place().unwrap());
+        // The answer that is saved for the second case is found, and no name changes.
+        paths.push(answer_path(&paths[2]));
         let after = layout(&paths);
-        prop_assert!(after.named.keys().eq(before.named.keys()));
-        prop_assert!(after.named.values().all(Files::is_whole));
+        prop_assert!(after.cases.keys().eq(before.cases.keys()));
+        prop_assert!(after.cases.values().all(|files| files.answers.len() == 1));
     }
 
     #[test]
-    fn plain_pairs_stay_and_no_file_plays_twice(paths in any_paths()) {
+    fn each_file_with_a_word_is_judged_or_reported_exactly_once(paths in any_paths()) {
         let found = layout(&paths);
-        let mut plain = Layout::default();
-        for path in &paths {
-            if let Some((name, side)) = words::plain_role(path) {
-let files = plain.named.entry(name).or_default();
-if side == words::Side::Input { &mut files.inputs } else { &mut files.answers }.push(path.clone());
-}
-        }
-        for (name, files) in plain.named.iter().filter(|(_, files)| files.is_whole()) {
-            let kept = &found.named[name];
-            let set = |paths: &[PathBuf]| paths.iter().cloned().collect::<HashSet<_>>();
-            prop_assert_eq!(set(&kept.inputs), set(&files.inputs));
-            prop_assert_eq!(set(&kept.answers), set(&files.answers));
-        }
-        // Several inputs or answers can be an error, and the rule must never be its cause.
-        for (name, files) in &found.named {
-            let by_name = plain.named.get(name);
-            prop_assert!(files.inputs.len() <= by_name.map_or(0, |files| files.inputs.len()).max(1));
-            prop_assert!(files.answers.len() <= by_name.map_or(0, |files| files.answers.len()).max(1));
-        }
         let mut seen = HashSet::new();
-        for path in found.named.values().flat_map(Files::all).chain(&found.lookalikes) {
+        for path in found.cases.values().flat_map(CaseFiles::all).chain(&found.unused) {
             prop_assert!(seen.insert(path), "{path:?}");
         }
-        prop_assert!(plain.named.values().flat_map(Files::all).all(|path| seen.contains(path)));
-
+        for path in paths.iter().filter(|path| files::extension(path) != "ini" && !words::find_words(&to_slash(path)).is_empty()) {
+            prop_assert!(seen.contains(path), "{path:?}");
+        }
         let reversed: Vec<_> = paths.iter().rev().collect();
-        prop_assert_eq!(layout(&reversed), found);
+        prop_assert_eq!(&layout(&reversed), &found);
+    }
+
+    #[test]
+    fn a_plain_pair_is_a_case_whatever_lies_beside_it(mut paths in any_paths()) {
+        paths.retain(|path| !["1.in", "1.out"].map(Path::new).contains(&path.as_path()));
+        paths.extend(["1.in".into(), "1.out".into()]);
+        let case = &layout(&paths).cases["1"];
+        prop_assert!(case.inputs.contains(&"1.in".into()) && case.answers.contains(&"1.out".into()));
+    }
+
+    #[test]
+    fn a_sanitized_name_stays_inside_and_is_read_back(name in text_of(PIECES_OF_NAMES, 8)) {
+        let name = names::sanitize(str::from_utf8(&name).unwrap());
+        let file = PathBuf::from(format!("{name}.in"));
+        prop_assert!(names::validate(&name).is_ok());
+        prop_assert!(file.components().all(|part| matches!(part, Component::Normal(it) if !files::is_hidden(it.as_ref()))));
+        prop_assert_eq!(plain_input_name(&file), Some(name));
     }
 }
+
+#[rustfmt::skip]
+const PIECES_OF_NAMES: &[&[u8]] = &[b"a", b"in", b"nul", b".", b"..", b"/", b"\\", b"C:", b" ", b"\n", b"\0", "骑".as_bytes()];
 
 #[test]
 fn order_is_natural() {
     let names = "0 1 02 3 10 99999999999999999999999 a/2 a/10 a-1 B c9x c10";
-    assert!(names.split(' ').is_sorted_by_key(super::natural_key));
+    assert!(names.split(' ').is_sorted_by_key(names::natural_order));
 }

@@ -1,15 +1,44 @@
 //! Changes that know nothing of the format. A validator or a shape turns most of them down.
 
+use std::iter;
 use std::ops::Range;
 
 use anyhow::Result;
 
 use super::candidates::Candidates;
 
+/// How many numbers of the first line are tried as the number of rows.
+const MAX_COUNTS: usize = 4;
+
 pub fn remove_lines(candidates: &mut Candidates) -> Result<()> {
     let text = candidates.best.clone();
     let mut lines: Vec<&str> = text.split_inclusive('\n').collect();
-    candidates.thin_out(&mut lines, |lines| lines.concat())
+    candidates.thin_out(&mut lines, |lines| lines.concat())?;
+
+    // Any number on the first line may count the rows, and must then go down with them.
+    for index in 0..MAX_COUNTS {
+        let text = candidates.best.clone();
+        let (header, body) = text.split_at(text.find('\n').map_or(0, |end| end + 1));
+        let Some((span, count)) = counts_in(header).nth(index) else {
+            break;
+        };
+        let mut rows: Vec<&str> = body.split_inclusive('\n').collect();
+        let original = rows.len();
+        candidates.thin_out(&mut rows, |rows| {
+            with_count(header, &span, count.saturating_sub(original - rows.len())) + &rows.concat()
+        })?;
+    }
+    Ok(())
+}
+
+/// The tokens that could be a number of rows or values, each with its place.
+fn counts_in(text: &str) -> impl Iterator<Item = (Range<usize>, usize)> {
+    let spans = iter::successors(next_token(text, 0), |span| next_token(text, span.end));
+    spans.filter_map(|span| Some((span.clone(), text[span].parse().ok()?)))
+}
+
+fn with_count(text: &str, span: &Range<usize>, count: usize) -> String {
+    format!("{}{count}{}", &text[..span.start], &text[span.end..])
 }
 
 pub fn remove_tokens(candidates: &mut Candidates) -> Result<()> {
@@ -22,7 +51,16 @@ pub fn remove_tokens(candidates: &mut Candidates) -> Result<()> {
         let lines: Vec<&str> = text.split_inclusive('\n').collect();
         let (before, after) = (lines[..position].concat(), lines[position + 1..].concat());
         let mut tokens: Vec<&str> = lines[position].split_ascii_whitespace().collect();
-        candidates.thin_out(&mut tokens, |tokens| format!("{before}{}\n{after}", tokens.join(" ")))?;
+        let write = |before: &str, tokens: &[&str]| format!("{before}{}\n{after}", tokens.join(" "));
+        // If an earlier number equals the length of the line, it is probably its count.
+        if let Some((span, _)) = counts_in(&before).filter(|(_, count)| *count == tokens.len()).last() {
+            candidates.thin_out(&mut tokens, |tokens| {
+                write(&with_count(&before, &span, tokens.len()), tokens)
+            })?;
+        }
+        if candidates.best == text {
+            candidates.thin_out(&mut tokens, |tokens| write(&before, tokens))?;
+        }
     }
     Ok(())
 }

@@ -1,12 +1,9 @@
-mod kinds;
-
 use std::collections::HashSet;
 
 use anyhow::Result;
 use proptest::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
-use self::kinds::KINDS;
 use super::*;
 use crate::base::testing::{seeded, text_of};
 
@@ -69,10 +66,6 @@ fn has_77(input: &str) -> bool {
     input.split_whitespace().any(|token| token == "77")
 }
 
-fn guess(inputs: &[impl AsRef<str>]) -> Option<Shape> {
-    Shape::guess(&Vec::from_iter(inputs.iter().map(|it| Example::new(it.as_ref(), None))))
-}
-
 #[rustfmt::skip]
 const PIECES_OF_SHAPES: &[&[u8]] = &[
     b"n = 0..3; ", b"m = 1..n", b"; ", b", ", b"a[n] = ", b"i", b"n", b"1", b"9e37", b"..", b"-", b"^", b"/", b"*", b"(", b")",
@@ -100,19 +93,6 @@ proptest! {
             }
         }
     }
-
-    #[test]
-    fn by_a_guess_every_input_that_is_tried_is_valid(seed: u32, is_counted: bool, size in prop::option::of(6..13usize)) {
-        for kind in KINDS {
-            let inputs = Vec::from_iter((0..30).map(|offset| kind.input(u64::from(seed) + offset, is_counted, size)));
-            let shape = guess(&inputs).unwrap();
-            let mut oracle = careless(by_chance);
-            shrink(&inputs[0], Validity::Shape(&shape), &mut oracle).unwrap();
-            for asked in oracle.asked.iter().chain([&generated(&shape, seed.into())]) {
-                prop_assert!(kind.accepts(asked, is_counted).is_some(), "{}, by {shape}:\n{asked}", kind.name);
-            }
-        }
-    }
 }
 
 proptest! {
@@ -132,14 +112,9 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 40, ..seeded() })]
 
     #[test]
-    fn any_text_shrinks_to_one_that_still_fails(input in text_of(PIECES_OF_INPUTS, 14), has_validator: bool) {
+    fn any_text_shrinks_to_one_that_still_fails(input in text_of(PIECES_OF_INPUTS, 14)) {
         let input = String::from_utf8(input).unwrap() + " 77\n";
-        let shape = guess(&[&input]);
-        let validity = match &shape {
-            Some(shape) if !has_validator => Validity::Shape(shape),
-            guide => Validity::Validator(guide.as_ref()),
-        };
-        let smaller = shrink(&input, validity, &mut careless(has_77)).unwrap();
+        let smaller = shrink(&input, Validity::Validator(None), &mut careless(has_77)).unwrap();
         prop_assert!(has_77(&smaller) && smaller.len() <= input.len());
     }
 }
@@ -334,35 +309,6 @@ fn a_shape_shrinks_to_the_least_that_fails() {
     ] {
         let smallest = shrink(input, Validity::Shape(&shape(text)), &mut careless(has_77)).unwrap();
         assert_eq!(smallest, expected, "{text}");
-    }
-}
-
-#[test]
-fn by_a_guess_each_kind_becomes_small() {
-    for kind in KINDS {
-        for is_counted in [false, true] {
-            let inputs: Vec<String> = (0..30).map(|seed| kind.input(seed, is_counted, Some(12))).collect();
-            let shape = guess(&inputs).unwrap();
-            let smallest = shrink(&inputs[0], Validity::Shape(&shape), &mut careless(|_: &str| true)).unwrap();
-            assert!(smallest.split_whitespace().count() <= 10, "{shape}:\n{smallest}");
-        }
-    }
-}
-
-#[test]
-fn a_guess_reads_as_a_user_would_write_it() {
-    for (inputs, expected) in [
-        (
-            &["a1 h8\ne2 b4\nc3 c5\n", "h7 a1\nd2 g3\nb6 e8\nf1 f2\n"][..],
-            "tests until end; s = [a-h][1-7], t = [a-h][1-8]",
-        ),
-        (&["2\n3\n5 100 5\n2\n9 8\n"], "tests 1..2; n = 2..3; a[n] = 5..100"),
-        (&["4\n1011\n", "6\n110101\n"], "n = 1..6; m = [01]{n}"),
-        (&["5\n1 2\n3 2\n4 1\n3 5\n"], "n = 2..5; tree n"),
-        (&["3 5 5 77\n", "4 9 8 7 6\n"], "n = 1..4, a[n] = 5..77"),
-        (&["3\nADD 5\nPOP\nADD 0\n"], "tests 1..3; \"ADD\", x = 0..5 or \"POP\""),
-    ] {
-        assert_eq!(guess(inputs).unwrap().to_string(), expected);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Appends the libraries that a program uses as modules, and points every path at their new places.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 
@@ -9,7 +9,7 @@ use super::prune::prune;
 use super::relocate::{Home, Relocation, Target};
 use super::tokens::tokens;
 use super::{Features, crate_names, join_modules, relocate};
-use crate::base::{Size, files};
+use crate::base::Size;
 use crate::source::{Bundler, enclose};
 
 /// Of one crate, by the names that its code has for them.
@@ -46,8 +46,8 @@ struct Modules {
 
 pub struct Appended {
     pub code: Vec<u8>,
-    /// The whole text, if `code` has lost the modules that seemed unused.
-    pub unpruned: Option<Vec<u8>>,
+    /// Whether `code` has lost the modules that seemed unused.
+    pub is_pruned: bool,
 }
 
 /// `code` is the program with its modules. If the result would not fit in `room`, its libraries are pruned.
@@ -66,7 +66,7 @@ pub fn append_libraries(
     if modules.all.is_empty() {
         return Ok(Appended {
             code: program,
-            unpruned: None,
+            is_pruned: false,
         });
     }
 
@@ -93,25 +93,14 @@ pub fn append_libraries(
     if whole.len() as u64 <= room.0 {
         return Ok(Appended {
             code: whole,
-            unpruned: None,
+            is_pruned: false,
         });
     }
     let pruned = prune(&inside, &program);
-    bundler
-        .parts
-        .retain(|part| part.library.is_none() || !pruned.modules.contains(module_of(&part.path)));
     Ok(Appended {
-        code: bundle(&pruned.code),
-        unpruned: Some(whole),
+        code: bundle(&pruned),
+        is_pruned: true,
     })
-}
-
-/// The name of the module that a file usually holds.
-fn module_of(path: &Path) -> &str {
-    match files::name(path) {
-        "mod.rs" => files::name(files::folder_of(path)),
-        name => name.trim_end_matches(".rs"),
-    }
 }
 
 /// The libraries that the program names, and those that they name.
@@ -124,11 +113,7 @@ fn gather(bundler: &mut Bundler, of_program: &Dependencies, libraries: &[Library
             continue;
         }
         let library = &libraries[index];
-        let earlier_parts = bundler.parts.len();
         let code = join_modules(bundler, &library.root, Some(&library.features))?;
-        for part in &mut bundler.parts[earlier_parts..] {
-            part.library = Some(name.clone());
-        }
         // A macro may name a crate that only its caller depends on.
         let mut uses = of_program.clone();
         uses.extend(library.dependencies.clone());

@@ -17,12 +17,6 @@ const DEFINING: [&str; 8] = ["fn", "struct", "enum", "union", "trait", "type", "
 /// A word that every program has.
 const ALWAYS: &str = "*";
 
-pub struct Pruned {
-    pub code: Vec<u8>,
-    /// The names that no module has any longer.
-    pub modules: HashSet<String>,
-}
-
 /// A module without the pieces in it, or a `pub use`.
 #[derive(Default)]
 struct Piece<'a> {
@@ -47,7 +41,7 @@ struct Outline<'a> {
 }
 
 /// `libraries` is a series of modules.
-pub fn prune(libraries: &[u8], program: &[u8]) -> Pruned {
+pub fn prune(libraries: &[u8], program: &[u8]) -> Vec<u8> {
     let tokens = tokens(libraries);
     let mut outline = Outline::default();
     outline.pieces.push(Piece::default());
@@ -57,20 +51,12 @@ pub fn prune(libraries: &[u8], program: &[u8]) -> Pruned {
     let kept = outline.kept(words(&super::tokens(program)));
 
     let mut edited = Edited::new(libraries);
-    let mut modules = HashSet::new();
     for (index, piece) in outline.pieces.iter().enumerate() {
         if !kept.contains(&index) {
             edited.close_up(piece.range.clone());
-            modules.extend(piece.module.map(String::from));
         }
     }
-    for name in kept.iter().filter_map(|&index| outline.pieces[index].module) {
-        modules.remove(name);
-    }
-    Pruned {
-        code: edited.finish(),
-        modules,
-    }
+    edited.finish()
 }
 
 /// With those in format strings, as in `"{MOD}"`.

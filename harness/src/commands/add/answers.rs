@@ -1,0 +1,129 @@
+//! Takes answers from a solution that the user trusts.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+use crate::base::{NoteKind, Size, text};
+use crate::commands::Status;
+use crate::commands::flags::ProblemFlags;
+use crate::commands::session::Session;
+use crate::compile::{Program, Purpose};
+use crate::problem::Case;
+use crate::problem::cases::{TemporaryCase, TemporaryCases, Writer};
+use crate::process::Runner;
+use crate::report::{self, Console};
+use crate::settings::Limits;
+use crate::verdict::Call;
+use crate::verdict::pool::Pool;
+
+pub struct Answerer<'a> {
+    session: &'a Session<'a>,
+    program: Program,
+    limits: Limits,
+}
+
+impl<'a> Answerer<'a> {
+    /// Without a `source`, it uses the problem's reference, which gets the same higher limits as in a stress test.
+    pub fn build(session: &'a Session, source: Option<&Path>) -> Result<Self> {
+        let settings = &session.problem.settings;
+        ensure!(
+            settings.interactor.is_none(),
+            "an interactive problem has no answers for --answer-with to write"
+        );
+        let limits = if source.is_some() {
+            settings.limits()
+        } else {
+            settings.limits().for_reference()
+        };
+        let source = source.or(settings.reference.as_deref());
+        let source = source.context("--missing needs --answer-with SOLUTION, or a `reference` in problem.toml")?;
+        let program = session.build_tool("solution", source, Purpose::Reference, limits)?;
+        Ok(Self {
+            session,
+            program,
+            limits,
+        })
+    }
+
+    /// Writes the case's answer, or returns the reason why the solution gave none.
+    pub fn answer(&self, runner: &Runner, case: &mut TemporaryCase) -> Result<Option<String>> {
+        let name = text::path(&self.program.source);
+        let answer = case.add_answer();
+        let call = Call {
+            program: &self.program,
+            args: &[],
+            limits: self.limits,
+        };
+        let named_files = self.session.problem.settings.named_files();
+        if let Some(failure) = call.capture_answer(runner, &named_files, &case.input, &answer.path)? {
+            return Ok(Some(format!("{name} gave no answer: {}", failure.text)));
+        }
+        if answer.size() == Size(0) {
+            self.session
+                .notes
+                .warn(format!("{name} printed nothing, so the answer is empty"));
+        }
+        Ok(None)
+    }
+
+    /// Answers every case that lacks an answer. A failure on one case does not stop the others.
+    pub fn answer_missing(&self, flags: &ProblemFlags) -> Result<Status> {
+        let problem = self.session.problem;
+        // The lock is held throughout, so that no other harness replaces an input before its answer is saved.
+        let mut writer = Writer::open(problem)?;
+        let cases = problem.cases()?;
+        // Advice on missing answers would be out of date by the time that it is printed.
+        self.session
+            .notes
+            .extend(cases.notes.into_iter().filter(|note| note.kind == NoteKind::Warning));
+        let unanswered: Vec<Case> = cases
+            .list
+            .into_iter()
+            .filter(|case| case.missing_answer.is_some() && !case.limits_only)
+            .collect();
+        if unanswered.is_empty() {
+            Console::Stdout.print("Every case has its answer already")?;
+        }
+        let temporary = TemporaryCases::new(problem.settings.decoding())?;
+        let answer_one = |runner: &Runner, index: usize| {
+            let mut copy = temporary.copy_of(&unanswered[index])?;
+            let failure = self.answer(runner, &mut copy)?;
+            Ok((&unanswered[index], failure.map_or(Ok(copy), Err)))
+        };
+        let mut status = Status::Passed;
+        let pool = Pool::of(flags.jobs_for(unanswered.len()));
+        pool.in_order(
+            self.session.runner,
+            unanswered.len(),
+            answer_one,
+            |(stored, answered)| {
+                match answered {
+                    Ok(copy) => save_answer(&mut writer, stored, &copy)?,
+                    Err(failure) => {
+                        report::error(&anyhow!("on {}, {failure}", text::path(&stored.input.path)));
+                        status = Status::Unjudged;
+                    }
+                }
+                Ok(ControlFlow::Continue(()))
+            },
+        )?;
+        Ok(status)
+    }
+}
+
+fn save_answer(writer: &mut Writer, stored: &Case, answered: &Case) -> Result<()> {
+    if let (Some(path), Some(answer)) = (&stored.missing_answer, &answered.answer) {
+        // The lock does not stop an editor.
+        let input = text::path(&stored.input.path);
+        ensure!(
+            stored.input.digest()? == answered.input.digest()?,
+            "{input} changed meanwhile, so its answer was not saved"
+        );
+        writer.add_file(answer, path)?;
+        writer.commit()?;
+        report::done("Saved", text::path(path))?;
+    }
+    Ok(())
+}

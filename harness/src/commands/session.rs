@@ -1,0 +1,170 @@
+//! Building and judging, with the progress and the report that the user sees.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+
+use crate::base::{Notes, files, text};
+use crate::compile::{Build, Builder, Options, Program, Purpose};
+use crate::problem::{Cases, Problem};
+use crate::process::Runner;
+use crate::report::{self, Console, Progress, Report, Rerun, build_log};
+use crate::settings::Limits;
+use crate::verdict::{self, CaseResult, DETAILED, Evaluator, Keep, Run, Severity, Verdict};
+
+/// What a command needs to work on one problem.
+pub struct Session<'a> {
+    pub problem: &'a Problem,
+    pub builder: Builder<'a>,
+    pub runner: &'a Runner,
+    pub notes: &'a Notes,
+    /// Where the report goes.
+    pub console: Console,
+    pub rerun: Rerun,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(problem: &'a Problem, runner: &'a Runner, notes: &'a Notes) -> Self {
+        let builder = Builder {
+            settings: &problem.settings,
+            runner,
+            notes,
+            watchlist: Arc::default(),
+            rebuilds: false,
+            tell: report::status,
+        };
+        Self {
+            problem,
+            builder,
+            runner,
+            notes,
+            console: Console::Stdout,
+            rerun: Rerun::default(),
+        }
+    }
+
+    /// Returns the problem's cases, and passes on their notes.
+    pub fn cases(&self) -> Result<Cases> {
+        let cases = self.problem.cases()?;
+        self.notes.extend(cases.notes.clone());
+        Ok(cases)
+    }
+
+    pub fn build(&self, source: &Path, options: Options) -> Result<Build> {
+        self.with_spinner(source, || self.builder.build(source, options))
+    }
+
+    pub fn with_spinner(&self, source: &Path, build: impl FnOnce() -> Result<Build>) -> Result<Build> {
+        report::warnings(self.notes);
+        let spinner = Progress::spinner(&format!("building {}", files::name(source)));
+        let build = build();
+        drop(spinner);
+        report::warnings(self.notes);
+        build
+    }
+
+    /// Builds a program that is not being judged, so a compile error in it is an error and not a verdict.
+    pub fn build_tool(&self, role: &str, source: &Path, purpose: Purpose, limits: Limits) -> Result<Program> {
+        let Build { program, log, .. } = self.build(source, Options::plain(purpose, limits))?;
+        program.with_context(|| {
+            format!(
+                "the {role} {} did not build\n{}",
+                text::path(source),
+                text::excerpt(log)
+            )
+        })
+    }
+
+    /// Builds the solution for a command that prints no report. After a compile error, prints it and returns None.
+    pub fn build_solution(&self, source: &Path, options: Options) -> Result<Option<Program>> {
+        let build = self.build(source, options)?;
+        self.console.print_lines(build_log::summary(&build, self.console))?;
+        if build.program.is_none() {
+            self.console.print(report::did_not_build(source))?;
+        }
+        Ok(build.program)
+    }
+
+    /// Builds the problem's checker and interactor, if it has any.
+    pub fn evaluator(&self, debug: bool, jobs: usize) -> Result<Evaluator<'a>> {
+        let build = |role: &str, source: &Path, limits| self.build_tool(role, source, Purpose::Tool, limits);
+        Ok(Evaluator {
+            jobs,
+            keep: if self.console.is_terminal() {
+                Keep::SmallestFailures
+            } else {
+                Keep::FirstFailures
+            },
+            ..Evaluator::new(&self.problem.settings, debug, build)?
+        })
+    }
+
+    /// Builds and judges a solution. The caller finishes the report, so that it can still add notes.
+    pub fn judge<'c>(&self, solution: &Path, cases: &'c Cases, evaluator: &Evaluator) -> Result<(Run, Report<'c>)> {
+        self.judge_build(solution, cases, evaluator, Purpose::Solution, |options| {
+            self.builder.build(solution, options)
+        })
+    }
+
+    /// Like `judge`, for the program that `build` makes from the solution.
+    pub fn judge_build<'c>(
+        &self,
+        solution: &Path,
+        cases: &'c Cases,
+        evaluator: &Evaluator,
+        purpose: Purpose,
+        build: impl FnOnce(Options) -> Result<Build>,
+    ) -> Result<(Run, Report<'c>)> {
+        let toolchain = self.builder.judges_toolchain(solution, purpose)?;
+        let mut report = Report::start(self.console, solution, toolchain, evaluator, cases, self.rerun.clone())?;
+        let build = self.with_spinner(solution, || build(evaluator.options(purpose)))?;
+        report.built(&build)?;
+        let results = match &build.program {
+            Some(program) => self.run_cases(program, cases, evaluator, &mut report)?,
+            None => Vec::new(),
+        };
+        report::warnings(self.notes);
+        let run = Run::new(solution, Some(&build), cases, results);
+        if run.verdict == Verdict::NoAnswer && run.count(Verdict::Accepted) == run.cases.len() {
+            self.notes
+                .advise("only the limits were tested, since no case that ran has an answer");
+        }
+        Ok((run, report))
+    }
+
+    fn run_cases(
+        &self,
+        program: &Program,
+        cases: &Cases,
+        evaluator: &Evaluator,
+        report: &mut Report,
+    ) -> Result<Vec<CaseResult>> {
+        let Self { runner, notes, .. } = *self;
+        let progress = Progress::bar("judging", cases.list.len());
+        // A verbose report prints each case at once, so its failing test must be found at once too.
+        let is_verbose = evaluator.keep == Keep::Everything;
+        let mut failures = 0;
+        let mut results = evaluator.all_cases(runner, program, &cases.list, notes, |case, result| {
+            if result.verdict.severity() >= Severity::Fault {
+                failures += 1;
+            }
+            if is_verbose && failures <= DETAILED {
+                evaluator.find_failing_test(runner, program, case, result, notes);
+            }
+            progress.advance();
+            report.case(result)?;
+            if evaluator.fail_fast && failures > 0 {
+                return Ok(ControlFlow::Break(()));
+            }
+            Ok(ControlFlow::Continue(()))
+        })?;
+        if !is_verbose {
+            for index in verdict::smallest_failures(&results) {
+                evaluator.find_failing_test(runner, program, &cases.list[index], &mut results[index], notes);
+            }
+        }
+        Ok(results)
+    }
+}

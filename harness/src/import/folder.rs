@@ -1,0 +1,115 @@
+//! Reads a folder or a zip as `--cases` would, so that a contest package yields its real tests and limits.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use toml::Table;
+
+use super::{Import, archive};
+use crate::base::files::cannot;
+use crate::base::{Decoding, files, text};
+use crate::problem::cases::find;
+use crate::problem::{Location, Problem, package};
+use crate::process::Scratch;
+use crate::settings::{Layer, Origin};
+
+/// The keys that change verdicts and are not imported, with the words for them.
+const NOT_IMPORTED: [(&str, &str); 7] = [
+    ("checker", "checker"),
+    ("interactor", "interactor"),
+    ("grader", "grader"),
+    ("validator", "input validator"),
+    ("tolerance", "tolerance"),
+    ("match", "rules for matching"),
+    ("ignore-case", "rule for letter case"),
+];
+
+pub fn read_zip(path: &Path, decoding: Decoding) -> Result<Import> {
+    let unpacked = Scratch::new()?;
+    archive::unpack(path, unpacked.path()).with_context(cannot("import", path))?;
+    // Messages should name the file in the archive, not its temporary copy.
+    let rename = |message: &str| message.replace(&text::path(unpacked.path()), &text::path(path));
+    let mut import = read(unpacked.path(), decoding).map_err(|error| anyhow!(rename(&format!("{error:#}"))))?;
+    for note in &mut import.notes {
+        note.text = rename(&note.text);
+    }
+    import.files = Some(unpacked);
+    Ok(import)
+}
+
+pub fn read(folder: &Path, decoding: Decoding) -> Result<Import> {
+    let folder = without_wrappers(folder)?;
+    let flags = Layer::new(
+        Origin::Flags,
+        &Table::from_iter([("raw".into(), (decoding == Decoding::Raw).into())]),
+    )?;
+    let mut location = Location::of_folder(folder.clone());
+    if !package::is_root(&folder) {
+        location = location.with_cases(&folder);
+    }
+    let problem = Problem::open(location, Some(flags))?;
+    let mut cases = problem.cases_if_any()?;
+    cases.list.retain(|case| !case.options.is_missing);
+    let warnings: Vec<&str> = cases.notes.iter().map(|note| note.text.as_str()).collect();
+    ensure!(
+        !cases.list.is_empty(),
+        "no cases in {}\n{}",
+        text::path(&folder),
+        text::excerpt(warnings.join("\n"))
+    );
+
+    let mut table = problem.settings.table.clone();
+    table.retain(|key, _| matches!(problem.settings.origin_of(&[key]), Origin::Package | Origin::Problem(_)));
+    let left_out = NOT_IMPORTED.iter().filter(|(key, _)| table.contains_key(*key));
+    let left_out: Vec<&str> = left_out.map(|(_, words)| *words).collect();
+    let mut import = Import {
+        cases: cases.list,
+        keys: table.try_into()?,
+        notes: [problem.notes, cases.notes].concat(),
+        ..Import::default()
+    };
+    if !left_out.is_empty() {
+        import.warn(format!(
+            "not imported: its {}\nto judge with those, give its folder to --cases",
+            left_out.join(", ")
+        ));
+    }
+    Ok(import)
+}
+
+/// A download wraps its cases in a folder or two. Returns the package in it, or the innermost folder with every case.
+fn without_wrappers(folder: &Path) -> Result<PathBuf> {
+    if package::is_root(folder) {
+        return Ok(folder.into());
+    }
+    let layout = find::scan(folder, |_| true)?;
+    let names = layout
+        .cases
+        .keys()
+        .map(Path::new)
+        .chain(layout.unused.iter().map(PathBuf::as_path));
+    let subfolders: BTreeSet<&Path> = names.map(files::folder_of).collect();
+    let with_parents: BTreeSet<&Path> = subfolders.iter().flat_map(|subfolder| subfolder.ancestors()).collect();
+    let holds_all = |parent: &&Path| folder.join(parent).is_dir() && subfolders.iter().all(|it| it.starts_with(parent));
+    let packages = with_parents
+        .iter()
+        .filter(|parent| package::is_root(&folder.join(parent)));
+    let inner = match packages.clone().next() {
+        Some(package) => {
+            let list: Vec<String> = packages.map(|package| text::path(folder.join(package))).collect();
+            ensure!(
+                holds_all(package),
+                "{} holds the cases of several problems; import the folder of one package\n{}",
+                text::path(folder),
+                text::excerpt(list.join("\n"))
+            );
+            Some(*package)
+        }
+        None => with_parents.iter().copied().rfind(holds_all),
+    };
+    Ok(folder
+        .components()
+        .chain(inner.into_iter().flat_map(Path::components))
+        .collect())
+}

@@ -1,0 +1,174 @@
+//! Creates a new problem, and finds the templates for its programs.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+
+use super::{CASES, Location, SOLUTION, search};
+use crate::base::{files, text};
+use crate::settings::{Language, Languages, layer};
+use crate::{process, source};
+
+const SETTINGS: &str = r#"# Remove the # from a line to use it. Paths are relative to this file.
+# time-limit = "2s"
+# memory-limit = "256M"
+# tolerance = 1e-6
+# checker = "../checker.cpp"
+# shape = "tests 1..100; n = 1..2e5; a[n] = 1..1e9; sum n <= 2e5"
+# generator = "../generator.py"
+# reference = "../brute.py"
+"#;
+
+/// The built-in templates, by the name of the file that each becomes.
+const TEMPLATES: [(&str, &str); 15] = [
+    ("main.rs", include_str!("templates/rust.txt")),
+    ("main.c", include_str!("templates/c.txt")),
+    ("main.cpp", include_str!("templates/cpp.txt")),
+    ("main.py", include_str!("templates/python.txt")),
+    ("Main.java", include_str!("templates/java.txt")),
+    ("main.go", include_str!("templates/go.txt")),
+    ("main.js", include_str!("templates/javascript.txt")),
+    ("reference.py", include_str!("templates/reference.py")),
+    ("generator.py", include_str!("templates/generator.py")),
+    ("checker.py", include_str!("templates/checker.py")),
+    ("interactor.py", include_str!("templates/interactor.py")),
+    ("reference.cpp", include_str!("templates/reference.cpp")),
+    ("generator.cpp", include_str!("templates/generator.cpp")),
+    ("checker.cpp", include_str!("templates/checker.cpp")),
+    ("interactor.cpp", include_str!("templates/interactor.cpp")),
+];
+
+/// The text that a new solution, reference, generator, checker or interactor starts with.
+pub struct Template {
+    pub name: PathBuf,
+    pub code: Vec<u8>,
+}
+
+impl Template {
+    /// Returns the user's template, or else the built-in one. `role` is `main` for a solution.
+    pub fn find(role: &str, language: &Language) -> Result<Self> {
+        let own = Self::users_path(role, language);
+        if own.is_file() {
+            return Ok(Self {
+                name: files::name(&own).into(),
+                code: source::read(&own)?,
+            });
+        }
+        match TEMPLATES
+            .iter()
+            .find(|(name, _)| is_template_for(name.as_ref(), role, language))
+        {
+            Some(&(name, code)) => Ok(Self {
+                name: name.into(),
+                code: code.into(),
+            }),
+            None => bail!(
+                "there is no `{role}` template for {}\nuse another language, or save one as {}",
+                language.name,
+                text::path(own)
+            ),
+        }
+    }
+
+    /// Where the user's template is, or would be.
+    pub fn users_path(role: &str, language: &Language) -> PathBuf {
+        let folder = layer::user_folder().unwrap_or_default().join("templates");
+        let found = files::list(&folder)
+            .into_iter()
+            .find(|path| is_template_for(path, role, language));
+        found.unwrap_or_else(|| folder.join(language.file_name(role)))
+    }
+}
+
+fn is_template_for(path: &Path, role: &str, language: &Language) -> bool {
+    search::stem(path).eq_ignore_ascii_case(role) && language.has_extension_of(path)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// `NAME/solution/main.EXT` and `NAME/cases/`.
+    Folder,
+    /// `NAME.EXT` and `NAME.cases/`.
+    Flat,
+}
+
+impl Form {
+    pub fn location(self, name: &Path) -> Location {
+        match self {
+            Self::Folder => Location::of_folder(name.into()),
+            Self::Flat => Location::flat(name.with_added_extension(CASES)),
+        }
+    }
+}
+
+/// A problem that is not written yet, and whose files are known to be free.
+pub struct NewProblem {
+    pub location: Location,
+    pub solution: PathBuf,
+    pub settings_file: PathBuf,
+    code: Vec<u8>,
+}
+
+impl NewProblem {
+    pub fn plan(name: &Path, form: Form, language: &Language, languages: &Languages) -> Result<Self> {
+        let template = Template::find("main", language)?;
+        let location = form.location(name);
+        let settings_file = layer::problem_file(&location.cases_folder);
+        let (solution, mut existing) = match form {
+            Form::Folder => {
+                ensure!(
+                    !name.ends_with(CASES),
+                    "a problem called `{CASES}` would be taken for the cases of the folder above it"
+                );
+                (
+                    name.join(SOLUTION).join(&template.name),
+                    files::list(&name.join(SOLUTION)),
+                )
+            }
+            Form::Flat => {
+                ensure!(name.file_name().is_some(), "{} cannot name a problem", text::path(name));
+                let solution = name.with_added_extension(files::extension(&template.name));
+                (solution, search::sources_of(&location.cases_folder, languages))
+            }
+        };
+        existing.extend(settings_file.exists().then(|| settings_file.clone()));
+        if let Some(file) = existing.first() {
+            bail!(
+                "{} holds a problem already: {} exists",
+                text::path(name),
+                text::path(file)
+            );
+        }
+        ensure!(
+            !location.root.is_file(),
+            "{} is a file, not a folder",
+            text::path(&location.root)
+        );
+        Ok(Self {
+            location,
+            solution,
+            settings_file,
+            code: template.code,
+        })
+    }
+
+    /// Writes the files, and returns a description of them.
+    pub fn create(&self, judge: Option<&str>) -> Result<String> {
+        let judge = judge
+            .map(|name| format!("judge = {}\n", toml::Value::from(name)))
+            .unwrap_or_default();
+        process::uninterrupted(|| {
+            files::write_new(&self.solution, &self.code)?;
+            files::write_new(&self.settings_file, (judge + SETTINGS).as_bytes())
+        })?;
+        let place = match self.location.flat_folder() {
+            Some(_) => String::new(),
+            None => format!(" in {}", text::path(&self.location.root)),
+        };
+        Ok(format!(
+            "a problem{place}: {}, {}",
+            text::path(&self.solution),
+            text::path(&self.settings_file)
+        ))
+    }
+}

@@ -1,0 +1,114 @@
+//! Recognizes the folders that hold a problem.
+
+use std::iter;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::cases::{find, names};
+use super::{CASES, SOLUTION, package};
+use crate::base::files;
+use crate::settings::{Languages, Settings};
+
+/// Where other tools put cases. `oj` saves them in `test`.
+pub const OTHER_CASE_FOLDERS: [&str; 3] = ["test", "tests", "data"];
+
+/// Whether a folder has cases, in `cases/`, as a package, or as other tools save them.
+pub fn is_problem(folder: &Path) -> bool {
+    has_cases_folder(folder) || has_other_cases(folder)
+}
+
+fn has_cases_folder(folder: &Path) -> bool {
+    folder.join(CASES).is_dir() || package::is_root(folder)
+}
+
+fn has_other_cases(folder: &Path) -> bool {
+    // A folder that cannot be read counts, so that the error is reported when its cases are gathered.
+    let has_cases = |name| {
+        folder.join(name).is_dir()
+            && !find::scan(&folder.join(name), |_| true).is_ok_and(|layout| layout.cases.is_empty())
+    };
+    OTHER_CASE_FOLDERS.into_iter().any(has_cases) || !find::scan_loose(folder, names::is_generic).cases.is_empty()
+}
+
+/// Returns the root of the problem that a folder belongs to, or the folder itself if it has flat problems.
+///
+/// `cases/` and packages are looked for in every folder above it. The layouts of other tools are looked for only
+/// nearby, because a `data` folder far above is unlikely to be this problem's.
+pub fn problem_around(start: &Path) -> Option<PathBuf> {
+    if has_cases_folder(start) || flat_problems(start).is_ok_and(|problems| !problems.is_empty()) {
+        return Some(start.into());
+    }
+    let enclosing = ancestors(start).find(|folder| has_cases_folder(folder));
+    if let Some(root) = &enclosing
+        && (package::is_root(root) || files::path_below(&root.join(CASES), start).is_some())
+    {
+        return enclosing;
+    }
+    let holds_sources = files::absolute(start).is_ok_and(|path| path.ends_with(SOLUTION) || path.ends_with("src"));
+    let parent = ancestors(start)
+        .nth(1)
+        .filter(|parent| holds_sources && is_problem(parent));
+    parent
+        .or_else(|| has_other_cases(start).then(|| start.into()))
+        .or(enclosing)
+}
+
+/// Returns the `NAME.cases` folder of each flat problem in a folder. For a source whose cases an editor keeps beside
+/// it, that folder need not exist yet.
+pub fn flat_problems(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = files::list(folder);
+    let mut problems: Vec<PathBuf> = entries
+        .iter()
+        .filter(|path| is_flat_cases_folder(path) && path.is_dir())
+        .cloned()
+        .collect();
+    let loose = find::scan_loose(folder, |name| !names::is_generic(name)).cases;
+    if !loose.is_empty() {
+        let languages = Settings::of_user()?.languages;
+        let has_cases = |source: &&PathBuf| loose.keys().any(|name| names::belongs_to(name, stem(source)));
+        let sources = entries.iter().filter(|path| languages.of(path).is_some());
+        problems.extend(sources.filter(has_cases).map(|source| cases_of(source)));
+        problems.sort();
+        problems.dedup();
+    }
+    Ok(problems)
+}
+
+pub fn is_flat_cases_folder(folder: &Path) -> bool {
+    files::extension(folder) == CASES
+}
+
+/// Returns `a.cases` for `a.cpp`.
+pub fn cases_of(source: &Path) -> PathBuf {
+    source.with_extension(CASES)
+}
+
+pub fn stem(path: &Path) -> &str {
+    path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
+}
+
+/// Returns the sources `NAME.EXT` beside a `NAME.cases` folder.
+pub fn sources_of(cases_folder: &Path, languages: &Languages) -> Vec<PathBuf> {
+    let mut sources = files::list(files::folder_of(cases_folder));
+    sources.retain(|path| path.file_stem() == cases_folder.file_stem() && languages.of(path).is_some());
+    sources
+}
+
+/// Returns the source that was saved last among those of some flat problems.
+pub fn latest_source(problems: &[PathBuf], languages: &Languages) -> Option<PathBuf> {
+    let sources = problems.iter().flat_map(|problem| sources_of(problem, languages));
+    sources.max_by_key(|source| files::modified(source))
+}
+
+/// Returns a folder and each folder above it. A relative path stays relative, as in `..` and `../..`.
+pub fn ancestors(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let depth = files::or_current(folder)
+        .canonicalize()
+        .or_else(|_| std::path::absolute(folder))
+        .map_or(1, |real| real.ancestors().count());
+    iter::successors(Some(folder.to_owned()), |folder| {
+        Some(files::normalize(&folder.join("..")))
+    })
+    .take(depth)
+}
