@@ -279,11 +279,12 @@ def edit_loop() -> list[Workload]:
 def judging() -> list[Workload]:
     contenders = [
         Contender("shell loop", ["bash", "-c", SHELL_LOOP, SOLUTION]),
-        Contender("harness", [HARNESS, SOURCE, "--jobs", JOBS, "--time-limit", "10"]),
+        Contender("harness", [HARNESS, SOURCE, "--problem", ".", "--jobs", JOBS, "--time-limit", "10"]),
     ]
     if shutil.which("oj"):
         contenders.append(Contender("oj", ["oj", "test", "-c", SOLUTION, "-d", "cases", "-j", JOBS]))
-    stress: Command = [HARNESS, "stress", SOURCE, "--reference", BFS, "--shape", KNIGHT_SHAPE, "--jobs", JOBS]
+    stress: Command = [HARNESS, "stress", SOURCE, "--problem", ".", "--reference", BFS]
+    stress += ["--shape", KNIGHT_SHAPE, "--jobs", JOBS]
     stressers = [Contender("shell loop", ["bash", "-c", STRESS_LOOP]), Contender("harness", stress)]
     return [
         Workload("one small case", small_cases(1), contenders, rounds=31),
