@@ -170,5 +170,7 @@ fn a_word_is_a_command_or_a_program_or_gets_the_list_of_commands() {
     let project = Project::echoing_in_rust();
     project.case("1", "1", "1").write("d/main.rs", CAT);
     project.run("d").exits(0);
-    project.run("submit").exits(2).says("the commands are run, ");
+    for line in ["submit", "submit main.rs", "-j 1 add x"] {
+        project.run(line).exits(2).says("the commands are run, ");
+    }
 }

@@ -2,8 +2,6 @@
 
 use crate::support::*;
 
-const WRONG: &str = "fn main() {}";
-
 fn pair(project: &Project, input: &str, answer: &str, passes: bool) {
     project.write(input, format!("{input}\n"));
     project.write(answer, if passes { format!("{input}\n") } else { "other\n".into() });
@@ -20,7 +18,7 @@ fn a_stale_executable_is_judged_only_when_it_is_named_as_a_path() {
         let project = Project::new();
         pair(&project, &format!("{cases}/1.in"), &format!("{cases}/1.out"), true);
         project
-            .write("a.rs", WRONG)
+            .write("a.rs", "fn main() {}")
             .write("brute.rs", CAT)
             .write("a", "#!/bin/sh\ncat\n");
         make_executable(&project.path("a"));

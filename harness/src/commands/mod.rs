@@ -21,7 +21,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use clap::error::{ContextKind, ContextValue};
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
@@ -104,7 +104,7 @@ pub enum Command {
 impl Command {
     /// Exits after `--help` and after a usage error.
     pub fn from_command_line() -> Self {
-        let cli = Cli::try_parse().unwrap_or_else(|error| escape_arguments(error).exit());
+        let cli = Cli::try_parse().unwrap_or_else(|error| improve_usage_error(error).exit());
         report::console::set_colour(cli.color);
         cli.command.unwrap_or(Self::Run(cli.run))
     }
@@ -169,8 +169,16 @@ impl From<Status> for ExitCode {
     }
 }
 
-/// clap prints an invalid argument as it is, but it may be a file name with a terminal command in it.
-fn escape_arguments(mut error: clap::Error) -> clap::Error {
+fn improve_usage_error(mut error: clap::Error) -> clap::Error {
+    // clap takes any second word for a command, as in `harness submit a.cpp`.
+    if error.kind() == ErrorKind::ArgumentConflict && error.get(ContextKind::InvalidSubcommand).is_some() {
+        let message = format!(
+            "give one solution, or start with a command; the commands are {}",
+            command_names()
+        );
+        return Cli::command().error(error.kind(), message);
+    }
+    // clap prints an invalid argument as it is, but it may be a file name with a terminal command in it.
     for kind in [
         ContextKind::InvalidArg,
         ContextKind::InvalidValue,
@@ -192,13 +200,15 @@ fn reject_unknown_word(solution: &Path) -> Result<()> {
     if solution.exists() || !word.bytes().all(|byte| byte.is_ascii_alphabetic()) {
         return Ok(());
     }
-    let cli = Cli::command();
-    if cli.find_subcommand(&word).is_some() {
+    if Cli::command().find_subcommand(&word).is_some() {
         bail!("a command must come before its flags, as in `harness {word} ...`");
     }
-    let commands: Vec<&str> = cli.get_subcommands().map(clap::Command::get_name).collect();
     bail!(
         "`{word}` is neither a file, a problem nor a command; the commands are {}",
-        commands.join(", ")
+        command_names()
     )
+}
+
+fn command_names() -> String {
+    Vec::from_iter(Cli::command().get_subcommands().map(clap::Command::get_name)).join(", ")
 }
