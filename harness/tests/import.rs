@@ -443,3 +443,19 @@ fn a_settings_file_that_is_not_utf8_is_left_alone_and_the_line_to_add_is_printed
     assert_eq!(std::fs::read(project.path("cases/problem.toml")).unwrap(), mine);
     assert_eq!(project.files("cases"), ["1.in", "problem.toml"]);
 }
+
+#[test]
+fn a_problems_folder_gives_its_cases_and_not_its_scratch_files() {
+    let project = Project::new();
+    project
+        .write("../b/cases/problem.toml", "time-limit = 3")
+        .write("../b/input.txt", "1")
+        .write("../b/output.txt", "1");
+    project.write("../b/test/1.in", "2").write("../b/test/1.out", "2");
+    project.run("import ../b").exits(0).says("time-limit");
+    assert_eq!(project.files("cases"), ["1.in", "1.out", "problem.toml"]);
+    project
+        .write("../round/a.cases/1.in", "a")
+        .write("../round/b.cases/1.in", "b");
+    project.run("import ../round").exits(2).says("several problems");
+}

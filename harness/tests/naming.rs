@@ -60,6 +60,8 @@ fn a_solution_in_another_problem_is_judged_on_its_own_cases() {
         ("b/src/main.rs", "b/tests"),
         ("b/old/attempts/main.rs", "b/cases"),
         ("b/main.rs", "b"),
+        ("b/old/main.rs", "b/test"),
+        ("b/b.rs", "b/b.cases"),
     ] {
         let project = Project::new();
         project.write("a/main.rs", CAT).write(source, CAT);
@@ -235,4 +237,84 @@ fn how_ones_own_problem_is_judged_does_not_leak_into_a_package() {
             "{key}"
         );
     }
+}
+
+#[test]
+fn a_pair_beside_a_source_does_not_hide_the_cases_of_its_problem() {
+    for cases in ["cases", "test"] {
+        for (source, stray) in [
+            ("solution/main.rs", "solution/main_1"),
+            ("tries/x.rs", "tries/sample"),
+            ("main.rs", "main_1"),
+        ] {
+            let project = Project::new();
+            project.write(source, CAT);
+            pair(&project, &format!("{cases}/1.in"), &format!("{cases}/1.out"), false);
+            pair(&project, &format!("{stray}.in"), &format!("{stray}.ans"), true);
+            project.run(source).exits(1).says("1 of 2 passed");
+        }
+    }
+}
+
+#[test]
+fn pairs_in_the_root_of_a_package_are_judged_with_its_tests() {
+    let project = Project::echoing();
+    project.write("problem.yaml", "name: P");
+    pair(&project, "data/secret/1.in", "data/secret/1.ans", false);
+    pair(&project, "main_1.in", "main_1.ans", true);
+    pair(&project, "input2.txt", "output2.txt", false);
+    assert_eq!(project.verdicts(""), ["2 WA", "main_1 AC", "secret/1 WA"]);
+}
+
+#[test]
+fn every_solution_of_a_problem_gets_the_cases_that_are_named_after_the_main_one() {
+    let project = Project::echoing();
+    project.case("1", "1", "1").write("other.echo", "");
+    pair(&project, "main_1.in", "main_1.ans", false);
+    assert_eq!(project.verdicts("other.echo"), ["1 AC", "main_1 WA"]);
+}
+
+#[test]
+fn a_folder_of_cases_as_the_working_folder_means_its_problem() {
+    for (source, folder) in [("main.rs", "cases"), ("main.rs", "test"), ("a.rs", "a.cases")] {
+        let project = Project::new();
+        project.write(source, CAT);
+        pair(&project, &format!("{folder}/1.in"), &format!("{folder}/1.out"), false);
+        run_in(&project, folder, "").exits(1).says("WA 1");
+    }
+}
+
+#[test]
+fn solutions_of_different_problems_are_not_compared() {
+    let project = Project::echoing();
+    project.write("a.echo", "").write("b.echo", "").write("brute.echo", "");
+    pair(&project, "a.cases/1.in", "a.cases/1.out", true);
+    pair(&project, "b.cases/1.in", "b.cases/1.out", false);
+    project.run("compare a b").exits(2).says("a.cases and b.cases");
+    project.run("compare a b -p a").exits(0);
+    project.run("compare brute.echo b").exits(1);
+}
+
+#[test]
+fn the_cases_of_another_problem_get_none_of_this_ones_settings() {
+    let project = Project::echoing();
+    project.write("cases/problem.toml", "tolerance = 0.5");
+    project.write("b/cases/1.in", "1.1\n").write("b/cases/1.out", "1.0\n");
+    project.run("--cases b/cases").exits(1);
+    project.pipe("add big --no-answer --cases b/cases", "1\n").exits(0);
+    assert!(project.read("b/cases/problem.toml").contains("big"));
+    assert_eq!(project.read("cases/problem.toml"), "tolerance = 0.5");
+}
+
+#[cfg(unix)]
+#[test]
+fn answers_never_come_from_a_stale_executable() {
+    let project = Project::new();
+    project.write("solution/main.rs", CAT).write("brute.rs", CAT);
+    for stale in ["brute", "main"] {
+        make_executable(&project.write(stale, "#!/bin/sh\necho stale\n").path(stale));
+    }
+    project.pipe("add --answer-with brute", "1\n").exits(0);
+    assert_eq!(project.read("cases/1.out"), "1\n");
+    project.run("stress main -r brute --shape 'n = 1..9' --runs 2").exits(0);
 }

@@ -155,3 +155,48 @@ fn a_saved_page_is_read_by_its_pre_blocks() {
     assert_eq!(project.read("cases/sample-1.in"), "   \n < \n");
     assert_eq!(project.read("cases/sample-1.out"), "");
 }
+
+#[test]
+fn no_sample_is_dropped_or_extended_in_silence() {
+    let html = |second: &str, answer: &str| {
+        format!(
+            "<html><h2>Sample Input</h2><pre>1 2</pre><h2>Sample Output</h2><pre>{answer}</pre>\
+             <h2>Sample Input {second}</h2><pre>2 2</pre><h2>Sample Output {second}</h2><pre>4</pre></html>"
+        )
+    };
+    for second in ["(2)", "2."] {
+        Project::new()
+            .pipe("import -", html(second, "3"))
+            .exits(0)
+            .says("Imported 2 cases");
+    }
+    for page in [
+        html("Two", "3"),
+        html("2", "3\n\n<b>Explanation:</b> 1+2 is 3."),
+        "Sample Input\n1 2\nSample Output\n3\n\nConstraints\n1..100\n".into(),
+        "Sample Input\n1 2\nSample Output\n3\n\nSubmit\nDiscuss\n".into(),
+        "Sample Input 1\n1 2\nSample Output 1\n3\n1+2\n".into(),
+    ] {
+        let project = Project::new();
+        project.pipe("import -", &page).exits(2).says("harness add");
+        assert!(project.files("").is_empty(), "{page}");
+    }
+}
+
+#[test]
+fn a_problem_is_interactive_only_if_its_own_statement_says_so() {
+    for (statement, cases) in [
+        ("The task is interactive.", 0),
+        ("Interaction Protocol", 0),
+        (
+            "Unlike the hard version, which is an interactive problem, this is easy.",
+            1,
+        ),
+    ] {
+        let page = format!("Sum\n{statement}\nSample Input\n1 2\nSample Output\n3\n");
+        Project::new()
+            .pipe("import -", page)
+            .exits(0)
+            .says(&format!("Imported {cases} case"));
+    }
+}

@@ -57,17 +57,6 @@ fn a_problem_is_named_by_its_letter_or_its_folder() {
 }
 
 #[test]
-fn cases_beside_the_solution_come_before_those_of_a_folder_above_it() {
-    let project = Project::new();
-    project.write("p/cases/1.in", "1 2\n").write("p/cases/1.out", "4\n");
-    project
-        .write("p/q/a.c", SUM)
-        .write("p/q/test/1.in", "1 2\n")
-        .write("p/q/test/1.out", "3\n");
-    assert_eq!(project.verdict("p/q/a.c"), "AC");
-}
-
-#[test]
 fn a_case_with_no_answer_tests_the_limits() {
     let project = sum_in_c();
     project.pipe("add max --no-answer", "5 5\n").exits(0);

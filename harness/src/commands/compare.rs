@@ -6,12 +6,12 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 
 use super::Status;
-use super::flags::ProblemFlags;
+use super::flags::{self, ProblemFlags};
 use super::session::Session;
 use crate::base::{Notes, text};
 use crate::compile::{Build, Purpose, Unavailable};
 use crate::problem::solutions::{self, Solution};
-use crate::problem::{Cases, IfSeveral};
+use crate::problem::{Cases, FlatChoice, Location};
 use crate::process::Runner;
 use crate::report::comparison::{self, Row};
 use crate::report::{self, Console, Progress};
@@ -53,11 +53,12 @@ type BuildOrReason = Result<Build, String>;
 
 pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
     let runner = Runner::new()?;
-    // The first path decides the problem, unless a flag does.
-    let first = args.paths.first().filter(|_| !args.flags.location.is_given());
-    let problem = args
-        .flags
-        .problem(first.map(PathBuf::as_path), IfSeveral::Refuse, notes)?;
+    let location = if args.flags.location.is_given() {
+        args.flags.location.locate(None, FlatChoice::Refuse)?
+    } else {
+        Location::of_solutions(&args.paths)?
+    };
+    let problem = flags::open_problem(location, &args.flags.keys, notes)?;
     // Cases that run side by side slow each other down.
     let jobs = args.flags.jobs.unwrap_or(1);
     if jobs > 1 {

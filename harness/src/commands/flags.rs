@@ -12,7 +12,7 @@ use toml::Table;
 
 use crate::base::{Notes, Size, Time, text};
 use crate::check::{Match, Tolerance};
-use crate::problem::{IfSeveral, Location, Problem, Target};
+use crate::problem::{FlatChoice, Location, Problem, Target};
 use crate::report::{self, Rerun};
 use crate::settings::{FileName, Layer, Origin, Protocol, judge};
 
@@ -28,12 +28,12 @@ pub struct LocationFlags {
 }
 
 impl LocationFlags {
-    pub fn locate(&self, operand: Option<&Path>, if_several: IfSeveral) -> Result<Location> {
+    pub fn locate(&self, operand: Option<&Path>, flat_choice: FlatChoice) -> Result<Location> {
         Location::resolve(Target {
             operand,
             problem: self.problem.as_deref(),
             cases: self.cases.as_deref(),
-            if_several,
+            flat_choice,
         })
     }
 
@@ -63,8 +63,8 @@ pub struct ProblemFlags {
 }
 
 impl ProblemFlags {
-    pub fn problem(&self, operand: Option<&Path>, if_several: IfSeveral, notes: &Notes) -> Result<Problem> {
-        open_problem(self.location.locate(operand, if_several)?, &self.keys, notes)
+    pub fn problem(&self, operand: Option<&Path>, flat_choice: FlatChoice, notes: &Notes) -> Result<Problem> {
+        open_problem(self.location.locate(operand, flat_choice)?, &self.keys, notes)
     }
 
     /// How many of `tasks` run at once.

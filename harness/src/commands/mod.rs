@@ -157,8 +157,8 @@ impl From<Verdict> for Status {
     fn from(verdict: Verdict) -> Self {
         match verdict.severity() {
             Severity::Passed => Self::Passed,
-            Severity::Fault => Self::Failed,
-            Severity::Open | Severity::Broken => Self::Unjudged,
+            Severity::Failed => Self::Failed,
+            Severity::Undecided | Severity::JudgeError => Self::Unjudged,
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::problem::{Cases, Problem};
 use crate::process::Runner;
 use crate::report::{self, Console, Progress, Report, Rerun, build_log};
 use crate::settings::Limits;
-use crate::verdict::{self, CaseResult, DETAILED, Evaluator, Keep, Run, Severity, Verdict};
+use crate::verdict::{self, CaseResult, Evaluator, Keep, MAX_DETAILED_FAILURES, Run, Severity, Verdict};
 
 /// What a command needs to work on one problem.
 pub struct Session<'a> {
@@ -32,8 +32,8 @@ impl<'a> Session<'a> {
             runner,
             notes,
             watchlist: Arc::default(),
-            rebuilds: false,
-            tell: report::status,
+            force_rebuild: false,
+            print_status: report::status,
         };
         Self {
             problem,
@@ -117,7 +117,7 @@ impl<'a> Session<'a> {
         purpose: Purpose,
         build: impl FnOnce(Options) -> Result<Build>,
     ) -> Result<(Run, Report<'c>)> {
-        let toolchain = self.builder.judges_toolchain(solution, purpose)?;
+        let toolchain = self.builder.toolchain_of_judge(solution, purpose)?;
         let mut report = Report::start(self.console, solution, toolchain, evaluator, cases, self.rerun.clone())?;
         let build = self.with_spinner(solution, || build(evaluator.options(purpose)))?;
         report.built(&build)?;
@@ -143,14 +143,14 @@ impl<'a> Session<'a> {
     ) -> Result<Vec<CaseResult>> {
         let Self { runner, notes, .. } = *self;
         let progress = Progress::bar("judging", cases.list.len());
-        // A verbose report prints each case at once, so its failing test must be found at once too.
+        // A verbose report prints each case at once, so the failing test within its input must be found at once too.
         let is_verbose = evaluator.keep == Keep::Everything;
         let mut failures = 0;
-        let mut results = evaluator.all_cases(runner, program, &cases.list, notes, |case, result| {
-            if result.verdict.severity() >= Severity::Fault {
+        let mut results = evaluator.judge_all(runner, program, &cases.list, notes, |case, result| {
+            if result.verdict.severity() >= Severity::Failed {
                 failures += 1;
             }
-            if is_verbose && failures <= DETAILED {
+            if is_verbose && failures <= MAX_DETAILED_FAILURES {
                 evaluator.find_failing_test(runner, program, case, result, notes);
             }
             progress.advance();

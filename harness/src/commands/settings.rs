@@ -14,7 +14,7 @@ use super::session::Session;
 use crate::base::{Notes, text};
 use crate::compile::{Builder, Options, Purpose, Toolchain};
 use crate::problem::scaffold::Template;
-use crate::problem::{IfSeveral, Problem};
+use crate::problem::{FlatChoice, Problem};
 use crate::process::{self, Invocation, Runner};
 use crate::report::{Align, Columns, Console, Line};
 use crate::settings::{Language, Origin, Settings, Words, layer};
@@ -38,7 +38,9 @@ pub struct Arguments {
 }
 
 pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
-    let problem = args.flags.problem(args.solution.as_deref(), IfSeveral::Latest, notes)?;
+    let problem = args
+        .flags
+        .problem(args.solution.as_deref(), FlatChoice::Latest, notes)?;
     let settings = &problem.settings;
     let solution = match problem.solution() {
         Ok(solution) => Some(solution),
@@ -170,7 +172,7 @@ fn compiler_rows(builder: &Builder, solution: &Path) -> Result<Vec<(&'static str
     };
     let title = &judge.title;
     let foreign = Toolchain::foreign(compiler, language);
-    let choice = match builder.judges_toolchain(solution, Purpose::Solution)? {
+    let choice = match builder.toolchain_of_judge(solution, Purpose::Solution)? {
         Some(own) if own.is_from_setup => format!("{}, {title}'s own, which `harness setup` installed", own.title()),
         Some(own) => format!("{}, since it is on PATH and of {title}'s version", own.title()),
         None if language.has_own_command => "yours, since you set `build` or `run`".into(),

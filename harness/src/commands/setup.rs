@@ -13,7 +13,7 @@ use super::session::Session;
 use crate::base::{Notes, Size, files, text};
 use crate::compile::{self, Installation, Options, Purpose, Toolchain};
 use crate::problem::scaffold::Template;
-use crate::problem::{IfSeveral, Location, Problem, Target};
+use crate::problem::{FlatChoice, Location, Problem, Target};
 use crate::process::{self, Exit, Invocation, Runner, Scratch};
 use crate::report::{self, Progress};
 use crate::settings::{Judge, Language, language};
@@ -42,7 +42,7 @@ pub struct Arguments {
 pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
     let runner = Runner::new()?;
     let location = Location::resolve(Target {
-        if_several: IfSeveral::Latest,
+        flat_choice: FlatChoice::Latest,
         ..Target::default()
     })?;
     let problem = flags::open_problem(location, &BTreeMap::from([("judge", &args.judge)]), notes)?;

@@ -11,7 +11,7 @@ use super::flags::{self, LocationFlags};
 use crate::base::{Notes, files, text};
 use crate::problem::cases::Writer;
 use crate::problem::scaffold::Template;
-use crate::problem::{IfSeveral, Problem};
+use crate::problem::{FlatChoice, Problem};
 use crate::report;
 use crate::settings::Protocol;
 
@@ -46,7 +46,7 @@ struct Stub {
 }
 
 pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
-    let problem = flags::open_problem(args.location.locate(None, IfSeveral::Refuse)?, &Table::new(), notes)?;
+    let problem = flags::open_problem(args.location.locate(None, FlatChoice::Refuse)?, &Table::new(), notes)?;
     let roles = ROLES
         .into_iter()
         .filter(|role| args.roles.iter().any(|wanted| wanted == role));
@@ -88,7 +88,7 @@ fn plan(role: &'static str, language: Option<&str>, problem: &Problem) -> Result
         (None, _) => settings.languages.named("python")?,
     };
     let code = Template::find(role, language)?.code;
-    let path = match problem.location.flat_folder() {
+    let path = match problem.location.flat_cases_folder() {
         Some(cases) => cases.with_extension(language.file_name(role)),
         None => problem.location.root.join(language.file_name(role)),
     };
@@ -105,6 +105,6 @@ fn plan(role: &'static str, language: Option<&str>, problem: &Problem) -> Result
 fn path_from(folder: &Path, file: &Path) -> Result<String> {
     Ok(match files::path_below(files::folder_of(file), folder) {
         Some(below) => "../".repeat(below.components().count()) + files::name(file),
-        None => files::to_slash(&files::absolute(file)?),
+        None => files::absolute(file)?.to_string_lossy().into(),
     })
 }

@@ -83,9 +83,9 @@ pub struct Builder<'a> {
     /// Learns of every file that a build reads.
     pub watchlist: Arc<Watchlist>,
     /// Whether to build even what the cache has.
-    pub rebuilds: bool,
+    pub force_rebuild: bool,
     /// Tells the user of a wait that is longer than a build.
-    pub tell: fn(&str),
+    pub print_status: fn(&str),
 }
 
 #[derive(Default)]
@@ -180,7 +180,7 @@ impl Builder<'_> {
     }
 
     /// The judge's own compiler or interpreter, if that has the last word on whether this solution builds.
-    pub fn judges_toolchain(&self, solution: &Path, purpose: Purpose) -> Result<Option<Toolchain>> {
+    pub fn toolchain_of_judge(&self, solution: &Path, purpose: Purpose) -> Result<Option<Toolchain>> {
         let Some(language) = self.settings.languages.of_program(solution) else {
             return Ok(None);
         };
@@ -283,7 +283,7 @@ impl Builder<'_> {
     }
 
     fn find(&self, key: u128) -> Option<Entry> {
-        if self.rebuilds { None } else { cache::find(key) }
+        if self.force_rebuild { None } else { cache::find(key) }
     }
 
     /// None for a file that may be an executable.

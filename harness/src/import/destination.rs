@@ -65,7 +65,7 @@ impl Siblings {
             folder: here.root.clone(),
             form: Form::Flat,
         };
-        if let Some(cases) = here.flat_folder() {
+        if let Some(cases) = here.flat_cases_folder() {
             siblings.folder = files::folder_of(&cases).into();
         } else if has_own_folder(here) {
             siblings.folder.push("..");
@@ -162,7 +162,7 @@ impl Siblings {
 }
 
 fn has_own_folder(problem: &Location) -> bool {
-    problem.root.join(CASES).is_dir() || problem.package.is_some()
+    search::has_cases_folder(&problem.root) || problem.package.is_some()
 }
 
 /// "A. Two Knights" becomes `a-two-knights`.

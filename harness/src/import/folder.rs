@@ -10,9 +10,9 @@ use super::{Import, archive};
 use crate::base::files::cannot;
 use crate::base::{Decoding, files, text};
 use crate::problem::cases::find;
-use crate::problem::{Location, Problem, package};
+use crate::problem::{CASES, Location, Problem, package, search};
 use crate::process::Scratch;
-use crate::settings::{Layer, Origin};
+use crate::settings::{Layer, Origin, layer};
 
 /// The keys that change verdicts and are not imported, with the words for them.
 const NOT_IMPORTED: [(&str, &str); 7] = [
@@ -45,7 +45,7 @@ pub fn read(folder: &Path, decoding: Decoding) -> Result<Import> {
         &Table::from_iter([("raw".into(), (decoding == Decoding::Raw).into())]),
     )?;
     let mut location = Location::of_folder(folder.clone());
-    if !package::is_root(&folder) {
+    if !is_problem_root(&folder) {
         location = location.with_cases(&folder);
     }
     let problem = Problem::open(location, Some(flags))?;
@@ -78,9 +78,14 @@ pub fn read(folder: &Path, decoding: Decoding) -> Result<Import> {
     Ok(import)
 }
 
-/// A download wraps its cases in a folder or two. Returns the package in it, or the innermost folder with every case.
+/// Whether a folder has metadata that says which of its files are cases.
+fn is_problem_root(folder: &Path) -> bool {
+    package::is_root(folder) || layer::problem_file(&folder.join(CASES)).exists()
+}
+
+/// A download wraps its cases in a folder or two. Returns the problem in it, or the innermost folder with every case.
 fn without_wrappers(folder: &Path) -> Result<PathBuf> {
-    if package::is_root(folder) {
+    if is_problem_root(folder) {
         return Ok(folder.into());
     }
     let layout = find::scan(folder, |_| true)?;
@@ -92,19 +97,19 @@ fn without_wrappers(folder: &Path) -> Result<PathBuf> {
     let subfolders: BTreeSet<&Path> = names.map(files::folder_of).collect();
     let with_parents: BTreeSet<&Path> = subfolders.iter().flat_map(|subfolder| subfolder.ancestors()).collect();
     let holds_all = |parent: &&Path| folder.join(parent).is_dir() && subfolders.iter().all(|it| it.starts_with(parent));
-    let packages = with_parents
+    let problems = with_parents
         .iter()
-        .filter(|parent| package::is_root(&folder.join(parent)));
-    let inner = match packages.clone().next() {
-        Some(package) => {
-            let list: Vec<String> = packages.map(|package| text::path(folder.join(package))).collect();
+        .filter(|parent| is_problem_root(&folder.join(parent)) || search::is_flat_cases_folder(parent));
+    let inner = match problems.clone().next() {
+        Some(first) => {
+            let list: Vec<String> = problems.map(|problem| text::path(folder.join(problem))).collect();
             ensure!(
-                holds_all(package),
-                "{} holds the cases of several problems; import the folder of one package\n{}",
+                holds_all(first),
+                "{} holds the cases of several problems; import the folder of one\n{}",
                 text::path(folder),
                 text::excerpt(list.join("\n"))
             );
-            Some(*package)
+            Some(*first)
         }
         None => with_parents.iter().copied().rfind(holds_all),
     };

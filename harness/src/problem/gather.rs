@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use super::cases::{InputIndex, find, find_duplicate, names};
+use super::cases::{InputIndex, find, find_duplicate, names, role};
 use super::search::{self, OTHER_CASE_FOLDERS};
-use super::{CASES, Case, Cases, Location, Problem, package};
+use super::{Case, Cases, Location, Problem, package};
 use crate::base::{Note, files, text};
 use crate::process::Watchlist;
 use crate::settings::layer;
@@ -57,11 +57,14 @@ impl Problem {
         let decoding = self.settings.decoding();
         let mut cases = Cases::find(&self.location.cases_folder, decoding)?;
         for folder in self.other_case_folders().iter().filter(|folder| folder.is_dir()) {
-            let found = Cases::find(folder, decoding)?;
-            // A folder without cases has some other purpose, so its files need no warning.
-            if !found.list.is_empty() {
-                self.join(&mut cases, found)?;
+            let mut layout = find::scan(folder, |_| true)?;
+            // A folder without cases may have some other purpose, so only the usual names in it get a warning.
+            if layout.cases.is_empty() {
+                layout
+                    .unused
+                    .retain(|path| role::standard(&files::to_slash(path)).is_some());
             }
+            self.join(&mut cases, Cases::of_layout(folder, layout, decoding)?)?;
         }
         for folder in self.source_folders() {
             let layout = find::scan_loose(&folder, self.loose_case_filter());
@@ -124,7 +127,7 @@ impl Problem {
             return Vec::new();
         }
         let mut folders = vec![root.clone()];
-        if self.location.flat_folder().is_none()
+        if self.location.flat_cases_folder().is_none()
             && let Ok(solution) = self.solution()
             && files::path_below(root, files::folder_of(&solution)).is_some_and(|below| below.file_name().is_some())
         {
@@ -133,15 +136,7 @@ impl Problem {
         folders
     }
 
-    /// Cases that name no problem, such as `test/1.in`, are those of `cases/` if a flat problem lies beside that.
-    fn has_generic_cases(&self) -> bool {
-        self.location.flat_folder().is_none() || !self.location.root.join(CASES).is_dir()
-    }
-
     fn other_case_folders(&self) -> Vec<PathBuf> {
-        if !self.has_generic_cases() {
-            return Vec::new();
-        }
         let folders = self.source_folders().into_iter();
         folders
             .flat_map(|folder| OTHER_CASE_FOLDERS.map(|name| folder.join(name)))
@@ -150,14 +145,20 @@ impl Problem {
 
     /// Returns a test of whether a pair of files among the sources, by its name, is a case of this problem.
     fn loose_case_filter(&self) -> impl Fn(&str) -> bool {
-        let has_generic_cases = self.has_generic_cases();
-        let owner = self.location.flat_folder().or_else(|| self.solution().ok());
-        move |name| {
-            let is_own = owner
-                .as_ref()
-                .is_some_and(|path| names::belongs_to(name, search::stem(path)));
-            is_own || (has_generic_cases && names::is_generic(name))
-        }
+        // Another solution of the problem must also pass the cases that are named after its main one.
+        let owners: Vec<PathBuf> = match self.location.flat_cases_folder() {
+            Some(folder) => vec![folder],
+            None => [
+                self.location.solution.clone(),
+                self.settings.solution.clone(),
+                Some("main".into()),
+                Some("Main".into()),
+            ]
+            .into_iter()
+            .flatten()
+            .collect(),
+        };
+        move |name| names::is_generic(name) || owners.iter().any(|owner| names::belongs_to(name, search::stem(owner)))
     }
 
     /// Adds the files that a run depends on, apart from those of `Location::watch` and those that a build reads.

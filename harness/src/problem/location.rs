@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::search::{self, cases_of};
-use super::{CASES, Problem, package};
+use super::{CASES, Problem, SOLUTION, package};
 use crate::base::{files, text};
 use crate::process;
 use crate::settings::Settings;
@@ -23,19 +23,19 @@ pub struct Target<'a> {
     pub problem: Option<&'a Path>,
     /// `--cases`
     pub cases: Option<&'a Path>,
-    pub if_several: IfSeveral,
+    pub flat_choice: FlatChoice,
 }
 
-/// What to do if none is named and the working folder has several flat problems.
+/// What to do if none is named and the working folder has flat problems.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum IfSeveral {
+pub enum FlatChoice {
     /// Take the one whose source was saved last. This suits a command that changes nothing.
     Latest,
     /// Fail, because a guess could put a case in the wrong problem or the wrong source in a judge.
     #[default]
     Refuse,
     /// Take the folder itself, even if it has only one flat problem.
-    Folder,
+    WholeFolder,
 }
 
 /// Where a problem's files are.
@@ -51,20 +51,18 @@ pub struct Location {
     pub solution: Option<PathBuf>,
     /// The root of the package that the cases belong to.
     pub package: Option<PathBuf>,
-    /// The folder that `--cases` replaced. Its settings apply if the named folder has none.
-    usual_cases_folder: PathBuf,
+    /// The folder that `--cases` replaced. Its settings apply if the named folder has none, and is in no problem's cases.
+    default_cases_folder: PathBuf,
 }
 
 impl Location {
     pub fn resolve(target: Target) -> Result<Self> {
         let mut location = match (target.problem, target.cases, target.operand) {
             (Some(name), _, _) => Self::named(name)?,
-            (None, Some(folder), Some(operand)) if top_of_cases(folder).is_none() => {
-                Self::of_operand(operand)?.with_cases(folder)
-            }
-            (None, Some(folder), _) => Self::of_working_folder(IfSeveral::Folder)?.with_cases(folder),
+            (None, Some(folder), Some(operand)) => Self::of_operand(operand)?.with_cases(folder),
+            (None, Some(folder), None) => Self::of_working_folder(FlatChoice::WholeFolder)?.with_cases(folder),
             (None, None, Some(operand)) => return Self::of_operand(operand),
-            (None, None, None) => Self::of_working_folder(target.if_several)?,
+            (None, None, None) => Self::of_working_folder(target.flat_choice)?,
         };
         // A flag has chosen the cases, so the operand gives only the solution.
         if let Some(operand) = target.operand {
@@ -73,8 +71,37 @@ impl Location {
         Ok(location)
     }
 
+    /// Resolves several solutions, which must not belong to different problems.
+    pub fn of_solutions(operands: &[PathBuf]) -> Result<Self> {
+        let mut locations: Vec<Self> = operands
+            .iter()
+            .map(|operand| Self::of_operand(operand))
+            .collect::<Result<_>>()?;
+        let has_cases = |location: &&Self| location.cases_folder.is_dir();
+        let Some(first) = locations.iter().find(has_cases).cloned() else {
+            return if locations.is_empty() {
+                Self::resolve(Target::default())
+            } else {
+                Ok(locations.remove(0))
+            };
+        };
+        if let Some(other) = locations
+            .iter()
+            .filter(has_cases)
+            .find(|other| !files::is_same(&other.cases_folder, &first.cases_folder))
+        {
+            let both = format!(
+                "{} and {}",
+                text::path(&first.cases_folder),
+                text::path(&other.cases_folder)
+            );
+            bail!("the solutions have different cases, {both}; choose with -p or --cases");
+        }
+        Ok(first)
+    }
+
     /// Returns the solution that an operand means. For a problem's name, that is the problem's solution.
-    pub(super) fn solution_of(operand: &Path) -> Result<PathBuf> {
+    pub fn solution_of(operand: &Path) -> Result<PathBuf> {
         let own = Self::of_operand(operand)?;
         match own.solution {
             Some(solution) => Ok(solution),
@@ -91,9 +118,15 @@ impl Location {
             return Ok(flat);
         }
         if operand.is_dir() && search::is_problem(operand) {
-            return Ok(Self::of_folder(files::normalize(operand)));
+            return Self::in_folder(files::normalize(operand), FlatChoice::Refuse);
         }
-        Self::of_file(&source_named(operand)?.unwrap_or(operand.into()))
+        // `g++ solution/main.cpp -o main` leaves the executable one folder above its source.
+        let in_solution_folder = files::folder_of(operand).join(SOLUTION).join(files::name(operand));
+        let source = match source_named(operand)? {
+            None if operand.is_file() => source_named(&in_solution_folder)?,
+            source => source,
+        };
+        Self::of_file(&source.unwrap_or(operand.into()))
     }
 
     /// The problem that a solution lies in, or else that of the working folder.
@@ -102,7 +135,7 @@ impl Location {
         if !location.cases_folder.is_dir() {
             let own = search::problem_around(files::folder_of(file));
             let root = own.or_else(|| search::problem_around("".as_ref())).unwrap_or_default();
-            if root.join(CASES).is_dir() || search::flat_problems(&root)?.is_empty() {
+            if search::has_cases_folder(&root) || search::flat_problems(&root)?.is_empty() {
                 location = Self::of_folder(root);
             }
         }
@@ -116,29 +149,36 @@ impl Location {
             return Ok(flat);
         }
         if name.is_dir() {
-            return Ok(Self::of_folder(files::normalize(name)));
+            return Self::in_folder(files::normalize(name), FlatChoice::Refuse);
         }
         let Some(source) = source_named(name)?.or(name.is_file().then(|| name.into())) else {
             let name = text::path(name);
             bail!("there is no problem {name}: no {name}.EXT, {name}.{CASES} or folder {name}");
         };
-        // A new `NAME.cases` would hide the cases that the source has been judged on.
-        if files::folder_of(&source).join(CASES).is_dir() {
+        // A flat problem ignores `cases/`, so making one here would hide the cases that the source has been judged on.
+        if search::has_cases_folder(files::folder_of(&source)) {
             return Self::of_file(&source);
         }
         Ok(Self::flat(cases_of(&source)))
     }
 
-    fn of_working_folder(if_several: IfSeveral) -> Result<Self> {
-        let root = search::problem_around("".as_ref()).unwrap_or_default();
-        if root.join(CASES).is_dir() || if_several == IfSeveral::Folder {
+    fn of_working_folder(flat_choice: FlatChoice) -> Result<Self> {
+        match enclosing_cases_folder("".as_ref()).and_then(|folder| files::absolute(&folder).ok()) {
+            Some(folder) if search::is_flat_cases_folder(&folder) => Ok(Self::flat(folder)),
+            _ => Self::in_folder(search::problem_around("".as_ref()).unwrap_or_default(), flat_choice),
+        }
+    }
+
+    /// The problem whose root this is, or one of the flat problems in it.
+    fn in_folder(root: PathBuf, flat_choice: FlatChoice) -> Result<Self> {
+        if search::has_cases_folder(&root) || flat_choice == FlatChoice::WholeFolder {
             return Ok(Self::of_folder(root));
         }
         let mut problems = search::flat_problems(&root)?;
         if problems.len() < 2 {
             return Ok(problems.pop().map_or_else(|| Self::of_folder(root), Self::flat));
         }
-        if if_several == IfSeveral::Latest
+        if flat_choice == FlatChoice::Latest
             && let Some(source) = search::latest_source(&problems, &Settings::of_user()?.languages)
         {
             return Ok(Self::flat(cases_of(&source)));
@@ -173,7 +213,7 @@ impl Location {
             has_cases_flag: false,
             solution: None,
             package: package::is_root(&cases_folder).then(|| cases_folder.clone()),
-            usual_cases_folder: cases_folder.clone(),
+            default_cases_folder: cases_folder.clone(),
             cases_folder,
         }
     }
@@ -194,31 +234,31 @@ impl Location {
             return None;
         }
         let name = self
-            .flat_folder()
+            .flat_cases_folder()
             .map_or(self.root.clone(), |folder| folder.with_extension(""));
         name.file_name().is_some().then_some(name)
     }
 
     /// The `NAME.cases` folder of a flat problem.
-    pub fn flat_folder(&self) -> Option<PathBuf> {
+    pub fn flat_cases_folder(&self) -> Option<PathBuf> {
         if !self.has_cases_flag {
             return search::is_flat_cases_folder(&self.cases_folder).then(|| self.cases_folder.clone());
         }
-        top_of_cases(&self.cases_folder).filter(|folder| search::is_flat_cases_folder(folder))
+        enclosing_cases_folder(&self.cases_folder).filter(|folder| search::is_flat_cases_folder(folder))
     }
 
     /// The folders outside any package in which `problem.toml` is looked for, in order.
     pub fn settings_folders(&self) -> Vec<PathBuf> {
         let mut folders = Vec::new();
         if self.package.is_none() {
-            folders = up_to(&self.cases_folder, &self.top_folder());
+            folders = up_to(&self.cases_folder, &self.new_settings_folder());
         }
         let is_own_package = self
             .package
             .as_ref()
             .is_some_and(|package| files::is_same(package, &self.root));
-        if self.flat_folder().is_none() && !is_own_package && !folders.contains(&self.usual_cases_folder) {
-            folders.push(self.usual_cases_folder.clone());
+        if enclosing_cases_folder(&self.cases_folder).is_none() && !is_own_package {
+            folders.push(self.default_cases_folder.clone());
         }
         folders
     }
@@ -238,8 +278,8 @@ impl Location {
     }
 
     /// Where a new `problem.toml` goes: `cases`, also when `--cases` names one of its subfolders.
-    pub(super) fn top_folder(&self) -> PathBuf {
-        let top = top_of_cases(&self.cases_folder).filter(|_| self.package.is_none());
+    pub(super) fn new_settings_folder(&self) -> PathBuf {
+        let top = enclosing_cases_folder(&self.cases_folder).filter(|_| self.package.is_none());
         top.unwrap_or_else(|| self.cases_folder.clone())
     }
 }
@@ -263,7 +303,7 @@ fn source_named(name: &Path) -> Result<Option<PathBuf>> {
 }
 
 /// Returns the `cases` or `NAME.cases` that a folder is, or is inside.
-fn top_of_cases(folder: &Path) -> Option<PathBuf> {
+fn enclosing_cases_folder(folder: &Path) -> Option<PathBuf> {
     search::ancestors(folder).find(|folder| {
         let real = fs::canonicalize(files::or_current(folder)).unwrap_or_default();
         [folder, &real]

@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 pub use self::cases::{Case, CaseFile, Cases};
-pub use self::location::{IfSeveral, Location, Target};
+pub use self::location::{FlatChoice, Location, Target};
 use self::package::Package;
 use crate::base::{Note, files, text};
 use crate::process;
@@ -54,7 +54,7 @@ impl Problem {
         stronger.extend(flags);
 
         let mut problem = Self {
-            settings_file: layer::problem_file(&location.top_folder()),
+            settings_file: layer::problem_file(&location.new_settings_folder()),
             location,
             settings: Settings::default(),
             package: None,
@@ -110,7 +110,7 @@ impl Problem {
             require_existing(path)?;
             return Ok(path.into());
         }
-        let flat_folder = self.location.flat_folder();
+        let flat_folder = self.location.flat_cases_folder();
         let mut candidates = match &flat_folder {
             Some(folder) => search::sources_of(folder, &self.settings.languages),
             None => Vec::new(),
@@ -135,7 +135,7 @@ impl Problem {
     }
 
     fn no_solution_message(&self) -> String {
-        let wanted = match self.location.flat_folder() {
+        let wanted = match self.location.flat_cases_folder() {
             Some(folder) => text::path(folder.with_extension("*")),
             None => "solution/main.* or main.*".into(),
         };

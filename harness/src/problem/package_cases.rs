@@ -87,7 +87,7 @@ impl Problem {
         };
         Case {
             missing_answer: (test.answer.is_none() && !options.is_missing)
-                .then(|| role::plain_answer_path(&test.input)),
+                .then(|| role::standard_answer_path(&test.input)),
             options: Arc::new(options),
             ..Case::new(name.into(), file(&test.input), test.answer.as_ref().map(file))
         }
@@ -100,14 +100,8 @@ impl Problem {
         let tests: HashSet<PathBuf> = package.tests.iter().map(|test| test.input.with_extension("")).collect();
         let mut layout = find::scan(folder, |path| {
             let from_root = below_root.join(path);
-            let extension = files::extension(path);
-            if tests.contains(&package.root.join(&from_root).with_extension("")) || SHOWN_ONLY.contains(&extension) {
-                return false;
-            }
-            if from_root.components().count() == 1 {
-                return matches!(extension, "in" | "out" | "ans");
-            }
-            !package.owns(&from_root)
+            let is_test = tests.contains(&package.root.join(&from_root).with_extension(""));
+            !is_test && !SHOWN_ONLY.contains(&files::extension(path)) && !package.owns(&from_root)
         })?;
         // Deeper down, an input without an answer is one that the authors made tests from.
         layout.cases.retain(|name, files| {

@@ -161,7 +161,7 @@ impl NewProblem {
             files::write_new(&self.solution, &self.code)?;
             files::write_new(&self.settings_file, (judge + SETTINGS).as_bytes())
         })?;
-        let place = match self.location.flat_folder() {
+        let place = match self.location.flat_cases_folder() {
             Some(_) => String::new(),
             None => format!(" in {}", text::path(&self.location.root)),
         };

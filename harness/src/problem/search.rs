@@ -13,12 +13,13 @@ use crate::settings::{Languages, Settings};
 /// Where other tools put cases. `oj` saves them in `test`.
 pub const OTHER_CASE_FOLDERS: [&str; 3] = ["test", "tests", "data"];
 
-/// Whether a folder has cases, in `cases/`, as a package, or as other tools save them.
+/// Whether a folder is a problem, or holds flat problems.
 pub fn is_problem(folder: &Path) -> bool {
     has_cases_folder(folder) || has_other_cases(folder)
 }
 
-fn has_cases_folder(folder: &Path) -> bool {
+/// Whether a folder has `cases/`, or is a package.
+pub fn has_cases_folder(folder: &Path) -> bool {
     folder.join(CASES).is_dir() || package::is_root(folder)
 }
 
@@ -28,45 +29,52 @@ fn has_other_cases(folder: &Path) -> bool {
         folder.join(name).is_dir()
             && !find::scan(&folder.join(name), |_| true).is_ok_and(|layout| layout.cases.is_empty())
     };
-    OTHER_CASE_FOLDERS.into_iter().any(has_cases) || !find::scan_loose(folder, names::is_generic).cases.is_empty()
+    OTHER_CASE_FOLDERS.into_iter().any(has_cases)
+        || !find::scan_loose(folder, names::is_generic).cases.is_empty()
+        || !flat_problems(folder).is_ok_and(|problems| problems.is_empty())
 }
 
-/// Returns the root of the problem that a folder belongs to, or the folder itself if it has flat problems.
+/// Returns the root of the problem that a folder belongs to.
 ///
-/// `cases/` and packages are looked for in every folder above it. The layouts of other tools are looked for only
-/// nearby, because a `data` folder far above is unlikely to be this problem's.
+/// The nearest `cases/` or package above it always wins, so that a stray pair of files in a subfolder hides nothing.
+/// Without one, it is the outermost folder with the cases of another tool. That search ends at the working folder,
+/// because a `data` folder far above is unlikely to be this problem's.
 pub fn problem_around(start: &Path) -> Option<PathBuf> {
-    if has_cases_folder(start) || flat_problems(start).is_ok_and(|problems| !problems.is_empty()) {
+    if !flat_cases_folders(start).is_empty() {
         return Some(start.into());
     }
-    let enclosing = ancestors(start).find(|folder| has_cases_folder(folder));
-    if let Some(root) = &enclosing
-        && (package::is_root(root) || files::path_below(&root.join(CASES), start).is_some())
-    {
-        return enclosing;
+    if let Some(root) = ancestors(start).find(|folder| has_cases_folder(folder)) {
+        return Some(root);
     }
-    let holds_sources = files::absolute(start).is_ok_and(|path| path.ends_with(SOLUTION) || path.ends_with("src"));
-    let parent = ancestors(start)
-        .nth(1)
-        .filter(|parent| holds_sources && is_problem(parent));
-    parent
-        .or_else(|| has_other_cases(start).then(|| start.into()))
-        .or(enclosing)
+    let real = files::absolute(start).unwrap_or_default();
+    let is_usual_subfolder = [SOLUTION, "src"]
+        .iter()
+        .chain(&OTHER_CASE_FOLDERS)
+        .any(|name| real.ends_with(name));
+    let always_searched = if is_usual_subfolder { 2 } else { 1 };
+    let is_above_working_folder = |folder: &Path| files::path_below(folder, "..".as_ref()).is_some();
+    let outside = ancestors(start)
+        .take_while(|folder| !is_above_working_folder(folder))
+        .count();
+    let candidates: Vec<PathBuf> = ancestors(start).take(outside.max(always_searched)).collect();
+    candidates.into_iter().rfind(|folder| has_other_cases(folder))
+}
+
+fn flat_cases_folders(folder: &Path) -> Vec<PathBuf> {
+    let mut entries = files::list(folder);
+    entries.retain(|path| is_flat_cases_folder(path) && path.is_dir());
+    entries
 }
 
 /// Returns the `NAME.cases` folder of each flat problem in a folder. For a source whose cases an editor keeps beside
 /// it, that folder need not exist yet.
 pub fn flat_problems(folder: &Path) -> Result<Vec<PathBuf>> {
-    let entries = files::list(folder);
-    let mut problems: Vec<PathBuf> = entries
-        .iter()
-        .filter(|path| is_flat_cases_folder(path) && path.is_dir())
-        .cloned()
-        .collect();
+    let mut problems = flat_cases_folders(folder);
     let loose = find::scan_loose(folder, |name| !names::is_generic(name)).cases;
     if !loose.is_empty() {
         let languages = Settings::of_user()?.languages;
         let has_cases = |source: &&PathBuf| loose.keys().any(|name| names::belongs_to(name, stem(source)));
+        let entries = files::list(folder);
         let sources = entries.iter().filter(|path| languages.of(path).is_some());
         problems.extend(sources.filter(has_cases).map(|source| cases_of(source)));
         problems.sort();

@@ -79,7 +79,7 @@ fn default_paths(problem: &Problem) -> Result<Vec<PathBuf>> {
         return Ok(vec![folder]);
     }
     let mut paths = Vec::new();
-    if let Some(cases) = problem.location.flat_folder() {
+    if let Some(cases) = problem.location.flat_cases_folder() {
         paths = search::sources_of(&cases, &problem.settings.languages);
         paths.extend(problem.settings.reference.clone());
     }

@@ -123,7 +123,7 @@ impl<'a> Report<'a> {
             });
             lines.push(labelled("answer", format!("write its .out file, or run: {command}")));
         }
-        if case.verdict.severity() >= Severity::Fault || self.cases.list.len() > 1 {
+        if case.verdict.severity() >= Severity::Failed || self.cases.list.len() > 1 {
             lines.push(labelled("rerun", self.rerun.command(Action::RunCase(&case.name))));
         }
         if case.verdict == Verdict::RuntimeError && self.suggests_debug && Crash::of(case).in_solution.is_none() {

@@ -66,7 +66,7 @@ pub struct Settings {
     pub passes: u16,
     pub interactive: bool,
     pub no_answer: Vec<String>,
-    /// The digest of the input that each name in `no_answer` was saved with.
+    /// The fingerprint of the input that each name in `no_answer` was saved with.
     pub no_answer_inputs: BTreeMap<String, String>,
     pub grader: Option<PathBuf>,
     pub local: bool,

@@ -126,8 +126,8 @@ impl Stress<'_> {
         };
         let call = self.call(reference, &[]);
         let mut failure = if self.evaluator.interactor.is_some() {
-            let result = self.evaluator.one_case(runner, reference, call.limits, case)?;
-            (result.verdict.severity() == Severity::Fault).then_some(ToolFailure {
+            let result = self.evaluator.judge_one(runner, reference, call.limits, case)?;
+            (result.verdict.severity() == Severity::Failed).then_some(ToolFailure {
                 text: result.message,
                 exceeded_limit: false,
             })
@@ -154,7 +154,7 @@ impl Stress<'_> {
     pub fn run_solution(&self, runner: &Runner, case: TemporaryCase) -> Result<Judged> {
         let result = self
             .evaluator
-            .one_case(runner, &self.solution, self.evaluator.limits, &case)?;
+            .judge_one(runner, &self.solution, self.evaluator.limits, &case)?;
         Ok(Judged { case, result })
     }
 

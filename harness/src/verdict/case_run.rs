@@ -44,7 +44,7 @@ impl<'a> CaseRun<'a> {
     pub fn run(&self, runner: &Runner, wants_details: impl FnOnce(Severity) -> bool) -> Result<CaseResult> {
         let mut result = attempt::fairly(runner, |attempt| self.attempt(attempt))?;
         let severity = result.verdict.severity();
-        if severity >= Severity::Fault {
+        if severity >= Severity::Failed {
             result.advice.extend(advice::on_failure(self, &result));
         }
         result.details = match result.details.take() {

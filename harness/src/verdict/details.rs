@@ -13,7 +13,7 @@ use crate::check::Difference;
 use crate::problem::{Case, CaseFile};
 
 /// How many failures a report shows in full.
-pub const DETAILED: usize = 3;
+pub const MAX_DETAILED_FAILURES: usize = 3;
 const MOST_FAILURES_KEPT: usize = 10_000;
 const SHORT_PREVIEW: usize = 4 * 1024;
 const LONG_PREVIEW: usize = 64 * 1024;
@@ -21,7 +21,7 @@ const LONG_PREVIEW: usize = 64 * 1024;
 /// Which cases come with their details.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Keep {
-    /// The first `DETAILED` of each severity. Of a pass, only one that wrote to stderr has any.
+    /// The first `MAX_DETAILED_FAILURES` of each severity. Of a pass, only one that wrote to stderr has any.
     FirstFailures,
     /// The same, but those with the smallest inputs, for a screen.
     SmallestFailures,
@@ -33,7 +33,7 @@ pub enum Keep {
 
 impl Keep {
     /// How far work may run ahead of a slow case, while its results wait for their turn.
-    pub(super) fn longest_lead(self) -> usize {
+    pub(super) fn max_results_ahead(self) -> usize {
         match self {
             Self::FirstFailures | Self::SmallestFailures | Self::EveryFailure => usize::MAX,
             Self::Everything => 200,
@@ -75,7 +75,7 @@ impl Quota {
         let room = if self.keep == Keep::EveryFailure && severity != Severity::Passed {
             MOST_FAILURES_KEPT
         } else {
-            DETAILED
+            MAX_DETAILED_FAILURES
         };
         let mut all = self.admitted.lock();
         let admitted = all.entry(severity).or_default();
@@ -105,7 +105,11 @@ pub fn smallest_failures(results: &[CaseResult]) -> Vec<usize> {
         }
     }
     ranked.sort();
-    ranked.iter().take(DETAILED).map(|&(_, _, index)| index).collect()
+    ranked
+        .iter()
+        .take(MAX_DETAILED_FAILURES)
+        .map(|&(_, _, index)| index)
+        .collect()
 }
 
 /// The start of a stream, and its whole size.
@@ -205,17 +209,17 @@ mod tests {
             let quota = Quota::new(Keep::FirstFailures);
             for index in order {
                 let size = Some(Size(12 - index as u64));
-                let is_admitted = quota.admits(Rank { size, index }, Severity::Fault);
-                prop_assert!(is_admitted || index < 12 - DETAILED);
+                let is_admitted = quota.admits(Rank { size, index }, Severity::Failed);
+                prop_assert!(is_admitted || index < 12 - MAX_DETAILED_FAILURES);
             }
-            prop_assert_eq!(quota.take_displaced_before(12), Vec::from_iter(0..12 - DETAILED));
+            prop_assert_eq!(quota.take_displaced_before(12), Vec::from_iter(0..12 - MAX_DETAILED_FAILURES));
         }
     }
 
     #[test]
     fn failures_behind_a_slow_first_case_are_turned_away_at_once() {
         let quota = Quota::new(Keep::FirstFailures);
-        let admitted = (1..6000).filter(|&index| quota.admits(Rank { size: None, index }, Severity::Fault));
-        assert_eq!(admitted.count(), DETAILED);
+        let admitted = (1..6000).filter(|&index| quota.admits(Rank { size: None, index }, Severity::Failed));
+        assert_eq!(admitted.count(), MAX_DETAILED_FAILURES);
     }
 }

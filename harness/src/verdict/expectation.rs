@@ -40,7 +40,7 @@ pub fn judge(
     };
     // The checker's messages are dropped after each case, so they must be searched now.
     let mut saw_message = vec![false; expectation.conditions.len()];
-    let results = evaluator.all_cases(builder.runner, program, &cases.list, builder.notes, |case, result| {
+    let results = evaluator.judge_all(builder.runner, program, &cases.list, builder.notes, |case, result| {
         for (condition, seen) in expectation.conditions.iter().zip(&mut saw_message) {
             if let (Some(message), Some(details)) = (&condition.message, &result.details) {
                 *seen |= applies_to(condition, case) && text::contains(&details.referee, message);
@@ -69,7 +69,7 @@ fn is_decided_by(expectation: &Expectation, case: &CaseResult) -> bool {
         is_forbidden |= !is_among(case, condition.permitted);
         meets_all &= condition.required.is_none_or(|required| is_among(case, required));
     }
-    case.verdict.severity() >= Severity::Fault && (is_forbidden || meets_all)
+    case.verdict.severity() >= Severity::Failed && (is_forbidden || meets_all)
 }
 
 fn applies_to(condition: &Condition, case: &Case) -> bool {

@@ -223,7 +223,7 @@ impl Search<'_> {
         matches!(comparison, Ok(Comparison::Same(_) | Comparison::Layout(_)))
     }
 
-    /// None when time is up, or on any trouble: the verdict stands without this.
+    /// None when time is up, or after any error, because the verdict does not depend on this.
     fn run(&self, tests: Range<usize>) -> Option<Probe> {
         if Instant::now() + self.failure.usage.wall > self.deadline {
             return None;

@@ -1,12 +1,14 @@
-//! Gives each case one result. A verdict is a value; an error is the harness's own trouble.
+//! Gives each case one result. A verdict is a value, and an error means that the harness could not judge.
 //!
-//! An `Evaluator` holds what a problem judges by, and makes a `CaseRun` of each case, several at once in a `Pool`.
+//! An `Evaluator` holds a problem's limits, checker and interactor. It makes a `CaseRun` of each case, and runs several
+//! at once in a `Pool`.
 //!
-//! 1. The solution runs as a `Call`. `Call::fault` ranks its broken limits and its crash.
-//! 2. Only if there is no fault does its output count: against the answer, or before a `Referee`.
-//! 3. Where the machine's load may have decided that, `attempt::fairly` does both once more, alone.
+//! 1. The solution runs as a `Call`. `Call::fault` checks whether it exceeded a limit or crashed.
+//! 2. If it did not, its output is compared with the answer, or is judged by a `Referee`: a checker or an interactor.
+//! 3. If the load on the machine may have decided the result, `attempt` repeats both steps with nothing else running.
 //!
-//! Out comes a `CaseResult`, and all of them are a `Run`. For a failure that is shown, `failing_test` finds the test at fault.
+//! Each case yields a `CaseResult`, and together they are a `Run`. If a failed input has several tests, `failing_test`
+//! finds the one that failed.
 
 mod advice;
 mod attempt;
@@ -32,7 +34,7 @@ use anyhow::{Result, ensure};
 pub use self::call::{Call, ToolFailure};
 use self::case_run::CaseRun;
 pub use self::conversation::Speaker;
-pub use self::details::{DETAILED, FailureDetails, Keep, Preview, smallest_failures};
+pub use self::details::{FailureDetails, Keep, MAX_DETAILED_FAILURES, Preview, smallest_failures};
 use self::details::{Quota, Rank};
 pub use self::failing_test::FailingTest;
 use self::pool::Pool;
@@ -47,9 +49,9 @@ use crate::settings::{Limits, Protocol, Settings};
 
 pub struct Evaluator<'a> {
     pub settings: &'a Settings,
-    /// The solution's.
+    /// The solution's limits.
     pub limits: Limits,
-    /// Whether it is a debug build, for which those are relaxed.
+    /// Whether the solution is a debug build, for which the limits are relaxed.
     pub debug: bool,
     /// Without either of these, the output must match the answer.
     pub interactor: Option<Referee>,
@@ -95,7 +97,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// Then no case can be judged, with an answer or without.
+    /// Whether the problem is interactive but has no interactor, so that no case can be judged.
     pub fn lacks_interactor(&self) -> bool {
         self.settings.interactive && self.interactor.is_none()
     }
@@ -109,8 +111,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Judges in parallel, and shows `observe` each result in order, until it breaks off.
-    pub fn all_cases(
+    /// Judges the cases in parallel, and passes each result to `observe` in order, until that returns `Break`.
+    pub fn judge_all(
         &self,
         runner: &Runner,
         program: &Program,
@@ -125,7 +127,7 @@ impl<'a> Evaluator<'a> {
             quota.admits(Rank { size, index }, severity)
         };
         let judge_one = |runner: &Runner, index: usize| {
-            // Asked now, so that results which wait for a slow case before them stay small.
+            // Decide now whether to keep the details, so that results which wait for an earlier, slow case stay small.
             let wants_details = |severity| admits(index, severity) || self.keep == Keep::Everything;
             CaseRun::new(self, program, &cases[index], self.limits).run(runner, wants_details)
         };
@@ -141,7 +143,7 @@ impl<'a> Evaluator<'a> {
         };
         let pool = Pool {
             jobs: self.jobs,
-            longest_lead: self.keep.longest_lead(),
+            max_results_ahead: self.keep.max_results_ahead(),
         };
         pool.in_order(runner, cases.len(), judge_one, deliver)?;
         program.require_unchanged()?;
@@ -149,7 +151,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A reference may be given higher `limits` than the solution.
-    pub fn one_case(&self, runner: &Runner, program: &Program, limits: Limits, case: &Case) -> Result<CaseResult> {
+    pub fn judge_one(&self, runner: &Runner, program: &Program, limits: Limits, case: &Case) -> Result<CaseResult> {
         CaseRun::new(self, program, case, limits).run(runner, |_| true)
     }
 }

@@ -13,14 +13,14 @@ use crate::process::Runner;
 pub struct Pool {
     pub jobs: usize,
     /// How many results may wait for an earlier one, before the workers wait too.
-    pub longest_lead: usize,
+    pub max_results_ahead: usize,
 }
 
 impl Pool {
     pub fn of(jobs: usize) -> Self {
         Self {
             jobs,
-            longest_lead: usize::MAX,
+            max_results_ahead: usize::MAX,
         }
     }
 
@@ -48,7 +48,7 @@ impl Pool {
                 let mut queue = queue.lock();
                 queue.add(index, result);
                 has_moved.notify_all();
-                while queue.ending.is_none() && queue.early.len() > self.longest_lead {
+                while queue.ending.is_none() && queue.early.len() > self.max_results_ahead {
                     has_moved.wait(&mut queue);
                 }
                 if queue.ending.is_some() {

@@ -88,7 +88,7 @@ impl Referee {
             .collect()
     }
 
-    /// Rules on the output that lies on the dir.
+    /// Judges the output in the checker's folder.
     pub(super) fn check(
         &self,
         attempt: &Attempt,

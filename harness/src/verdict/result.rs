@@ -33,10 +33,10 @@ pub enum Verdict {
 pub enum Severity {
     Passed,
     /// Nothing is known against it.
-    Open,
-    Fault,
+    Undecided,
+    Failed,
     /// The checker or interactor failed.
-    Broken,
+    JudgeError,
 }
 
 impl Verdict {
@@ -73,9 +73,9 @@ impl Verdict {
     pub fn severity(self) -> Severity {
         match self {
             Self::Accepted => Severity::Passed,
-            Self::NoAnswer | Self::Skipped => Severity::Open,
-            Self::JudgeError => Severity::Broken,
-            _ => Severity::Fault,
+            Self::NoAnswer | Self::Skipped => Severity::Undecided,
+            Self::JudgeError => Severity::JudgeError,
+            _ => Severity::Failed,
         }
     }
 

@@ -88,15 +88,15 @@ impl<'a> Share<'a> {
     fn new(case: &'a Case, worth: f64, verdict: Verdict, points: Option<f64>) -> Self {
         let fraction = match (verdict.severity(), points, case.options.points) {
             (Severity::Passed, _, _) => Some(1.0),
-            (Severity::Fault, Some(points), Some(full)) if full > 0.0 => Some((points / full).clamp(0.0, 1.0)),
-            (Severity::Fault, _, _) => Some(0.0),
-            (Severity::Open | Severity::Broken, _, _) => None,
+            (Severity::Failed, Some(points), Some(full)) if full > 0.0 => Some((points / full).clamp(0.0, 1.0)),
+            (Severity::Failed, _, _) => Some(0.0),
+            (Severity::Undecided | Severity::JudgeError, _, _) => None,
         };
         Self {
             case,
             worth,
             verdict,
-            is_rejected: verdict.severity() == Severity::Fault && points.is_none(),
+            is_rejected: verdict.severity() == Severity::Failed && points.is_none(),
             fraction,
         }
     }
@@ -172,7 +172,7 @@ fn hold_back(groups: &[Group], parts: &[Vec<Share>], results: &mut [GroupResult]
     let mut failed = Vec::from_iter(
         (0..groups.len())
             .rev()
-            .filter(|&it| results[it].verdict.severity() == Severity::Fault),
+            .filter(|&it| results[it].verdict.severity() == Severity::Failed),
     );
     while let Some(cause) = failed.pop() {
         let cause = &groups[cause].name;

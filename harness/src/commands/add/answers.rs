@@ -10,8 +10,8 @@ use crate::commands::Status;
 use crate::commands::flags::ProblemFlags;
 use crate::commands::session::Session;
 use crate::compile::{Program, Purpose};
-use crate::problem::Case;
 use crate::problem::cases::{TemporaryCase, TemporaryCases, Writer};
+use crate::problem::{Case, Location};
 use crate::process::Runner;
 use crate::report::{self, Console};
 use crate::settings::Limits;
@@ -37,9 +37,12 @@ impl<'a> Answerer<'a> {
         } else {
             settings.limits().for_reference()
         };
-        let source = source.or(settings.reference.as_deref());
+        let source = source
+            .map(Location::solution_of)
+            .transpose()?
+            .or(settings.reference.clone());
         let source = source.context("--missing needs --answer-with SOLUTION, or a `reference` in problem.toml")?;
-        let program = session.build_tool("solution", source, Purpose::Reference, limits)?;
+        let program = session.build_tool("solution", &source, Purpose::Reference, limits)?;
         Ok(Self {
             session,
             program,

@@ -15,7 +15,7 @@ use super::session::Session;
 use super::{Status, import};
 use crate::base::{Notes, files};
 use crate::problem::cases::{TemporaryCase, TemporaryCases, Writer, find, names};
-use crate::problem::{CASES, Case, Cases, IfSeveral, Problem};
+use crate::problem::{CASES, Case, Cases, FlatChoice, Problem};
 use crate::process::Runner;
 use crate::report::{self, Closed};
 
@@ -64,7 +64,7 @@ impl Arguments {
 
 pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
     let runner = Runner::new()?;
-    let problem = args.flags.problem(None, IfSeveral::Refuse, notes)?;
+    let problem = args.flags.problem(None, FlatChoice::Refuse, notes)?;
     let mut session = Session::new(&problem, &runner, notes);
     session.rerun = args.flags.rerun(&problem.location, false);
     if args.missing {

@@ -15,7 +15,7 @@ use super::flags::ProblemFlags;
 use super::session::Session;
 use crate::base::{Notes, text};
 use crate::compile::{Purpose, Submission};
-use crate::problem::IfSeveral;
+use crate::problem::FlatChoice;
 use crate::process::Runner;
 use crate::report::{self, Closed, Console, Line};
 use crate::verdict::{Run, Verdict};
@@ -56,7 +56,9 @@ pub enum Destination {
 
 pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
     let runner = Runner::new()?;
-    let problem = args.flags.problem(args.solution.as_deref(), IfSeveral::Refuse, notes)?;
+    let problem = args
+        .flags
+        .problem(args.solution.as_deref(), FlatChoice::Refuse, notes)?;
     let mut session = Session::new(&problem, &runner, notes);
     session.rerun = args.flags.rerun(&problem.location, false);
     let destination = if args.stdout {

@@ -17,7 +17,7 @@ use super::flags::ProblemFlags;
 use super::session::Session;
 use crate::base::{Notes, Size, files};
 use crate::compile::{Options, Purpose};
-use crate::problem::{Case, IfSeveral, Problem};
+use crate::problem::{Case, FlatChoice, Problem};
 use crate::process::{self, Exit, Invocation, Runner, Scratch};
 use crate::report::{self, Console, Line, console};
 use crate::settings::{Language, Limits, NamedFiles};
@@ -74,7 +74,9 @@ pub fn hide_unused_flag(arg: Arg) -> Arg {
 }
 
 pub fn run(args: &Arguments, notes: &Notes) -> Result<ExitCode> {
-    let problem = args.flags.problem(args.solution.as_deref(), IfSeveral::Latest, notes)?;
+    let problem = args
+        .flags
+        .problem(args.solution.as_deref(), FlatChoice::Latest, notes)?;
     let solution = problem.solution()?;
     let runner = Runner::new()?;
     let mut session = Session::new(&problem, &runner, notes);

@@ -18,7 +18,7 @@ use crate::import::destination::{Destination, Siblings};
 use crate::import::listener::{self, DEFAULT_PORT};
 use crate::import::{Import, Source, page};
 use crate::problem::scaffold::{NewProblem, Template};
-use crate::problem::{IfSeveral, Location, Problem, search};
+use crate::problem::{FlatChoice, Location, Problem, search};
 use crate::process;
 use crate::report::{self, Closed, Console};
 use crate::settings::Language;
@@ -107,7 +107,7 @@ impl Arguments {
 }
 
 pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
-    let here = args.open(args.location.locate(None, IfSeveral::Folder)?, notes)?;
+    let here = args.open(args.location.locate(None, FlatChoice::WholeFolder)?, notes)?;
     // Report a mistyped language before waiting for anything.
     args.language(&here)?;
     if args.source.listen {
@@ -127,7 +127,7 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
         // Only a post says which of several flat problems it is for.
         save(
             import,
-            &args.open(args.location.locate(None, IfSeveral::Refuse)?, notes)?,
+            &args.open(args.location.locate(None, FlatChoice::Refuse)?, notes)?,
             notes,
         )?;
     }

@@ -9,13 +9,13 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 
-use self::watch::{Round, Task};
+use self::watch::{Iteration, Task};
 use super::copy::{self, Destination};
 use super::flags::{self, ProblemFlags};
 use super::session::Session;
 use super::{Status, reject_unknown_word};
 use crate::base::{Notes, text};
-use crate::problem::{IfSeveral, Location};
+use crate::problem::{FlatChoice, Location};
 use crate::process::Runner;
 use crate::report::json::JsonRun;
 use crate::report::{Console, json, junit, quickfix};
@@ -64,11 +64,11 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
     let location = args
         .flags
         .location
-        .locate(args.solution.as_deref(), IfSeveral::Latest)?;
+        .locate(args.solution.as_deref(), FlatChoice::Latest)?;
     if let Some(solution) = &location.solution {
         reject_unknown_word(solution)?;
     }
-    let first = Round {
+    let first = Iteration {
         task: Task::Judge,
         debug: args.debug,
         runner: &runner,
@@ -76,28 +76,30 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
         notes,
     };
     if args.watch {
-        watch::repeat(&first, args.format == Format::Human, |round| {
-            run_round(args, &location, round)
+        watch::repeat(&first, args.format == Format::Human, |iteration| {
+            run_iteration(args, &location, iteration)
         })
     } else {
-        run_round(args, &location, &first)
+        run_iteration(args, &location, &first)
     }
 }
 
-fn run_round(args: &Arguments, location: &Location, round: &Round) -> Result<Status> {
+fn run_iteration(args: &Arguments, location: &Location, iteration: &Iteration) -> Result<Status> {
     if args.watch {
-        location.watch(&round.watchlist);
+        location.watch(&iteration.watchlist);
     }
-    let problem = flags::open_problem(location.clone(), &args.flags.keys, round.notes)?;
+    let problem = flags::open_problem(location.clone(), &args.flags.keys, iteration.notes)?;
     if args.watch {
-        problem.watch(&round.watchlist);
+        problem.watch(&iteration.watchlist);
     }
-    let mut session = Session::new(&problem, round.runner, round.notes);
-    session.rerun = args.flags.rerun(location, round.debug && round.task == Task::Judge);
-    match round.task {
+    let mut session = Session::new(&problem, iteration.runner, iteration.notes);
+    session.rerun = args
+        .flags
+        .rerun(location, iteration.debug && iteration.task == Task::Judge);
+    match iteration.task {
         Task::Judge => {
-            session.builder.watchlist = round.watchlist.clone();
-            judge(args, session, round.debug)
+            session.builder.watchlist = iteration.watchlist.clone();
+            judge(args, session, iteration.debug)
         }
         Task::Copy => copy::copy(&session, &args.flags, Destination::Clipboard, false),
         Task::Submit => copy::copy(&session, &args.flags, Destination::Submit, false),
@@ -105,7 +107,7 @@ fn run_round(args: &Arguments, location: &Location, round: &Round) -> Result<Sta
 }
 
 fn judge(args: &Arguments, mut session: Session, debug: bool) -> Result<Status> {
-    session.builder.rebuilds = args.rebuild;
+    session.builder.force_rebuild = args.rebuild;
     if args.format != Format::Human {
         session.console = Console::Nowhere;
     }

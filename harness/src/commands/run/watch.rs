@@ -1,4 +1,4 @@
-//! `harness run --watch`: runs one round after another. A changed file or a key starts the next.
+//! `harness run --watch`: runs one iteration after another. A changed file or a key starts the next.
 
 use std::sync::Arc;
 use std::thread;
@@ -25,25 +25,29 @@ pub enum Task {
     Submit,
 }
 
-pub struct Round<'a> {
+pub struct Iteration<'a> {
     pub task: Task,
     pub debug: bool,
-    /// It is cancelled when the next round should start.
+    /// It is cancelled when the next iteration should start.
     pub runner: &'a Runner,
-    /// The files whose change starts the next round.
+    /// The files whose change starts the next iteration.
     pub watchlist: Arc<Watchlist>,
     pub notes: &'a Notes,
 }
 
 /// Starts with `first`, and goes on until an interrupt or the key to quit.
-pub fn repeat(first: &Round, wants_keys: bool, run_round: impl Fn(&Round) -> Result<Status>) -> Result<Status> {
+pub fn repeat(
+    first: &Iteration,
+    wants_keys: bool,
+    run_iteration: impl Fn(&Iteration) -> Result<Status>,
+) -> Result<Status> {
     let keys = wants_keys.then(Keys::take).flatten();
     let mut task = first.task;
     let mut debug = first.debug;
     let mut watchlist = Arc::new(Watchlist::start());
     let mut later_notes = None;
     loop {
-        let round = Round {
+        let iteration = Iteration {
             task,
             debug,
             runner: &first.runner.child(),
@@ -51,10 +55,10 @@ pub fn repeat(first: &Round, wants_keys: bool, run_round: impl Fn(&Round) -> Res
             notes: later_notes.as_ref().unwrap_or(first.notes),
         };
         let key = thread::scope(|scope| -> Result<Option<Key>> {
-            let wait = || cancel_on_event(round.runner, &watchlist, keys.as_ref());
+            let wait = || cancel_on_event(iteration.runner, &watchlist, keys.as_ref());
             let waiter = thread::Builder::new().spawn_scoped(scope, wait)?;
-            if let Err(error) = run_and_show(&round, keys.is_some(), &run_round) {
-                round.runner.cancel();
+            if let Err(error) = run_and_show(&iteration, keys.is_some(), &run_iteration) {
+                iteration.runner.cancel();
                 return Err(error);
             }
             Ok(waiter.join().unwrap_or(Some(Key::Quit)))
@@ -82,29 +86,33 @@ pub fn repeat(first: &Round, wants_keys: bool, run_round: impl Fn(&Round) -> Res
     }
 }
 
-/// An error in the round is printed, and the watch goes on. Only a failure to print ends it.
-fn run_and_show(round: &Round, has_keys: bool, run_round: impl Fn(&Round) -> Result<Status>) -> Result<()> {
+/// An error in the iteration is printed, and the watch goes on. Only a failure to print ends it.
+fn run_and_show(
+    iteration: &Iteration,
+    has_keys: bool,
+    run_iteration: impl Fn(&Iteration) -> Result<Status>,
+) -> Result<()> {
     if has_keys {
         Keys::clear_screen()?;
     }
-    let result = run_round(round);
-    report::remaining_notes(round.notes);
+    let result = run_iteration(iteration);
+    report::remaining_notes(iteration.notes);
     compile::precompile_in_background();
     match result {
         Err(error) if error.is::<Closed>() => return Err(error),
-        Err(_) if round.runner.is_cancelled() => return Ok(()),
+        Err(_) if iteration.runner.is_cancelled() => return Ok(()),
         Err(error) => report::error(&error),
         Ok(_) => {}
     }
     if has_keys {
-        Keys::list_keys(round.debug)
+        Keys::list_keys(iteration.debug)
     } else {
         report::status("watching for changes; Ctrl-C ends");
         Ok(())
     }
 }
 
-/// Waits for a change or a key, and then cancels the round. Returns the key, if one was pressed.
+/// Waits for a change or a key, and then cancels the iteration. Returns the key, if one was pressed.
 fn cancel_on_event(runner: &Runner, watchlist: &Watchlist, keys: Option<&Keys>) -> Option<Key> {
     let mut next_poll = Instant::now() + FILE_POLL;
     while !runner.is_cancelled() {

@@ -16,8 +16,8 @@ use super::flags::{self, ProblemFlags, from_one_to};
 use super::session::Session;
 use crate::base::{Notes, text};
 use crate::compile::{Program, Purpose};
-use crate::problem::IfSeveral;
 use crate::problem::cases::TemporaryCases;
+use crate::problem::{FlatChoice, Location};
 use crate::process::Runner;
 use crate::report::{self, Console};
 use crate::settings::Words;
@@ -65,7 +65,7 @@ pub struct Arguments {
 }
 
 // The flags of this command that are also keys of a settings file.
-#[derive(Args, Serialize)]
+#[derive(Args, Clone, Serialize)]
 #[serde(rename_all = "kebab-case")]
 struct ToolFlags {
     /// A solution that you trust, however slow
@@ -91,11 +91,13 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
     let seeds = Seeds::new(args.seed, args.runs)?;
     let runner = Runner::new()?;
     let mut keys = Table::try_from(&args.flags.keys)?;
-    keys.extend(Table::try_from(&args.tools)?);
+    let mut tools = args.tools.clone();
+    tools.reference = tools.reference.as_deref().map(Location::solution_of).transpose()?;
+    keys.extend(Table::try_from(&tools)?);
     let location = args
         .flags
         .location
-        .locate(args.solution.as_deref(), IfSeveral::Refuse)?;
+        .locate(args.solution.as_deref(), FlatChoice::Refuse)?;
     let problem = flags::open_problem(location, &keys, notes)?;
     let mut session = Session::new(&problem, &runner, notes);
     session.rerun = args.flags.rerun(&problem.location, args.debug);
@@ -104,7 +106,7 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
     };
 
     let source = &stress.solution.source;
-    let toolchain = session.builder.judges_toolchain(source, Purpose::Solution)?;
+    let toolchain = session.builder.toolchain_of_judge(source, Purpose::Solution)?;
     Console::Stdout.print(report::heading(&text::path(source), toolchain, &stress.evaluator))?;
     Console::Stdout.print(describe_tools(&stress).dimmed())?;
     let run = StressRun {

@@ -77,7 +77,7 @@ impl StressRun<'_> {
         let results =
             self.stress
                 .evaluator
-                .all_cases(runner, &self.stress.solution, &cases, notes, |case, result| {
+                .judge_all(runner, &self.stress.solution, &cases, notes, |case, result| {
                     if result.verdict == Verdict::Accepted {
                         result.message = format!("{:#} of input", case.input.size());
                     }
@@ -98,7 +98,7 @@ impl StressRun<'_> {
             .zip(results)
             .filter(|(_, result)| result.verdict != Verdict::Accepted)
         {
-            if result.verdict.severity() != Severity::Fault {
+            if result.verdict.severity() != Severity::Failed {
                 return show(&result).map(|()| Status::Unjudged);
             }
             if let Some(reason) = self.stress.run_validator(runner, case)? {
@@ -130,7 +130,7 @@ impl StressRun<'_> {
     fn shrink_and_save(&self, mut failure: Judged, name: &str, seed: u64) -> Result<Status> {
         let Session { runner, notes, .. } = *self.session;
         let CaseResult { verdict, message, .. } = &failure.result;
-        if verdict.severity() != Severity::Fault {
+        if verdict.severity() != Severity::Failed {
             return show(&failure.result).map(|()| Status::Unjudged);
         }
         // From here on Ctrl-C only ends the shrinking, so that the failure is still saved.

@@ -173,7 +173,7 @@ impl<'a> Crates<'a> {
     /// Gives the flags for `rustc`. The inner error is the log of a library of the user's that does not compile.
     fn build(&self) -> Result<Result<Vec<OsString>, String>> {
         if self.forget_changed_libraries()? {
-            (self.job.builder.tell)(&format!("building {}", describe(&self.named)));
+            (self.job.builder.print_status)(&format!("building {}", describe(&self.named)));
         }
         let words = ["build", "--release", "--offline", "--message-format=json"];
         let (outcome, stdout) = call(self.job, &self.cargo, &words, &self.manifest)?;

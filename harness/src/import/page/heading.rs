@@ -32,7 +32,7 @@ impl Heading {
     pub fn of(line: &str) -> Option<Self> {
         // USACO adds a file's name, as in `SAMPLE INPUT (file moo.in):`.
         let line = line.split("(file ").next()?;
-        if !line.chars().all(|c| c.is_alphanumeric() || " \t#*:：".contains(c)) {
+        if !line.chars().all(|c| c.is_alphanumeric() || " \t#*:：().".contains(c)) {
             return None;
         }
         let name = BUTTONS.iter().fold(letters(line), |name, it| name.replace(it, ""));

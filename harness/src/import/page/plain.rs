@@ -1,5 +1,7 @@
 //! Takes a sample from plain text. The checks for prose in this file can refuse a sample, but never shorten it.
 
+use std::collections::HashSet;
+
 use anyhow::{Result, bail, ensure};
 use regex_lite::Regex;
 
@@ -18,7 +20,9 @@ const WORDS_IN_SENTENCE: usize = 5;
 pub fn read<'a>(heading: &str, input: &[String], answer: &'a [String]) -> Result<(Sample, &'a [String])> {
     let (input, answer) = match (trim(input), trim(answer)) {
         // A single `Copy` could be data, but one under both headings is a button.
-        ([a, input @ ..], [b, answer @ ..]) if is_button(a) && is_button(b) => (trim(input), trim(answer)),
+        ([first, input @ ..], [second, answer @ ..]) if is_button(first) && is_button(second) => {
+            (trim(input), trim(answer))
+        }
         parts => parts,
     };
     let (answer, rest) = answer.split_at(answer.iter().take_while(|line| !ends_sample(line)).count());
@@ -32,6 +36,7 @@ pub fn read<'a>(heading: &str, input: &[String], answer: &'a [String]) -> Result
         input.iter().find(|line| may_explain && is_prose(line)),
         input.last().filter(|line| word_count(line) >= WORDS_IN_SENTENCE),
         unexpected_prose(answer, may_explain).filter(|_| may_explain || rest.is_empty()),
+        unexpected_paragraph(answer),
         doubtful_section(input, answer, rest),
     ];
     if let Some(line) = doubtful_lines.into_iter().flatten().next() {
@@ -64,7 +69,7 @@ fn word_count(line: &str) -> usize {
 }
 
 fn is_prose(line: &str) -> bool {
-    let is_formula = line.contains(['=', '<', '>']) && line.contains(char::is_numeric);
+    let is_formula = line.contains(['=', '<', '>', '+']) && line.contains(char::is_numeric);
     is_formula || (word_count(line) > 1 && line.contains(char::is_lowercase))
 }
 
@@ -77,6 +82,21 @@ fn unexpected_prose(answer: &[String], may_explain: bool) -> Option<&String> {
         [only] if may_explain || answer.len() > 1 || only.starts_with('(') => Some(only),
         _ => prose.into_iter().find(|it| it.split_whitespace().next() != first_word),
     }
+}
+
+/// After a blank line, words are expected only if an earlier line starts with the same one, as in `Scenario #2:`.
+fn unexpected_paragraph(answer: &[String]) -> Option<&String> {
+    let mut first_words = HashSet::new();
+    let mut follows_blank = false;
+    for line in answer {
+        let first_word = line.split_whitespace().next();
+        let is_new = first_words.insert(first_word);
+        if follows_blank && is_new && line.contains(char::is_lowercase) && word_count(line) > 0 {
+            return Some(line);
+        }
+        follows_blank = first_word.is_none();
+    }
+    None
 }
 
 /// Returns the section heading that `rest` starts with, if it could also be a line of the answer.

@@ -5,6 +5,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::heading::{Heading, letters};
 use super::{Sample, blocks, plain, statement};
 use crate::base::Time;
+use crate::base::text::clip;
 
 const MAX_SAMPLES: usize = 100;
 
@@ -36,6 +37,11 @@ pub fn read(blocks: &[String], is_plain: bool) -> Result<(Vec<Sample>, &[String]
     let mut is_next_problem = false;
     for (number, section) in (1..).zip(&sections) {
         let (sample, after) = read_one(section, is_plain).context(format!("cannot read sample {number}"))?;
+        let is_unread_sample =
+            |pair: &&[String]| letters(&pair[0]).starts_with("sampleinput") && pair[1].ends_with('\n');
+        if let Some(pair) = after.windows(2).find(is_unread_sample) {
+            bail!("the heading `{}` is not a known one", clip(pair[0].trim(), 60));
+        }
         // A page in two languages has every sample twice.
         if !samples.contains(&sample) {
             ensure!(!is_next_problem, "the page seems to have more than one problem");
@@ -75,6 +81,9 @@ fn code_block(blocks: &[String]) -> Option<(String, &[String])> {
     let is_single = first.ends_with('\n') && !rest.first().is_some_and(|next| next.ends_with('\n'));
     let lines: Vec<String> = first.trim_end_matches('\n').lines().map(String::from).collect();
     // Some authors put several samples, or a hint, into one block.
-    let is_heading = |line: &String| line == "Hint" || Heading::of(line) == Some(Heading::SampleInput);
+    let is_heading = |line: &String| {
+        ["Hint", "Explanation"].iter().any(|word| line.starts_with(word))
+            || Heading::of(line) == Some(Heading::SampleInput)
+    };
     (is_single && !lines.iter().any(is_heading)).then(|| (blocks::join(&lines), rest))
 }

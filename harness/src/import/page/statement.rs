@@ -9,7 +9,8 @@ pub const TIME_LABELS: &str = "case time limit|time limit|时间限制|時間制
 pub const MEMORY_LABELS: &str = "memory limit|mem limit|内存限制|メモリ制限|ограничение по памяти";
 /// What follows a label. HDU writes `2000/1000 MS` with Java's limit first, and Luogu a range such as `500ms ~ 1.20s`.
 const VALUE: &str = r"^(?: per test| на тест| for this problem is)?[\s:：*]*(?:\d+/|[\d.]+\w+ ~ )?([\d.]+ ?[a-z]+)";
-const INTERACTIVE_PHRASES: &str = "is an interactive problem|is an interactive task|this problem is interactive|\
+const INTERACTIVE_PHRASES: &str = "this is an interactive|it is an interactive|problem is an interactive|\
+    task is an interactive|problem is interactive|task is interactive|\ninteraction protocol\n|\
     sample interaction|\ninteraction\n|fflush(stdout)|这是一道交互题|题是交互题|インタラクティブ|это интерактивная задача";
 
 pub fn is_interactive(statement: &[String]) -> bool {

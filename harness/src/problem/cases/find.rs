@@ -26,7 +26,7 @@ impl Cases {
             cases.list.push(make_case(name, &files, folder, decoding)?);
         }
         for path in layout.unused {
-            let problem = match role::plain(&files::to_slash(&path)) {
+            let reason = match role::standard(&files::to_slash(&path)) {
                 Some(role) if role.side == Side::Answer => "has no input, so it is not used",
                 Some(_) => "has no answer, so it is not used",
                 None if layout::is_archive(&path) => "looks like a case, but is not used: unpack it",
@@ -34,7 +34,7 @@ impl Cases {
             };
             cases
                 .notes
-                .push(Note::warning(format!("{} {problem}", text::path(folder.join(path)))));
+                .push(Note::warning(format!("{} {reason}", text::path(folder.join(path)))));
         }
         cases.sort();
         Ok(cases)
@@ -107,7 +107,7 @@ pub fn scan(folder: &Path, keep: impl Fn(&Path) -> bool) -> Result<Layout> {
         }
         if entry.file_type().is_file() {
             paths.push(path.to_owned());
-        } else if role::plain(&files::to_slash(path)).is_some() {
+        } else if role::standard(&files::to_slash(path)).is_some() {
             files::require_regular(entry.path())?;
         }
     }
@@ -136,12 +136,9 @@ pub fn scan_loose(folder: &Path, is_wanted: impl Fn(&str) -> bool) -> Layout {
     layout.cases.retain(|name, _| is_wanted(name));
     layout
         .unused
-        .retain(|path| role::plain(&files::to_slash(path)).is_some_and(|role| is_wanted(&role.key)));
-    // People keep scratch inputs here, so half of a case is only reported, and only beside whole ones.
+        .retain(|path| role::standard(&files::to_slash(path)).is_some_and(|role| is_wanted(&role.key)));
+    // People keep scratch inputs here, so half of a case is only reported.
     let unanswered = layout.cases.extract_if(.., |_, files| files.answers.is_empty());
     layout.unused.extend(unanswered.flat_map(|(_, files)| files.inputs));
-    if layout.cases.is_empty() {
-        layout.unused.clear();
-    }
     layout
 }

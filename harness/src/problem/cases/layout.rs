@@ -55,10 +55,10 @@ impl Layout {
         }
 
         let mut layout = Self::default();
-        // Where two cases would have the same name, a plain input gets it, or else one that has no word to leave out.
+        // Where two cases would have the same name, an input with a standard name gets it, or else one that has no word to leave out.
         found.sort_by_cached_key(|(_, files)| {
             let input = &files.inputs[0];
-            plain_input_name(input)
+            standard_input_name(input)
                 .is_none()
                 .then(|| find_words(&files::to_slash(input)).len())
         });
@@ -84,7 +84,7 @@ impl Layout {
 
     fn add_case(&mut self, key: &str, files: CaseFiles) {
         let input = &files.inputs[0];
-        let mut name = plain_input_name(input).unwrap_or_else(|| role::name_of(key));
+        let mut name = standard_input_name(input).unwrap_or_else(|| role::name_of(key));
         if name.is_empty() || self.cases.contains_key(&name) {
             name = files::to_slash(input);
         }
@@ -133,10 +133,10 @@ fn take_pairs(paths: &mut Vec<PathBuf>, rule: fn(&str) -> Option<Role>) -> Vec<(
     pairs
 }
 
-/// An input without an answer is a case if its name is plain, or has the same word as an input with an answer.
+/// An input without an answer is a case if its name is a standard one, or has the same word as an input with an answer.
 fn key_of_lone_input(path: &str, input_words: &HashSet<&str>) -> Option<String> {
-    if let Some(plain) = role::plain(path) {
-        return (plain.side == Side::Input).then_some(plain.key);
+    if let Some(role) = role::standard(path) {
+        return (role.side == Side::Input).then_some(role.key);
     }
     let mut roles = RULES.iter().filter_map(|rule| rule(path));
     let role = roles.find(|role| role.word.is_some_and(|word| input_words.contains(word)))?;
@@ -144,14 +144,14 @@ fn key_of_lone_input(path: &str, input_words: &HashSet<&str>) -> Option<String> 
     (!role::name_of(&role.key).is_empty()).then_some(role.key)
 }
 
-pub fn plain_input_name(path: &Path) -> Option<String> {
-    let role = role::plain(&files::to_slash(path))?;
+pub fn standard_input_name(path: &Path) -> Option<String> {
+    let role = role::standard(&files::to_slash(path))?;
     (role.side == Side::Input).then_some(role.key)
 }
 
 fn answer_name(path: &Path) -> Option<String> {
     let text = files::to_slash(path);
-    let role = role::plain(&text).or_else(|| role::without_any_word(&text))?;
+    let role = role::standard(&text).or_else(|| role::without_any_word(&text))?;
     (role.side == Side::Answer && is_data(path)).then_some(role.key)
 }
 

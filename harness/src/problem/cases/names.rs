@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use super::layout::plain_input_name;
+use super::layout::standard_input_name;
 
 const MAX_PART_LENGTH: usize = 200;
 const FORBIDDEN: &str = r#"/\<>:"|?*"#;
@@ -23,7 +23,7 @@ pub fn sanitize(name: &str) -> String {
         return "case".into();
     }
     let name = parts.join("/");
-    match plain_input_name(format!("{name}.in").as_ref()) {
+    match standard_input_name(format!("{name}.in").as_ref()) {
         // A last folder called `in` or `out` is not part of a name.
         Some(read_back) if read_back != name => sanitize(&read_back),
         _ => name,

@@ -15,20 +15,20 @@ const SEPARATORS: [char; 4] = ['.', '_', '-', ' '];
 pub struct Role {
     pub side: Side,
     pub key: String,
-    /// The word that decided the side. A plain name has none.
+    /// The word that decided the side. A standard name has none.
     pub word: Option<&'static str>,
 }
 
 /// The ways to find a key, the most reliable first.
-pub const RULES: [fn(&str) -> Option<Role>; 4] = [plain, without_last_word, without_any_word, without_letter];
+pub const RULES: [fn(&str) -> Option<Role>; 4] = [standard, without_last_word, without_any_word, without_letter];
 
-/// The usual names: `X.in`, `01` with `01.a`, `input01.txt` and `in/X.txt`. Here the key is the case's name.
-pub fn plain(path: &str) -> Option<Role> {
+/// The standard names: `X.in`, `01` with `01.a`, `input01.txt` and `in/X.txt`. Here the key is the case's name.
+pub fn standard(path: &str) -> Option<Role> {
     let mut parts: Vec<&str> = path.split('/').collect();
     let file = parts.pop()?;
     let folder_side = parts
         .last()
-        .and_then(|folder| plain_side(folder, &["in", "input"], &["out", "output"]));
+        .and_then(|folder| side_of(folder, &["in", "input"], &["out", "output"]));
     if folder_side.is_some() {
         parts.pop();
     }
@@ -36,11 +36,11 @@ pub fn plain(path: &str) -> Option<Role> {
     let is_text = stem != file;
     let (base, extension) = stem.rsplit_once('.').unwrap_or((stem, ""));
     let prefix = stem.trim_end_matches(|c: char| c.is_ascii_digit());
-    let (name, side) = if let Some(side) = plain_side(extension, &["in"], &["out", "ans", "sol"]) {
+    let (name, side) = if let Some(side) = side_of(extension, &["in"], &["out", "ans", "sol"]) {
         (base, side)
     } else if is_text
         && prefix != stem
-        && let Some(side) = plain_side(prefix, &["input"], &["output"])
+        && let Some(side) = side_of(prefix, &["input"], &["output"])
     {
         (&stem[prefix.len()..], side)
     } else if is_text {
@@ -60,7 +60,7 @@ pub fn plain(path: &str) -> Option<Role> {
     })
 }
 
-fn plain_side(text: &str, inputs: &[&str], answers: &[&str]) -> Option<Side> {
+fn side_of(text: &str, inputs: &[&str], answers: &[&str]) -> Option<Side> {
     let is_among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
     if is_among(inputs) {
         return Some(Side::Input);
@@ -80,7 +80,7 @@ pub fn without_any_word(path: &str) -> Option<Role> {
     let words = find_words(stem);
     let Some(first) = words.first() else {
         let is_input = has_number(path) || strip_suffix(path, ".dat").is_some();
-        return plain(path).or_else(|| {
+        return standard(path).or_else(|| {
             is_input.then(|| Role {
                 side: Side::Input,
                 key: stem.into(),
@@ -102,7 +102,7 @@ pub fn without_any_word(path: &str) -> Option<Role> {
 /// Pairs `I.1` with `O.1`, and `q1.txt` with `a1.txt`.
 fn without_letter(path: &str) -> Option<Role> {
     let stem = without_data_extension(path);
-    if plain(path).is_some() || !find_words(stem).is_empty() {
+    if standard(path).is_some() || !find_words(stem).is_empty() {
         return None;
     }
     Some(without(stem, &find_letters(stem).pop()?))
@@ -143,8 +143,8 @@ fn close_gaps(part: &str) -> String {
 /// Returns the path at which the answer to an input will be found.
 pub fn answer_path(input: &Path) -> PathBuf {
     let mut text = files::to_slash(input);
-    if plain(&text).is_some() {
-        return plain_answer_path(input);
+    if standard(&text).is_some() {
+        return standard_answer_path(input);
     }
     let stem = without_data_extension(&text);
     if let Some(word) = find_words(stem).pop().or_else(|| find_letters(stem).pop()) {
@@ -153,7 +153,7 @@ pub fn answer_path(input: &Path) -> PathBuf {
     text.into()
 }
 
-pub fn plain_answer_path(input: &Path) -> PathBuf {
+pub fn standard_answer_path(input: &Path) -> PathBuf {
     let mut folder = files::folder_of(input).to_owned();
     let folder_name = files::name(&folder).to_lowercase();
     if folder_name == "in" || folder_name == "input" {

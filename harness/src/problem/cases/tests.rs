@@ -3,7 +3,7 @@ use std::path::{Component, Path};
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use super::layout::{CaseFiles, Layout, plain_input_name};
+use super::layout::{CaseFiles, Layout, standard_input_name};
 use super::role::answer_path;
 use super::words::{ANSWER_WORDS, INPUT_WORDS};
 use super::*;
@@ -253,7 +253,7 @@ cases.sort_by_key(|files| &files.inputs);
         let file = PathBuf::from(format!("{name}.in"));
         prop_assert!(names::validate(&name).is_ok());
         prop_assert!(file.components().all(|part| matches!(part, Component::Normal(it) if !files::is_hidden(it.as_ref()))));
-        prop_assert_eq!(plain_input_name(&file), Some(name));
+        prop_assert_eq!(standard_input_name(&file), Some(name));
     }
 }
 
