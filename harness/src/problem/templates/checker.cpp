@@ -14,7 +14,7 @@ ifstream given, output, answer;
     exit(status);
 }
 
-// A slip in the output is the solution's, and one in the other two files is the checker's.
+// An error in the output is the solution's, and one in the other two files is the checker's.
 template <class T = long long> T take(ifstream &source) {
     T value;
     if (!(source >> value)) end(&source == &output ? WRONG : BROKEN, "a value is missing or malformed");

@@ -15,7 +15,7 @@ def end(status: int, message: str) -> NoReturn:
 
 
 def word(source: Iterator[str]) -> str:
-    """A slip in the output is the solution's, and one in the other two files is the checker's."""
+    """An error in the output is the solution's, and one in the other two files is the checker's."""
     return next(source, None) or end(WRONG if source is output else BROKEN, "it ended too early")
 
 
