@@ -86,12 +86,10 @@ impl TryFrom<toml::Value> for Tolerance {
     }
 }
 
+/// This is for `--tolerance`. A package writes its two errors itself.
 impl Serialize for Tolerance {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if self.exact_integers {
-            return serializer.serialize_str(&self.to_string());
-        }
-        serializer.collect_map([("absolute", self.absolute), ("relative", self.relative)])
+        serializer.collect_str(self)
     }
 }
 

@@ -56,17 +56,18 @@ impl Problem {
     fn cases_without_package(&self) -> Result<Cases> {
         let decoding = self.settings.decoding();
         let mut cases = Cases::find(&self.location.cases_folder, decoding)?;
-        for folder in self.other_case_folders().iter().filter(|folder| folder.is_dir()) {
-            let mut layout = find::scan(folder, |_| true)?;
+        let source_folders = self.source_folders();
+        for folder in other_case_folders(&source_folders).filter(|folder| folder.is_dir()) {
+            let mut layout = find::scan(&folder, |_| true)?;
             // A folder without cases may have some other purpose, so only the usual names in it get a warning.
             if layout.cases.is_empty() {
                 layout
                     .unused
                     .retain(|path| role::standard(&files::to_slash(path)).is_some());
             }
-            self.join(&mut cases, Cases::of_layout(folder, layout, decoding)?)?;
+            self.join(&mut cases, Cases::of_layout(&folder, layout, decoding)?)?;
         }
-        for folder in self.source_folders() {
+        for folder in source_folders {
             let layout = find::scan_loose(&folder, self.loose_case_filter());
             self.join(&mut cases, Cases::of_layout(&folder, layout, decoding)?)?;
         }
@@ -136,13 +137,6 @@ impl Problem {
         folders
     }
 
-    fn other_case_folders(&self) -> Vec<PathBuf> {
-        let folders = self.source_folders().into_iter();
-        folders
-            .flat_map(|folder| OTHER_CASE_FOLDERS.map(|name| folder.join(name)))
-            .collect()
-    }
-
     /// Returns a test of whether a pair of files among the sources, by its name, is a case of this problem.
     fn loose_case_filter(&self) -> impl Fn(&str) -> bool {
         // Another solution of the problem must also pass the cases that are named after its main one.
@@ -169,10 +163,11 @@ impl Problem {
             None if self.solution().is_err() => self.solution_folders().iter().for_each(|folder| watchlist.add(folder)),
             None => {}
         }
-        for folder in self.other_case_folders() {
+        let source_folders = self.source_folders();
+        for folder in other_case_folders(&source_folders) {
             watchlist.add_tree(&folder);
         }
-        for folder in self.source_folders() {
+        for folder in source_folders {
             for (_, path) in find::scan_loose(&folder, self.loose_case_filter()).names() {
                 watchlist.add(&folder.join(path));
             }
@@ -195,4 +190,10 @@ impl Location {
             watchlist.add(&file);
         }
     }
+}
+
+fn other_case_folders(source_folders: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
+    source_folders
+        .iter()
+        .flat_map(|folder| OTHER_CASE_FOLDERS.map(|name| folder.join(name)))
 }

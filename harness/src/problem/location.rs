@@ -73,23 +73,15 @@ impl Location {
 
     /// Resolves several solutions, which must not belong to different problems.
     pub fn of_solutions(operands: &[PathBuf]) -> Result<Self> {
-        let mut locations: Vec<Self> = operands
+        let locations: Vec<Self> = operands
             .iter()
             .map(|operand| Self::of_operand(operand))
             .collect::<Result<_>>()?;
-        let has_cases = |location: &&Self| location.cases_folder.is_dir();
-        let Some(first) = locations.iter().find(has_cases).cloned() else {
-            return if locations.is_empty() {
-                Self::resolve(Target::default())
-            } else {
-                Ok(locations.remove(0))
-            };
+        let mut with_cases = locations.iter().filter(|location| location.cases_folder.is_dir());
+        let Some(first) = with_cases.next().or(locations.first()) else {
+            return Self::resolve(Target::default());
         };
-        if let Some(other) = locations
-            .iter()
-            .filter(has_cases)
-            .find(|other| !files::is_same(&other.cases_folder, &first.cases_folder))
-        {
+        if let Some(other) = with_cases.find(|other| !files::is_same(&other.cases_folder, &first.cases_folder)) {
             let both = format!(
                 "{} and {}",
                 text::path(&first.cases_folder),
@@ -97,7 +89,7 @@ impl Location {
             );
             bail!("the solutions have different cases, {both}; choose with -p or --cases");
         }
-        Ok(first)
+        Ok(first.clone())
     }
 
     /// Returns the solution that an operand means. For a problem's name, that is the problem's solution.

@@ -1,4 +1,4 @@
-//! Finds how the lines of inputs fall into tests and blocks, where no shape says so.
+//! Finds how the lines of an input fall into tests and blocks, where no shape says so.
 //!
 //! A format is up to 6 blocks: a line, a list of `v` values, or `v` rows, for an earlier number `v`, or `v - 1` or
 //! `2v`. It fits if it takes just the lines that there are, and something explains the width of each.
@@ -6,33 +6,14 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use crate::base::text;
-
 const MOST_BLOCKS: usize = 6;
 /// A wider line is a list, whose numbers count nothing.
 const WIDEST_HEADER: usize = 6;
-pub const MOST_TAGS: usize = 6;
-/// The search looks at so many lines, and a few more for each line of the examples.
+const MOST_TAGS: usize = 6;
+/// The search looks at so many lines, and a few more for each line of the input.
 const EFFORT: usize = 200_000;
 /// Of a block's rows, so many are looked at until all else fits.
 const ROWS_AT_A_GLANCE: usize = 20;
-
-/// An input, as its lines that are not blank.
-pub struct Example<'a> {
-    pub(super) lines: Vec<Vec<&'a str>>,
-    /// How many lines that are not blank its answer has, if that is known.
-    pub(super) answer_lines: Option<usize>,
-}
-
-impl<'a> Example<'a> {
-    pub fn new(input: &'a str, answer: Option<&str>) -> Self {
-        let tokens = |line: &'a str| Vec::from_iter(line.split_ascii_whitespace());
-        Self {
-            lines: input.lines().map(tokens).filter(|line| !line.is_empty()).collect(),
-            answer_lines: answer.map(|answer| text::filled_lines(answer.as_bytes())),
-        }
-    }
-}
 
 /// How many tests an input has.
 #[derive(Clone, Copy, PartialEq)]
@@ -45,7 +26,7 @@ pub enum Frame {
 }
 
 #[derive(Clone, Copy)]
-pub enum Block {
+enum Block {
     Line,
     /// One line, which is missing if it has no values.
     List(Count),
@@ -54,21 +35,21 @@ pub enum Block {
 
 /// A number on an earlier `Block::Line` of the same test.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Count {
-    pub block: usize,
-    pub column: usize,
-    pub form: Form,
+struct Count {
+    block: usize,
+    column: usize,
+    form: Form,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Form {
+enum Form {
     Same,
     OneLess,
     Twice,
 }
 
 /// What explains the number of tokens on each line of a block.
-pub enum Width<'a> {
+enum Width<'a> {
     Steady(usize),
     Counted(Count),
     /// The first token counts the others.
@@ -80,24 +61,21 @@ pub enum Width<'a> {
 /// For each block, the indices of its lines.
 pub type Test = Vec<Range<usize>>;
 
-pub struct Format {
-    /// Those of each example.
-    pub tests: Vec<Vec<Test>>,
-}
-
-/// Those that fit all the examples, with the fewest blocks first, for as long as the effort lasts.
-pub fn formats<'a>(frame: Frame, examples: &'a [Example<'a>]) -> impl Iterator<Item = Format> {
-    let mut effort_left = EFFORT + 20 * examples.iter().map(|example| example.lines.len()).sum::<usize>();
+/// Gives the tests by each format that fits, with the fewest blocks first, for as long as the effort lasts.
+///
+/// `lines` has the tokens of each line that is not blank.
+pub fn fitting_tests<'a>(frame: Frame, lines: &'a [Vec<&'a str>]) -> impl Iterator<Item = Vec<Test>> {
+    let mut effort_left = EFFORT + 20 * lines.len();
     let mut queue = VecDeque::from([vec![Block::Line]]);
     std::iter::from_fn(move || {
         while effort_left > 0 {
             let blocks = queue.pop_front()?;
             let mut fitting = Fitting::new(frame, &blocks);
             let mut found = None;
-            if let Some(counts) = fitting.first_tests(examples) {
+            if let Some(counts) = fitting.first_test(lines) {
                 found = fitting
-                    .whole(examples, ROWS_AT_A_GLANCE)
-                    .and_then(|_| fitting.whole(examples, usize::MAX));
+                    .tests(lines, ROWS_AT_A_GLANCE)
+                    .and_then(|_| fitting.tests(lines, usize::MAX));
                 let lists = counts.iter().map(|&count| Block::List(count));
                 let rows = counts.iter().map(|&count| Block::Rows(count));
                 let further = lists.chain([Block::Line]).chain(rows);
@@ -107,15 +85,15 @@ pub fn formats<'a>(frame: Frame, examples: &'a [Example<'a>]) -> impl Iterator<I
                 fitting.effort += counts.len();
             }
             effort_left = effort_left.saturating_sub(fitting.effort);
-            if let Some(tests) = found {
-                return Some(Format { tests });
+            if found.is_some() {
+                return found;
             }
         }
         None
     })
 }
 
-/// Holds blocks against the examples.
+/// Holds blocks against the lines.
 struct Fitting<'a, 'b> {
     frame: Frame,
     blocks: &'b [Block],
@@ -133,23 +111,13 @@ impl<'a, 'b> Fitting<'a, 'b> {
         }
     }
 
-    /// If the blocks can start the first test of each example, gives the counts that a further block may use.
-    fn first_tests(&mut self, examples: &'a [Example<'a>]) -> Option<Vec<Count>> {
-        let mut counts = None;
-        for Example { lines, .. } in examples {
-            let (body, _) = self.frame.body(lines)?;
-            let test = self.test(&lines[..body.end], body.start, ROWS_AT_A_GLANCE)?;
-            let counts = counts.get_or_insert_with(|| self.counts(lines, &test));
-            counts.retain(|count| count.of(lines, &test).is_some());
-        }
-        counts
-    }
-
-    fn whole(&mut self, examples: &'a [Example<'a>], rows_to_check: usize) -> Option<Vec<Vec<Test>>> {
-        examples
-            .iter()
-            .map(|example| self.tests(&example.lines, rows_to_check))
-            .collect()
+    /// If the blocks can start the first test, gives the counts that a further block may use.
+    fn first_test(&mut self, lines: &'a [Vec<&'a str>]) -> Option<Vec<Count>> {
+        let (body, _) = self.frame.body(lines)?;
+        let test = self.test(&lines[..body.end], body.start, ROWS_AT_A_GLANCE)?;
+        let mut counts = self.counts(lines, &test);
+        counts.retain(|count| count.of(lines, &test).is_some());
+        Some(counts)
     }
 
     fn tests(&mut self, lines: &'a [Vec<&'a str>], rows_to_check: usize) -> Option<Vec<Test>> {
@@ -259,19 +227,5 @@ impl Count {
             Form::OneLess => number.checked_sub(1),
             Form::Twice => number.checked_mul(2),
         }
-    }
-}
-
-/// Between a number of tests and the number of lines of their answer.
-pub type Relation = fn(usize, usize) -> bool;
-
-pub const A_LINE_EACH: Relation = |tests, lines| tests == lines;
-pub const AT_LEAST_A_LINE_EACH: Relation = |tests, lines| tests <= lines;
-
-impl Format {
-    /// Whether each example whose answer is known stands in this relation to it.
-    pub fn is_answered(&self, examples: &[Example], relation: Relation) -> bool {
-        let mut pairs = self.tests.iter().zip(examples);
-        pairs.all(|(tests, example)| example.answer_lines.is_none_or(|lines| relation(tests.len(), lines)))
     }
 }

@@ -1,9 +1,8 @@
 //! An input of many tests, taken apart.
 
 use std::ops::{Range, RangeInclusive};
-use std::slice;
 
-use super::format::{A_LINE_EACH, AT_LEAST_A_LINE_EACH, Example, Format, Frame, formats};
+use super::format::{Frame, Test, fitting_tests};
 use super::{End, Part, Repeat, Shape, Times};
 use crate::base::text;
 
@@ -38,23 +37,24 @@ impl<'a> Split<'a> {
 
     /// None unless all the formats that fit agree.
     pub fn by_guess(input: &'a str, answer: &str) -> Option<Self> {
-        let example = Example::new(input, Some(answer));
-        let examples = slice::from_ref(&example);
+        let tokens = |line: &'a str| Vec::from_iter(line.split_ascii_whitespace());
+        let lines: Vec<Vec<&str>> = input.lines().map(tokens).filter(|line| !line.is_empty()).collect();
+        let answer_lines = text::filled_lines(answer.as_bytes());
         for frame in [Frame::Counted, Frame::Sentinel, Frame::UntilEnd] {
             // Without a count, two lines may be one test or two, and only the answer can tell.
-            let fitting = formats(frame, examples).filter(|format| match frame {
-                Frame::Counted => format.is_answered(examples, AT_LEAST_A_LINE_EACH),
-                _ => format.is_answered(examples, A_LINE_EACH) && format.tests[0].len() >= FEWEST_UNCOUNTED,
+            let fitting = fitting_tests(frame, &lines).filter(|tests| match frame {
+                Frame::Counted => tests.len() <= answer_lines,
+                _ => tests.len() == answer_lines && tests.len() >= FEWEST_UNCOUNTED,
             });
-            let mut all_borders = fitting.map(|format| first_lines(&format));
-            let Some(lines) = all_borders.next() else { continue };
-            let offset = |&line: &usize| match example.lines.get(line) {
+            let mut all_borders = fitting.map(|tests| first_lines(&tests));
+            let Some(borders) = all_borders.next() else { continue };
+            let offset = |&line: &usize| match lines.get(line) {
                 Some(tokens) => tokens[0].as_ptr().addr() - input.as_ptr().addr(),
                 None => input.len(),
             };
-            return all_borders.all(|other| other == lines).then(|| Self {
+            return all_borders.all(|other| other == borders).then(|| Self {
                 input,
-                borders: lines.iter().map(offset).collect(),
+                borders: borders.iter().map(offset).collect(),
                 is_counted: frame == Frame::Counted,
             });
         }
@@ -88,8 +88,7 @@ impl<'a> Split<'a> {
 }
 
 /// The first line of each test, and the line after the last.
-fn first_lines(format: &Format) -> Vec<usize> {
-    let tests = &format.tests[0];
+fn first_lines(tests: &[Test]) -> Vec<usize> {
     let end = tests.iter().flatten().map(|lines| lines.end).next_back();
     tests.iter().map(|test| test[0].start).chain(end).collect()
 }

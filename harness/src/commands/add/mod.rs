@@ -99,9 +99,7 @@ fn check_arguments(args: &Arguments, problem: &Problem) -> Result<()> {
     if let Some(name) = args.name() {
         names::validate(name)?;
         let stored = find::scan(&problem.location.cases_folder, |_| true)?;
-        let is_taken = stored
-            .names()
-            .any(|(other, _)| other.to_lowercase() == name.to_lowercase());
+        let is_taken = stored.taken_names().contains(&name.to_lowercase());
         ensure!(
             args.force || !is_taken,
             "there is a case `{name}` already\nchoose another name, or replace it with --force"

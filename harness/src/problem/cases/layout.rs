@@ -72,6 +72,11 @@ impl Layout {
         layout
     }
 
+    /// The names in use, in lower case, because Windows and macOS take `A.in` and `a.in` for one file.
+    pub fn taken_names(&self) -> HashSet<String> {
+        self.names().map(|(name, _)| name.to_lowercase()).collect()
+    }
+
     /// Each file with the name of its case. An answer without an input has a name too, since a new input would get it.
     pub fn names(&self) -> impl Iterator<Item = (String, &PathBuf)> {
         let in_cases = self

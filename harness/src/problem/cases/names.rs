@@ -3,10 +3,10 @@
 use anyhow::{Result, ensure};
 
 use super::layout::standard_input_name;
+use super::words::SEPARATORS;
 
 const MAX_PART_LENGTH: usize = 200;
 const FORBIDDEN: &str = r#"/\<>:"|?*"#;
-const SEPARATORS: [char; 4] = ['-', '_', '.', ' '];
 
 /// A name must lead to a place inside the cases folder, be read back unchanged, and be valid on every system.
 pub fn validate(name: &str) -> Result<()> {

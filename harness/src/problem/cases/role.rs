@@ -5,12 +5,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::words::{Side, Word, find_letters, find_words};
+use super::words::{SEPARATORS, Side, Word, find_letters, find_words};
 use crate::base::files;
 
 /// Marks the place of the word in a key, so that `1.inp` and `in1.txt` have different keys.
 const GAP: &str = "\0";
-const SEPARATORS: [char; 4] = ['.', '_', '-', ' '];
 
 pub struct Role {
     pub side: Side,

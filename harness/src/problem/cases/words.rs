@@ -8,6 +8,9 @@ pub enum Side {
     Answer,
 }
 
+/// What stands between the words of a file's name.
+pub const SEPARATORS: [char; 4] = ['.', '_', '-', ' '];
+
 #[rustfmt::skip]
 pub const INPUT_WORDS: &[&str] = &[
     "in", "inp", "input", "inputs", "stdin", "infile", "question", "questions", "dat", "tst",

@@ -24,7 +24,7 @@ pub struct Writer<'a> {
     pub editor: Editor,
     /// The cases that were there when the lock was taken.
     stored: Layout,
-    /// The names in use, in lower case, because Windows and macOS take `A.in` and `a.in` for one file.
+    /// The names in use, in lower case.
     taken: HashSet<String>,
     moves: Vec<Move>,
     /// Each new case's name, with the fingerprint of its input if it tests only the limits.
@@ -60,7 +60,7 @@ impl<'a> Writer<'a> {
         Ok(Self {
             problem,
             editor: Editor::open(&problem.settings_file)?,
-            taken: stored.names().map(|(name, _)| name.to_lowercase()).collect(),
+            taken: stored.taken_names(),
             stored,
             moves: Vec::new(),
             added: BTreeMap::new(),
