@@ -117,6 +117,10 @@ fn mistakes_name_the_path_and_the_line_or_key() {
             "match = 'exact'\ntolerance = 0.1",
             "`tolerance`: a tolerance compares tokens",
         ),
+        (
+            "tolerance = { absolute = 5.0, relative = 5.0 }",
+            "`tolerance`: expected one number",
+        ),
         ("input-file = '../in.txt'", "TOML parse error at line 1"),
     ] {
         let project = Project::echoing_in_rust();

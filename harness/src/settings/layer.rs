@@ -76,6 +76,10 @@ impl Layer {
     /// `values` is a table, or a struct whose fields are named like keys.
     pub fn new(origin: Origin, values: &impl Serialize) -> Result<Self> {
         let mut table = Table::try_from(values)?;
+        // The table with two errors is a package's, and has no upper bound.
+        if origin != Origin::Package && table.get("tolerance").is_some_and(Value::is_table) {
+            bail!("{}: expected one number, such as 1e-6", origin.describe("tolerance"));
+        }
         // Only Kattis's default validator can have a tolerance and also be strict about whitespace.
         if origin != Origin::Package
             && table.contains_key("tolerance")
