@@ -69,16 +69,16 @@ fn a_signal_leaves_no_process_and_no_file() {
 #[test]
 fn suspending_the_harness_causes_no_tle() {
     let project = Project::acting();
-    let (text, [mark, go]) = (
-        "line\n".repeat(100_000),
-        ["pid", "go"].map(|name| project.path(name).display().to_string()),
-    );
-    project.case("1", &format!("mark {mark}; await {go}; echo\n{text}"), &text);
+    let text = "line\n".repeat(100_000);
+    let [started, go, late] = ["started", "go", "late"].map(|name| project.path(name).display().to_string());
+    // It sleeps past its backstop of 2 s, but only while the harness is suspended.
+    let script = format!("mark {started}; await {go}; sleep 2500; mark {late}; echo");
+    project.case("1", &format!("{script}\n{text}"), &text);
     let mut harness = Background::start(project.command("--time-limit 500ms"));
-    let pid = marked(&project, "pid");
+    marked(&project, "started");
     send(&harness, Signal::STOP);
     project.write("go", "");
-    eventually(|| !is_alive(pid));
+    marked(&project, "late");
     send(&harness, Signal::CONT);
     assert_eq!(harness.status().code(), Some(0));
 }
@@ -183,20 +183,110 @@ fn a_closed_pipe_is_quiet_and_a_full_disk_is_not() {
         .says("cannot write in");
 }
 
+/// 12 MB of output, which a correct solution prints or writes to `a.out`. Each runtime ignores a failed write.
+const LARGE_OUTPUTS: [(&str, &str, &str, &str); 3] = [
+    ("node", "main.js", "console.log('1234567\\n'.repeat(1500000))", ""),
+    (
+        "gcc",
+        "main.c",
+        r#"#include <stdio.h>
+        int main(void) { freopen("a.out", "w", stdout); for (int i = 0; i < 1500000; i++) puts("1234567"); }"#,
+        "--output-file a.out",
+    ),
+    (
+        "go",
+        "main.go",
+        r#"package main
+        import ("os"; "strings")
+        func main() { os.WriteFile("a.out", []byte(strings.Repeat("1234567\n", 1500000)), 0600) }"#,
+        "--output-file a.out",
+    ),
+];
+
 #[test]
-fn a_program_that_is_held_up_even_alone_gets_no_verdict() {
-    let project = Project::acting();
-    project.case("1", &format!("mark {}; sleep\n", project.path("pid").display()), "");
-    let mut harness = Background::start(project.command("--time-limit 500ms"));
-    for _attempt in 0..2 {
-        let pid = marked(&project, "pid");
-        send(&harness, Signal::STOP);
-        fs::remove_file(project.path("pid")).unwrap();
-        eventually(|| !is_alive(pid));
-        send(&harness, Signal::CONT);
+fn a_full_temporary_folder_gives_no_verdict_and_no_answer() {
+    if lacks_small_disks() {
+        return;
     }
-    assert!(!harness.until("the machine is too busy").contains("TLE"));
-    assert_eq!(harness.status().code(), Some(2));
+    for (tool, source, code, flags) in LARGE_OUTPUTS {
+        if lacks(tool) {
+            continue;
+        }
+        let project = Project::new();
+        project
+            .write(source, code)
+            .case("1", "", &"1234567\n".repeat(1_500_000));
+        project.run(flags).exits(0);
+        project
+            .run_on_disk("size=8m", flags)
+            .exits(2)
+            .says("is full")
+            .omits("WA");
+        // There is room for one output, so the cases must take turns.
+        project.case("2", "2", &project.read("cases/1.out"));
+        project.run_on_disk("size=20m", &format!("{flags} -j 2")).exits(0);
+
+        project.write("cases/3.in", "3");
+        let add = format!("add --missing --answer-with {source} {flags}");
+        project.run_on_disk("size=8m", &add).exits(2);
+        assert!(!project.path("cases/3.out").exists());
+        if !flags.is_empty() {
+            let exec = format!("exec --case 1 {flags}");
+            project.run_on_disk("size=8m", &exec).exits(2).says("is full");
+        }
+    }
+}
+
+#[test]
+fn a_full_temporary_folder_decides_nothing_for_a_checker_or_a_crash() {
+    if lacks_small_disks() {
+        return;
+    }
+    let project = Project::acting();
+    // Without its next pass, which would fail, the case passes.
+    let checker = "#!/bin/sh\ngrep -q again \"$1\" && exit 43\n\
+        head -c 12000000 /dev/zero >log && echo 'say again' >\"$3/nextpass.in\"\nexit 42";
+    make_executable(&project.write("check", checker).path("check"));
+    project.case("1", "say 1\n", "1\n");
+    let flags = "--checker check --protocol kattis";
+    project.run(flags).exits(1);
+    project.run_on_disk("size=8m", flags).exits(2).says("is full");
+
+    project.case("1", "flood-file 12; say 1\n", "1\n").run("").exits(0);
+    project.run_on_disk("size=8m", "").exits(2).says("is full");
+    let many_files: String = (0..20).map(|name| format!("save {name} 1; ")).collect();
+    project.case("1", &format!("{many_files}say 1\n"), "1\n");
+    project.run_on_disk("nr_inodes=10", "").exits(2).says("No space left");
+
+    // A solution that writes no file needs next to no room.
+    project.case("1", "say 1\n", "1\n");
+    project.run_on_disk("size=64k", "").exits(0);
+}
+
+#[test]
+fn a_write_that_the_shells_limit_refuses_gives_no_verdict() {
+    for (tool, source, code, flags) in LARGE_OUTPUTS {
+        if !lacks(tool) {
+            let project = Project::new();
+            project
+                .write(source, code)
+                .case("1", "", &"1234567\n".repeat(1_500_000));
+            project.run(flags).exits(0);
+            project.run_under_ulimit("-f 4000", flags).exits(2).says("(ulimit -f)");
+        }
+    }
+}
+
+/// A small disk is a tmpfs in a mount namespace of the test's own, which some systems do not allow.
+fn lacks_small_disks() -> bool {
+    let project = Project::new();
+    let mut mount = project.shell("unshare", &["-rm", "mount", "-t", "tmpfs", "none", "../tmp"]);
+    let is_allowed = mount.output().is_ok_and(|it| it.status.success());
+    if !is_allowed {
+        // This is no failure even in CI, since a container may forbid it.
+        let _ = writeln!(std::io::stderr(), "skipped a test of a full disk: `unshare -rm` failed");
+    }
+    !is_allowed
 }
 
 #[test]
@@ -232,6 +322,12 @@ impl Project {
     /// `run` would object to the scratch folders of the others.
     fn run_beside_others(&self, line: &str) {
         Output::of(&mut self.command(line)).exits(0);
+    }
+
+    /// Its temporary folder is a tmpfs with these mount options. The solution must have been built before.
+    fn run_on_disk(&self, options: &str, line: &str) -> Output {
+        let script = format!("mount -t tmpfs -o {options} none \"$TMPDIR\" && exec '{HARNESS}' {line}");
+        Output::of(&mut self.shell("unshare", &["-rm", "sh", "-c", &script]))
     }
 
     /// Under a hard limit, or with `-S` a soft one. The solution must have been built before.

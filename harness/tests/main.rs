@@ -3,6 +3,7 @@
 mod add;
 mod cache;
 mod case_files;
+mod checkers;
 mod compare;
 mod copy;
 mod exec;
@@ -22,7 +23,6 @@ mod packages;
 mod pages;
 #[cfg(target_os = "linux")]
 mod precompiled;
-mod referees;
 mod report;
 mod round;
 mod settings;

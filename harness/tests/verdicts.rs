@@ -189,8 +189,8 @@ fn a_named_output_file_is_judged_and_stdout_is_not() {
         (r"say noise; save sum.out 1\n", "AC", ""),
         (r"say 1; save sum.out 2\n", "WA", "expected 1, got 2"),
         ("", "WA", "did not write the output file sum.out"),
-        ("say 1", "WA", "printed to stdout"),
-        (r"save other.txt 1\n", "WA", "but other.txt"),
+        ("say 1", "WA", "did not write"),
+        (r"save other.txt 1\n", "WA", "did not write"),
         (r"save sum.out 1\n; exit 3", "RE", ""),
         (r"save sum.out 1\n\n\n\n\n\n\n\n\n", "OLE", "8 B"),
     ];
@@ -219,18 +219,14 @@ fn a_named_input_file_is_decoded_and_leaves_stdin_empty() {
 }
 
 #[test]
-fn a_file_in_place_of_output_draws_the_setting() {
+fn a_reference_that_writes_a_file_and_prints_nothing_gives_no_answer() {
     let project = Project::acting();
-    for (file, advice) in [
-        ("sum.out", "give --input-file sum.in --output-file sum.out\n"),
-        ("output.txt", "give --input-file input.txt --output-file output.txt\n"),
-        ("SUM.OUT", "give --output-file SUM.OUT, and --input-file if"),
-    ] {
-        project.case("1", &format!("save {file} 1\n"), "1\n");
-        project.run("").exits(1).says(advice);
-    }
-    project.case("1", "save debug.log 1; say 2\n", "1\n");
-    project.run("").exits(1).omits("--output-file");
+    project.write("cases/1.in", "save sum.out 1\n");
+    project
+        .run("add --missing --answer-with ACTOR")
+        .exits(2)
+        .says("wrote sum.out");
+    assert_eq!(project.files("cases"), ["1.in", "problem.toml"]);
 }
 
 #[test]
@@ -256,9 +252,8 @@ fn what_the_judge_is_known_to_forgive_gets_no_note() {
 fn a_failing_case_that_looks_pasted_says_so() {
     let project = Project::acting();
     for (input, answer, cause) in [
-        ("say 2\n1\u{a0}2\n", "1\n", "input of case 1 holds a no-break space"),
+        ("say 2\n1\u{a0}2\n", "1\n", "no-break space"),
         ("say -1\n", "\u{2212}1\n", "minus sign"),
-        ("say 2", "1\n", "lacks its last newline"),
     ] {
         project.case("1", input, answer).run("").exits(1).says(cause);
         assert_eq!(project.read("cases/1.in"), input);

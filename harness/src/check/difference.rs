@@ -1,9 +1,9 @@
-//! Where an output and an answer part: a sentence, and enough text for a diff.
+//! The first difference between an output and an answer: a message, and enough text for a diff.
 
 use std::io::{self, Read};
 
-use super::Rules;
-use super::cursor::{Cursor, REACH, Word, is_space, tokens};
+use super::cursor::{CONTEXT, Cursor, Token, is_space, tokens};
+use super::rules::Rules;
 use crate::base::text;
 
 #[derive(Debug)]
@@ -14,13 +14,13 @@ pub struct Difference {
     pub rules: Rules,
 }
 
-/// The text around the place of a difference.
+/// The text around a difference.
 #[derive(Debug)]
 pub struct Excerpt {
     pub text: Vec<u8>,
-    /// The place, as an index into `text`.
+    /// The index of the difference in `text`.
     pub at: usize,
-    /// The number of the line that holds the place.
+    /// The number of the line that has the difference.
     pub line: u64,
     pub starts_stream: bool,
     pub ends_stream: bool,
@@ -30,18 +30,14 @@ impl Excerpt {
     fn take(cursor: &mut Cursor<impl Read>) -> io::Result<Self> {
         let mut text = cursor.behind().to_vec();
         let at = text.len();
-        text.extend(cursor.ahead(REACH)?.iter().take(REACH));
+        text.extend(cursor.ahead(CONTEXT)?.iter().take(CONTEXT));
         Ok(Self {
             at,
             line: cursor.line(),
-            starts_stream: at < REACH,
-            ends_stream: text.len() - at < REACH,
+            starts_stream: at < CONTEXT,
+            ends_stream: text.len() - at < CONTEXT,
             text,
         })
-    }
-
-    fn next(&self) -> Option<u8> {
-        self.text.get(self.at).copied()
     }
 }
 
@@ -51,23 +47,21 @@ impl Difference {
         answer: &mut Cursor<impl Read>,
         rules: Rules,
     ) -> io::Result<Self> {
-        let got = Excerpt::take(output)?;
-        let expected = Excerpt::take(answer)?;
-        let (found, wanted) = tokens(output, answer)?;
-        let message = match (quote(&found), quote(&wanted)) {
-            (None, Some(wanted)) => format!("line {}: expected {wanted}, but the output ended", expected.line),
-            (found, wanted) => {
-                let found = found.unwrap_or_default();
-                let wanted = wanted.as_deref().unwrap_or("no more output");
-                format!("line {}: expected {wanted}, got {found}", got.line)
+        let mut difference = Self::at(output, answer, rules)?;
+        let (got, expected) = tokens(output, answer)?;
+        let line = difference.got.line;
+        difference.message = match (quote(&got), quote(&expected)) {
+            (Some(got), Some(expected)) => format!("line {line}: expected {expected}, got {got}"),
+            (Some(got), None) => format!("line {line}: expected no more output, got {got}"),
+            (None, expected) => {
+                let line = difference.expected.line;
+                format!(
+                    "line {line}: expected {}, but the output ended",
+                    expected.unwrap_or_default()
+                )
             }
         };
-        Ok(Self {
-            message,
-            got,
-            expected,
-            rules,
-        })
+        Ok(difference)
     }
 
     pub(super) fn of_layout(
@@ -75,26 +69,30 @@ impl Difference {
         answer: &mut Cursor<impl Read>,
         rules: Rules,
     ) -> io::Result<Self> {
-        let got = Excerpt::take(output)?;
-        let expected = Excerpt::take(answer)?;
-        let wanted = describe(expected.next());
-        let found = describe(got.next());
-        let what = if wanted == found {
-            "the spacing differs".into()
+        let mut difference = Self::at(output, answer, rules)?;
+        let got = describe(output.peek()?);
+        let expected = describe(answer.peek()?);
+        let line = difference.got.line;
+        difference.message = if got == expected {
+            format!("line {line}: the spacing differs")
         } else {
-            format!("expected {wanted}, got {found}")
+            format!("line {line}: expected {expected}, got {got}")
         };
+        Ok(difference)
+    }
+
+    fn at(output: &mut Cursor<impl Read>, answer: &mut Cursor<impl Read>, rules: Rules) -> io::Result<Self> {
         Ok(Self {
-            message: format!("line {}: {what}", got.line),
-            got,
-            expected,
+            message: String::new(),
+            got: Excerpt::take(output)?,
+            expected: Excerpt::take(answer)?,
             rules,
         })
     }
 }
 
-/// A long token is cut to the part around the difference.
-fn quote(token: &Word) -> Option<String> {
+/// Cuts a long token down to the part around the difference. Returns `None` at the end of the stream.
+fn quote(token: &Token) -> Option<String> {
     let (same, rest) = text::split_at_character(token.text, token.text.len() - token.rest);
     let quoted = text::clip_start(&text::escape(same), 20) + &text::clip(&text::escape(rest), 20);
     (!quoted.is_empty()).then_some(quoted)

@@ -1,4 +1,6 @@
-//! Compares an output with an answer in one pass, in memory that does not grow with them.
+//! Compares an output with an answer in one pass, in constant memory.
+//!
+//! `compare` takes two streams and the `Rules`, and returns a `Comparison` with the first `Difference`, if there is one.
 
 mod cursor;
 mod difference;
@@ -16,6 +18,7 @@ pub use self::tolerance::Tolerance;
 
 #[derive(Debug)]
 pub enum Comparison {
+    /// The output is right, perhaps only thanks to a leniency.
     Same(Option<Leniency>),
     /// The right tokens, laid out differently.
     Layout(Difference),
@@ -44,7 +47,7 @@ struct Matcher<O, A> {
 }
 
 impl<O: Read, A: Read> Matcher<O, A> {
-    /// Skips what is identical at full speed, and asks at each difference whether it matters.
+    /// Skips identical bytes at full speed, and checks at each difference whether the rules allow it.
     fn run(mut self) -> io::Result<Comparison> {
         loop {
             let (got, expected) = self.skip_common()?;
@@ -101,7 +104,7 @@ impl<O: Read, A: Read> Matcher<O, A> {
         Ok(())
     }
 
-    /// Skips what `lines` ignores, and says whether that was all the difference.
+    /// Skips what `lines` ignores, and returns whether that was the only difference.
     fn skip_line_ends(&mut self) -> io::Result<bool> {
         self.answer.skip_while(is_blank)?;
         let adds_blanks = self.output.peek()?.is_some_and(is_blank);
@@ -117,7 +120,7 @@ impl<O: Read, A: Read> Matcher<O, A> {
         }
     }
 
-    /// The output has ended. Says whether the answer has nothing more that matters.
+    /// The output has ended. Returns whether the rest of the answer can be ignored.
     fn skip_rest_of_answer(&mut self) -> io::Result<bool> {
         if is_inside_line(&self.output) && !self.allow(Leniency::NoFinalNewline) {
             return Ok(false);
@@ -126,9 +129,9 @@ impl<O: Read, A: Read> Matcher<O, A> {
         Ok(self.answer.peek()?.is_none())
     }
 
-    /// The answer has ended. Says whether the output has nothing more that matters.
+    /// The answer has ended. Returns whether the rest of the output can be ignored.
     fn skip_rest_of_output(&mut self) -> io::Result<bool> {
-        // One newline is right, even if the answer was saved without it.
+        // A final newline is right, even if the answer was saved without it.
         if is_inside_line(&self.answer) {
             if self.output.peek()?.is_none() {
                 return Ok(true);
@@ -147,7 +150,7 @@ impl<O: Read, A: Read> Matcher<O, A> {
         Ok(self.output.peek()?.is_none())
     }
 
-    /// Whether the rules let this pass. Remembers the one that is most worth telling.
+    /// Returns whether the rules allow a leniency, and records it. A missing last newline is the most important one.
     fn allow(&mut self, leniency: Leniency) -> bool {
         if self.leniency.is_none() || leniency == Leniency::NoFinalNewline {
             self.leniency = Some(leniency);

@@ -3,7 +3,7 @@
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-use super::Tolerance;
+use super::tolerance::Tolerance;
 
 /// `Lines` ignores blanks at the end of a line and blank lines at the end, `Exact` nothing, and
 /// `Tokens` all differences in whitespace.
@@ -24,7 +24,7 @@ pub struct Rules {
     pub strict: Strict,
 }
 
-/// Something that `lines` lets pass, but some judges do not.
+/// A difference that `lines` accepts, but some judges do not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Leniency {
     #[serde(rename = "last-newline")]

@@ -6,22 +6,22 @@ use std::str::FromStr;
 use anyhow::Result;
 use serde::{Deserialize, Serialize, Serializer};
 
-/// Longer tokens are text. This is below a cursor's reach, so no number is ever seen cut off.
-const LONGEST_NUMBER: usize = 1024;
+/// Longer tokens are compared as text. A cursor sees further than this, so it never cuts off a number.
+const MAX_NUMBER_LENGTH: usize = 1024;
 
 /// A number passes when it is within either of the two errors.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "toml::Value")]
 pub struct Tolerance {
     absolute: f64,
-    /// As a part of the answer's number.
+    /// A fraction of the number in the answer.
     relative: f64,
     /// Whether two integers must be equal, since they are likely to be counts.
     exact_integers: bool,
 }
 
 impl Tolerance {
-    /// As `--tolerance` has it.
+    /// The tolerance of `--tolerance`.
     pub const fn new(error: f64) -> Self {
         Self {
             absolute: error,
@@ -30,8 +30,7 @@ impl Tolerance {
         }
     }
 
-    /// As Kattis's default validator has it, where an integer is a number like any other.
-    /// An error of 0 leaves only the other one.
+    /// The tolerance of Kattis's default validator, which also applies to integers. Either error may be 0.
     pub const fn of_package(absolute: f64, relative: f64) -> Self {
         Self {
             absolute,
@@ -41,7 +40,7 @@ impl Tolerance {
     }
 
     pub(super) fn accepts(self, got: &[u8], expected: &[u8]) -> bool {
-        if got.len().max(expected.len()) > LONGEST_NUMBER {
+        if got.len().max(expected.len()) > MAX_NUMBER_LENGTH {
             return false;
         }
         if self.exact_integers
@@ -49,11 +48,11 @@ impl Tolerance {
         {
             return got == expected;
         }
-        let (Some(got), Some(expected)) = (finite(got), finite(expected)) else {
+        let (Some(got), Some(expected)) = (parse_finite(got), parse_finite(expected)) else {
             return false;
         };
         let allowed = self.absolute.max(self.relative * expected.abs());
-        // In binary, 0.4 - 0.3 is a little over 0.1. The slack is for that rounding alone.
+        // In binary, 0.4 - 0.3 is a little over 0.1. The slack covers only that rounding.
         let rounding = f64::EPSILON * expected.abs().max(got.abs());
         let slack = rounding.min(allowed / 1024.0);
         (got - expected).abs() - slack <= allowed
@@ -64,7 +63,7 @@ impl FromStr for Tolerance {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        // From 1 up, an output of 0 would pass for every answer: 1e6 is a slip for 1e-6.
+        // From 1 up, an output of 0 would pass for every answer: 1e6 is a typo for 1e-6.
         match text.trim().parse() {
             Ok(error @ 0.0..1.0) => Ok(Self::new(error)),
             _ => Err("expected a number from 0 to below 1, such as 1e-6".into()),
@@ -133,7 +132,7 @@ impl<'a> Integer<'a> {
     }
 }
 
-fn finite(token: &[u8]) -> Option<f64> {
+fn parse_finite(token: &[u8]) -> Option<f64> {
     let value: f64 = str::from_utf8(token).ok()?.parse().ok()?;
     value.is_finite().then_some(value)
 }

@@ -15,7 +15,7 @@ use crate::problem::{Cases, FlatChoice, Location};
 use crate::process::Runner;
 use crate::report::comparison::{self, Row};
 use crate::report::{self, Console, Progress};
-use crate::verdict::{Evaluator, Keep, Run, Verdict, expectation};
+use crate::verdict::{Evaluator, Run, Verdict, expectation};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -69,9 +69,7 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
     let cases = session.cases()?;
     let mut evaluator = session.evaluator(false, jobs)?;
     evaluator.fail_fast = args.fail_fast;
-    if solutions.iter().any(|solution| solution.expectation.requires_message()) {
-        evaluator.keep = Keep::Everything;
-    }
+    evaluator.verbose = solutions.iter().any(|solution| solution.expectation.requires_message());
     if args.format == Format::Human {
         let solutions = text::count(solutions.len(), "solution");
         let subject = format!("{solutions} on {}", text::count(cases.list.len(), "case"));

@@ -12,7 +12,7 @@ use crate::problem::{Cases, Problem};
 use crate::process::Runner;
 use crate::report::{self, Console, Progress, Report, Rerun, build_log};
 use crate::settings::Limits;
-use crate::verdict::{self, CaseResult, Evaluator, Keep, MAX_DETAILED_FAILURES, Run, Severity, Verdict};
+use crate::verdict::{self, CaseResult, Evaluator, MAX_DETAILED_FAILURES, Run, Severity, Verdict};
 
 /// What a command needs to work on one problem.
 pub struct Session<'a> {
@@ -92,11 +92,6 @@ impl<'a> Session<'a> {
         let build = |role: &str, source: &Path, limits| self.build_tool(role, source, Purpose::Tool, limits);
         Ok(Evaluator {
             jobs,
-            keep: if self.console.is_terminal() {
-                Keep::SmallestFailures
-            } else {
-                Keep::FirstFailures
-            },
             ..Evaluator::new(&self.problem.settings, debug, build)?
         })
     }
@@ -144,7 +139,7 @@ impl<'a> Session<'a> {
         let Self { runner, notes, .. } = *self;
         let progress = Progress::bar("judging", cases.list.len());
         // A verbose report prints each case at once, so the failing test within its input must be found at once too.
-        let is_verbose = evaluator.keep == Keep::Everything;
+        let is_verbose = evaluator.verbose;
         let mut failures = 0;
         let mut results = evaluator.judge_all(runner, program, &cases.list, notes, |case, result| {
             if result.verdict.severity() >= Severity::Failed {
@@ -161,7 +156,7 @@ impl<'a> Session<'a> {
             Ok(ControlFlow::Continue(()))
         })?;
         if !is_verbose {
-            for index in verdict::smallest_failures(&results) {
+            for index in verdict::failures_to_show(&results, self.console.is_terminal()) {
                 evaluator.find_failing_test(runner, program, &cases.list[index], &mut results[index], notes);
             }
         }

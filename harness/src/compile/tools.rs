@@ -186,7 +186,7 @@ pub fn run(
     io::copy(&mut process, &mut io::sink())?;
     let outcome = process.wait()?;
     ensure!(
-        !outcome.starved() && !outcome.held_up,
+        !outcome.starved(),
         "the machine is too busy to run {}",
         text::path(command.program)
     );

@@ -1,34 +1,38 @@
-//! Ends the harness on Ctrl-C or a termination signal, once it has tidied up.
+//! Ends the harness on Ctrl-C or a termination signal, after cleaning up.
+//!
+//! An interrupt cancels every running program, so the main thread normally returns an error and drops what it owns.
+//! In case it does not, one registry lists what must be cleaned up, and how long to wait for the main thread first.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicI32, AtomicUsize, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use parking_lot::{Mutex, ReentrantMutex};
+use parking_lot::ReentrantMutex;
 
 use super::os;
 
-/// How long the owners of programs and folders get to stop and remove them.
-const GRACE: Duration = Duration::from_secs(2);
-/// The longest that a `DeferredInterrupt` puts off the end.
-const LONGEST_REPRIEVE: Duration = Duration::from_secs(10);
-
 /// The signal that arrived, or 0.
 static SIGNAL: AtomicI32 = AtomicI32::new(0);
-static IS_IDLE: AtomicBool = AtomicBool::new(false);
-static IS_KEYBOARD_LENT: AtomicBool = AtomicBool::new(false);
-static REPRIEVES: AtomicUsize = AtomicUsize::new(0);
-/// The harness does not end while another thread holds this.
-static STAYING_ALIVE: ReentrantMutex<()> = ReentrantMutex::new(());
-static DUTIES: Mutex<BTreeMap<usize, Duty>> = Mutex::new(BTreeMap::new());
+static IGNORES_CTRL_C: AtomicBool = AtomicBool::new(false);
+/// The harness does not exit while another thread holds this lock.
+static REGISTRY: ReentrantMutex<RefCell<BTreeMap<usize, Entry>>> = ReentrantMutex::new(RefCell::new(BTreeMap::new()));
 
-/// Something to do before dying.
-struct Duty {
+struct Entry {
+    wait: Wait,
     action: Box<dyn FnOnce() + Send>,
-    /// Whether its owner first gets `GRACE` to make it needless.
-    is_awaited: bool,
+}
+
+/// How long an interrupt waits for the main thread. Of all the entries, the latest variant decides.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Wait {
+    NotNeeded,
+    ForCleanup,
+    /// The main thread is blocked, and will not notice the interrupt.
+    Pointless,
+    ForSaving,
 }
 
 pub fn handle_interrupts() -> Result<()> {
@@ -36,10 +40,9 @@ pub fn handle_interrupts() -> Result<()> {
     os::on_interrupt(record, exit_if_interrupted).context("cannot listen for Ctrl-C")
 }
 
-/// Runs in a signal handler, so it touches nothing but atomics.
+/// Runs in a signal handler, so it uses nothing but atomics.
 fn record(signal: i32, is_from_keyboard: bool) {
-    let is_for_another = is_from_keyboard && IS_KEYBOARD_LENT.load(Ordering::SeqCst);
-    if !is_for_another {
+    if !(is_from_keyboard && IGNORES_CTRL_C.load(Ordering::SeqCst)) {
         SIGNAL.store(signal, Ordering::SeqCst);
     }
 }
@@ -48,52 +51,41 @@ pub fn is_interrupted() -> bool {
     SIGNAL.load(Ordering::SeqCst) != 0
 }
 
-/// Does all of `work` or, after an interrupt and without a `DeferredInterrupt`, none of it.
+/// Does all of `work` or, after an interrupt that is not deferred, none of it.
 pub fn uninterrupted<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    let _alive = STAYING_ALIVE.lock();
-    ensure!(!is_interrupted() || is_deferred(), "interrupted");
+    let _lock = REGISTRY.lock();
+    ensure!(!is_interrupted() || current_wait() == Wait::ForSaving, "interrupted");
     work()
 }
 
-/// For a wait that nothing can cut short, and in which no program runs: an interrupt ends it at once.
-pub fn while_idle<T>(wait: impl FnOnce() -> T) -> T {
-    with_flag(&IS_IDLE, wait)
+/// For a blocking call during which no program runs. An interrupt then ends the harness at once.
+pub fn while_idle<T>(call: impl FnOnce() -> T) -> T {
+    let _entry = Cleanup::add(Wait::Pointless, || ());
+    call()
 }
 
-/// During `work`, Ctrl-C is meant for a program on the same terminal, and the harness lets it pass.
-pub(super) fn lending_keyboard<T>(work: impl FnOnce() -> T) -> T {
-    with_flag(&IS_KEYBOARD_LENT, work)
-}
-
-fn with_flag<T>(flag: &AtomicBool, work: impl FnOnce() -> T) -> T {
-    flag.store(true, Ordering::SeqCst);
+/// During `work`, Ctrl-C is meant for another program on the same terminal.
+pub(super) fn ignoring_ctrl_c<T>(work: impl FnOnce() -> T) -> T {
+    IGNORES_CTRL_C.store(true, Ordering::SeqCst);
     let result = work();
-    flag.store(false, Ordering::SeqCst);
+    IGNORES_CTRL_C.store(false, Ordering::SeqCst);
     result
 }
 
-/// While one exists, an interrupt stops programs as ever, but leaves the harness time to save its work.
+/// While this exists, an interrupt still stops programs, but gives the harness time to save its work.
 #[must_use]
-pub struct DeferredInterrupt(());
+pub struct DeferredInterrupt {
+    _entry: Cleanup,
+}
 
 impl DeferredInterrupt {
     pub fn begin() -> Self {
-        REPRIEVES.fetch_add(1, Ordering::SeqCst);
-        Self(())
+        let _entry = Cleanup::add(Wait::ForSaving, || ());
+        Self { _entry }
     }
 }
 
-impl Drop for DeferredInterrupt {
-    fn drop(&mut self) {
-        REPRIEVES.fetch_sub(1, Ordering::SeqCst);
-    }
-}
-
-fn is_deferred() -> bool {
-    REPRIEVES.load(Ordering::SeqCst) > 0
-}
-
-/// An action that runs if the harness dies by a signal while this exists. Dropping it runs nothing.
+/// An action that runs if a signal ends the harness while this exists. Dropping it runs nothing.
 #[must_use]
 pub struct Cleanup {
     id: usize,
@@ -101,57 +93,55 @@ pub struct Cleanup {
 
 impl Cleanup {
     pub fn register(action: impl FnOnce() + Send + 'static) -> Self {
-        Self::add(Duty {
-            action: Box::new(action),
-            is_awaited: false,
-        })
+        Self::add(Wait::NotNeeded, action)
     }
 
-    /// For an owner that notices the interrupt, and should get a moment to tidy up by itself.
-    pub(super) fn as_last_resort(action: impl FnOnce() + Send + 'static) -> Self {
-        Self::add(Duty {
-            action: Box::new(action),
-            is_awaited: true,
-        })
+    /// For an owner that notices the interrupt, and should first get a moment to clean up by itself.
+    pub(super) fn after_grace_period(action: impl FnOnce() + Send + 'static) -> Self {
+        Self::add(Wait::ForCleanup, action)
     }
 
-    fn add(duty: Duty) -> Self {
+    fn add(wait: Wait, action: impl FnOnce() + Send + 'static) -> Self {
         static NEXT_ID: AtomicUsize = AtomicUsize::new(0);
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-        DUTIES.lock().insert(id, duty);
+        let action = Box::new(action);
+        REGISTRY.lock().borrow_mut().insert(id, Entry { wait, action });
         Self { id }
     }
 }
 
 impl Drop for Cleanup {
     fn drop(&mut self) {
-        DUTIES.lock().remove(&self.id);
+        REGISTRY.lock().borrow_mut().remove(&self.id);
     }
 }
 
-/// After an interrupt, ends the process as the signal would have, so that a shell loop stops too.
+/// After an interrupt, ends the process by that signal, so that a shell loop stops too.
 pub fn exit_if_interrupted() {
     if !is_interrupted() {
         return;
     }
-    wait_while(is_deferred, LONGEST_REPRIEVE);
-    wait_while(owners_are_tidying, GRACE);
-
-    let _nobody_else = STAYING_ALIVE.lock();
-    let duties = std::mem::take(&mut *DUTIES.lock());
-    for duty in duties.into_values().rev() {
-        (duty.action)();
+    let started = Instant::now();
+    while started.elapsed() < grace_period() {
+        thread::sleep(Duration::from_millis(2));
+    }
+    let registry = REGISTRY.lock();
+    for entry in registry.take().into_values().rev() {
+        (entry.action)();
     }
     os::die_by(SIGNAL.load(Ordering::SeqCst));
 }
 
-fn owners_are_tidying() -> bool {
-    !IS_IDLE.load(Ordering::SeqCst) && DUTIES.lock().values().any(|duty| duty.is_awaited)
+fn grace_period() -> Duration {
+    match current_wait() {
+        Wait::NotNeeded | Wait::Pointless => Duration::ZERO,
+        Wait::ForCleanup => Duration::from_secs(2),
+        Wait::ForSaving => Duration::from_secs(10),
+    }
 }
 
-fn wait_while(condition: fn() -> bool, longest: Duration) {
-    let started = Instant::now();
-    while condition() && started.elapsed() < longest {
-        thread::sleep(Duration::from_millis(2));
-    }
+fn current_wait() -> Wait {
+    let registry = REGISTRY.lock();
+    let wait = registry.borrow().values().map(|entry| entry.wait).max();
+    wait.unwrap_or(Wait::NotNeeded)
 }

@@ -11,11 +11,11 @@ pub enum Exit {
     /// A signal or an exception, by name.
     Crash(String),
     FileTooLarge,
-    /// Ended by a limit of the user's shell, before it met its own bounds.
+    /// It reached a hard `ulimit` of the user's shell.
     ShellLimit,
-    /// Still running at the wall-clock bound.
+    /// It was still running at its wall-clock bound.
     Stalled,
-    /// Stopped for its CPU time or memory, or on request.
+    /// It was stopped for its CPU time or memory, or on request.
     Stopped,
 }
 
@@ -56,15 +56,13 @@ impl Usage {
 pub struct Outcome {
     pub exit: Exit,
     pub usage: Usage,
-    /// All that it wrote there or, past 64 KiB, the start and the end around a line `…`.
+    /// All of it or, past 64 KiB, its start and its end with a line `…` between them.
     pub stderr: Vec<u8>,
     pub stderr_size: u64,
-    /// Those of its `Invocation::marks` that were anywhere on stderr.
-    pub marks: Vec<String>,
-    /// How long it was running or waiting for a core, going by samples.
-    pub runnable: Duration,
-    /// It stalled after much time in which nobody was ready to read its output.
-    pub held_up: bool,
+    /// Those of its `Invocation::stderr_patterns` that occurred.
+    pub patterns_found: Vec<String>,
+    /// How long it was ready to run but had no core, estimated from samples.
+    pub waited_for_core: Duration,
 }
 
 impl Outcome {
@@ -72,13 +70,12 @@ impl Outcome {
         self.exit == Exit::Status(0)
     }
 
-    /// Whether it stalled after much time spent waiting for a core.
+    /// Whether a busy machine may be the reason why it did not finish in time.
     pub fn starved(&self) -> bool {
-        let waited_for_a_core = self.runnable.saturating_sub(self.usage.cpu);
-        self.exit == Exit::Stalled && waited_for_a_core > self.usage.wall / 4
+        self.exit == Exit::Stalled && self.waited_for_core > self.usage.wall / 4
     }
 
-    pub fn has_any_mark(&self, marks: &[String]) -> bool {
-        marks.iter().any(|mark| self.marks.contains(mark))
+    pub fn printed_any(&self, patterns: &[String]) -> bool {
+        patterns.iter().any(|pattern| self.patterns_found.contains(pattern))
     }
 }

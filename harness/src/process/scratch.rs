@@ -1,27 +1,34 @@
-//! Temporary folders that outlive neither their owner nor an interrupt.
+//! Temporary folders that are removed when they are dropped, or when the harness is interrupted.
 //!
-//! A harness that is killed outright cannot remove its folders. So each is locked while it is in use, and the next
-//! harness to make one in the same place sweeps away those that nobody holds.
+//! A harness that gets SIGKILL cannot remove its folders. So each is locked while it is in use, and the next harness
+//! that makes one in the same place removes those that are not locked.
 
 use std::collections::BTreeSet;
-use std::fs::File;
-use std::hash::{BuildHasher, RandomState};
+use std::fs::{File, Permissions};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::interrupt::{Cleanup, uninterrupted};
 use super::os;
-use crate::base::files;
-use crate::base::files::cannot;
+use crate::base::files::{self, cannot};
+use crate::base::{Size, text};
+
+/// Ends the name of every scratch folder. It is arbitrary, so that no folder of the user's is taken for one.
+const SUFFIX: &str = "-7c41e9b3.tmp";
+/// A file system may refuse a large write while it still has about half of this free.
+const MIN_FREE_SPACE: Size = Size::mib(4);
+/// With less free space than this, the files of one case may have filled the disk for a moment.
+const AMPLE_FREE_SPACE: Size = Size::mib(256);
 
 pub struct Scratch {
     path: PathBuf,
-    /// Tells other harnesses that the folder is in use. `None` once it is being removed.
-    claim: Option<File>,
+    permissions: Permissions,
+    /// Tells other harnesses that the folder is in use. This is `None` only during `drop`.
+    lock: Option<File>,
     _cleanup: Cleanup,
 }
 
@@ -30,23 +37,33 @@ impl Scratch {
         Self::create(&env::temp_dir(), "harness-")
     }
 
-    /// A hidden one inside `folder`, from which files can be moved there in one step.
+    /// Makes a hidden one inside `folder`, so that files can be moved from it to `folder` atomically.
     pub fn within(folder: &Path) -> Result<Self> {
         Self::create(folder, ".harness-")
     }
 
     fn create(parent: &Path, prefix: &str) -> Result<Self> {
         let absolute = files::absolute(parent)?;
-        sweep_once(&absolute, prefix);
-        uninterrupted(|| {
-            let (path, claim) = create_claimed(&absolute, prefix).with_context(cannot("write in", parent))?;
-            let doomed = path.clone();
-            Ok(Self {
-                path,
-                claim: Some(claim),
-                _cleanup: Cleanup::as_last_resort(move || drop(remove(&doomed))),
-            })
-        })
+        remove_abandoned(&absolute, prefix);
+        uninterrupted(|| Self::create_locked(&absolute, prefix).with_context(cannot("write in", parent)))
+    }
+
+    fn create_locked(parent: &Path, prefix: &str) -> io::Result<Self> {
+        let mut builder = tempfile::Builder::new();
+        os::make_private(builder.prefix(prefix).suffix(SUFFIX));
+        loop {
+            let folder = builder.tempdir_in(parent)?;
+            let lock = os::claim_folder(folder.path());
+            // Another harness may have removed it before it was locked.
+            if let Ok(metadata) = folder.path().metadata() {
+                return Ok(Self {
+                    lock: Some(lock?),
+                    permissions: metadata.permissions(),
+                    path: folder.path().into(),
+                    _cleanup: remove_on_interrupt(folder.keep()),
+                });
+            }
+        }
     }
 
     pub fn path(&self) -> &Path {
@@ -57,95 +74,74 @@ impl Scratch {
         self.path.join(name)
     }
 
-    /// Undoes whatever a program did to the folder.
-    pub(super) fn empty(&self) -> io::Result<()> {
-        remove_contents(&self.path)
+    /// Fails if the disk is full, or so nearly full that a program's write may have failed.
+    pub fn require_space(&self) -> Result<()> {
+        let parent = files::folder_of(&self.path);
+        ensure!(
+            !has_less_free(parent, MIN_FREE_SPACE),
+            "the temporary folder {} is full, so a program's output may be incomplete\n\
+             make room there, or set TMPDIR to another folder",
+            text::path(parent)
+        );
+        // Only a real write finds an exhausted quota, or a lack of inodes.
+        let written = tempfile::tempfile_in(parent).and_then(|mut file| file.write_all(b"\n"));
+        written.with_context(cannot("write in", parent))
+    }
+
+    /// The size of the largest entry, or `None` if the folder is empty.
+    pub(super) fn largest_file(&self) -> Option<u64> {
+        let entries = fs::read_dir(&self.path).ok()?.flatten();
+        entries.map(|entry| entry.metadata().map_or(0, |it| it.len())).max()
+    }
+
+    /// Empties the folder. Fails if a program has removed it, replaced it, or changed its permissions.
+    pub(super) fn clear(&self) -> Result<()> {
+        let metadata = self.path.symlink_metadata()?;
+        let is_intact = metadata.is_dir() && metadata.permissions() == self.permissions;
+        ensure!(is_intact, "a program changed its working folder");
+        for entry in fs::read_dir(&self.path)? {
+            let entry = entry?;
+            if entry.file_type()?.is_dir() {
+                os::remove_folder(&entry.path())?;
+            } else {
+                fs::remove_file(entry.path())?;
+            }
+        }
+        Ok(())
     }
 }
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        // Windows removes no folder that is held open.
-        self.claim = None;
-        let _ = remove(&self.path);
+        // Windows cannot remove a folder that is open.
+        self.lock = None;
+        let _ = os::remove_folder(&self.path);
     }
 }
 
-fn create_claimed(parent: &Path, prefix: &str) -> io::Result<(PathBuf, File)> {
-    loop {
-        let random = RandomState::new().hash_one(());
-        let path = parent.join(signed_name(prefix, &format!("{:012x}", random >> 16)));
-        os::create_private_folder(&path)?;
-        let claim = os::claim_folder(&path);
-        // Another harness may have swept it away before it was claimed.
-        if path.exists() {
-            return Ok((path, claim?));
-        }
-    }
+/// Whether programs that run at the same time could fill the temporary folder for each other.
+pub fn is_short_of_space() -> bool {
+    has_less_free(&env::temp_dir(), AMPLE_FREE_SPACE)
 }
 
-/// The name ends in a checksum of itself, so that no folder of the user's is ever taken for ours.
-fn signed_name(prefix: &str, stem: &str) -> String {
-    format!("{prefix}{stem}-{:08x}", xxh3_64(stem.as_bytes()) >> 32)
+fn has_less_free(folder: &Path, size: Size) -> bool {
+    os::free_space(folder).is_some_and(|free| free < size.0)
 }
 
-fn is_signed(name: &str, prefix: &str) -> bool {
-    let parts = name.strip_prefix(prefix).and_then(|rest| rest.split_once('-'));
-    parts.is_some_and(|(stem, _)| name == signed_name(prefix, stem))
+fn remove_on_interrupt(folder: PathBuf) -> Cleanup {
+    Cleanup::after_grace_period(move || drop(os::remove_folder(&folder)))
 }
 
-fn sweep_once(parent: &Path, prefix: &str) {
-    static SWEPT: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
-    if !SWEPT.lock().insert(parent.join(prefix)) {
+fn remove_abandoned(parent: &Path, prefix: &str) {
+    static VISITED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+    if !VISITED.lock().insert(parent.join(prefix)) {
         return;
     }
-    let Ok(entries) = fs::read_dir(parent) else {
-        return;
-    };
-    for entry in entries.flatten() {
-        let is_ours = entry.file_name().to_str().is_some_and(|name| is_signed(name, prefix));
-        if is_ours && entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            os::if_unclaimed(&entry.path(), |folder| drop(remove(folder)));
-        }
-    }
-}
-
-/// Removes a folder, even if a program took away the permissions to do so.
-pub fn remove(folder: &Path) -> io::Result<()> {
-    match fs::remove_dir_all(folder) {
-        Ok(()) => Ok(()),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        Err(_) => {
-            unlock(folder);
-            fs::remove_dir_all(folder)
-        }
-    }
-}
-
-fn remove_contents(folder: &Path) -> io::Result<()> {
-    // A program may have put a link in the folder's place.
-    if folder.is_symlink() {
-        return Err(io::ErrorKind::NotADirectory.into());
-    }
-    os::allow_removal(folder)?;
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        if entry.file_type()?.is_dir() {
-            remove(&entry.path())?;
-        } else {
-            fs::remove_file(entry.path())?;
-        }
-    }
-    Ok(())
-}
-
-fn unlock(path: &Path) {
-    if path.is_symlink() || os::allow_removal(path).is_err() {
-        return;
-    }
-    if let Ok(entries) = fs::read_dir(path) {
-        for entry in entries.flatten() {
-            unlock(&entry.path());
+    for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
+        let path = entry.path();
+        let name = files::name(&path);
+        if name.starts_with(prefix) && name.ends_with(SUFFIX) && entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            os::if_unclaimed(&path, |folder| drop(os::remove_folder(folder)));
         }
     }
 }
@@ -155,19 +151,19 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_abandoned_folders_of_our_own_are_swept() {
+    fn only_abandoned_scratch_folders_are_removed() {
         let parent = tempfile::tempdir().unwrap();
-        let (in_use, _claim) = create_claimed(parent.path(), ".harness-").unwrap();
-        let abandoned = parent.path().join(signed_name(".harness-", "0123456789ab"));
-        let lookalikes = [".harness-backup", ".harness-0123456789ab-01234567"].map(|name| parent.path().join(name));
-        for folder in lookalikes.iter().chain([&abandoned]) {
+        let in_use = Scratch::create_locked(parent.path(), ".harness-").unwrap();
+        let abandoned = parent.path().join(format!(".harness-abc123{SUFFIX}"));
+        let users = [".harness-backup", ".harness-abc123.tmp"].map(|name| parent.path().join(name));
+        for folder in users.iter().chain([&abandoned]) {
             fs::create_dir(folder).unwrap();
             fs::write(folder.join("1.in"), "1").unwrap();
         }
 
         let _scratch = Scratch::within(parent.path()).unwrap();
         assert!(!abandoned.exists());
-        assert!(in_use.exists());
-        assert!(lookalikes.iter().all(|folder| folder.join("1.in").exists()));
+        assert!(in_use.path().exists());
+        assert!(users.iter().all(|folder| folder.join("1.in").exists()));
     }
 }

@@ -15,25 +15,25 @@ use crate::base::files;
 #[derive(Clone, Copy, Debug, Hash, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stamp {
     size: u64,
-    change_mark: i128,
+    change_id: i128,
 }
 
 impl Stamp {
-    /// None for a file that is not there.
+    /// Returns `None` if the file does not exist.
     pub fn of(path: &Path) -> Option<Self> {
         let path = files::or_current(path);
         let metadata = fs::metadata(path).ok()?;
         Some(Self {
             size: metadata.len(),
-            change_mark: os::change_mark(path, &metadata),
+            change_id: os::change_id(path, &metadata),
         })
     }
 }
 
 type Stamps = HashMap<PathBuf, Option<Stamp>>;
 
-/// The files that a run has depended on so far, as they were when it first used them. It goes by paths rather than
-/// open files, so an editor that saves by renaming is no special case. The default one keeps nothing.
+/// The files that a run depends on, as they were when it first used them. It holds paths and not open files, so it also
+/// notices an editor that saves by renaming. The default watchlist records nothing.
 #[derive(Default)]
 pub struct Watchlist {
     started: Option<SystemTime>,
@@ -62,20 +62,28 @@ impl Watchlist {
         self.files.lock().entry(path.into()).or_insert(stamp);
     }
 
-    /// Every file under the folder, and those to come.
+    /// Adds every file under the folder, including those that are created later.
     pub fn add_tree(&self, folder: &Path) {
         if self.started.is_some() {
-            self.trees.lock().entry(folder.into()).or_insert_with(|| survey(folder));
+            self.trees
+                .lock()
+                .entry(folder.into())
+                .or_insert_with(|| stamps_under(folder));
         }
     }
 
     pub fn has_changed(&self) -> bool {
         let has_changed_file = self.files.lock().iter().any(|(path, known)| Stamp::of(path) != *known);
-        has_changed_file || self.trees.lock().iter().any(|(folder, known)| survey(folder) != *known)
+        has_changed_file
+            || self
+                .trees
+                .lock()
+                .iter()
+                .any(|(folder, known)| stamps_under(folder) != *known)
     }
 }
 
-fn survey(folder: &Path) -> Stamps {
+fn stamps_under(folder: &Path) -> Stamps {
     files::walk(folder, &[])
         .map(|path| (path.clone(), Stamp::of(&path)))
         .collect()

@@ -28,7 +28,8 @@ pub fn describe(case: &CaseResult, width: usize) -> Vec<Line> {
             None => layout.preview("input", &details.input),
         });
         // After a crash or an exceeded limit, an empty output is not worth a line.
-        let shows_output = details.output.size > 0 || case.verdict == Verdict::NoAnswer || !details.referee.is_empty();
+        let shows_output =
+            details.output.size > 0 || case.verdict == Verdict::NoAnswer || !details.checker_log.is_empty();
         if details.difference.is_some() {
             lines.extend(layout.diff(case, details));
         } else if details.conversation.is_some() || shows_output {
@@ -161,10 +162,10 @@ impl Layout {
     /// Shows what the checker or interactor said, the solution's stderr, and where it crashed.
     fn logs(&self, case: &CaseResult, details: &FailureDetails) -> Vec<Line> {
         let mut lines = Vec::new();
-        let referee_log = text::log_lines(&details.referee);
-        let is_in_title = referee_log.iter().all(|line| case.message.contains(line.trim()));
+        let checker_log = text::log_lines(&details.checker_log);
+        let is_in_title = checker_log.iter().all(|line| case.message.contains(line.trim()));
         if !is_in_title {
-            lines.extend(self.log("judge", referee_log.into_iter().map(Line::from).collect()));
+            lines.extend(self.log("judge", checker_log.into_iter().map(Line::from).collect()));
         }
         let crash = Crash::of(case);
         lines.extend(self.log("stderr", crash.without_noise(Line::from_stderr(&details.stderr))));

@@ -17,8 +17,8 @@ pub fn heading(subject: &str, toolchain: Option<Toolchain>, evaluator: &Evaluato
     parts.extend(limits.output.map(|limit| format!("output {limit}")));
     parts.extend(settings.named_files().input.as_ref().map(|it| format!("reads {it}")));
     parts.extend(settings.named_files().output.as_ref().map(|it| format!("writes {it}")));
-    for referee in [&evaluator.interactor, &evaluator.checker].into_iter().flatten() {
-        parts.push(format!("{} {}", referee.role, text::path(&referee.program.source)));
+    for checker in [&evaluator.interactor, &evaluator.checker].into_iter().flatten() {
+        parts.push(format!("{} {}", checker.role, text::path(&checker.program.source)));
     }
     if !settings.has_referee() {
         parts.push(match settings.rules().tolerance {

@@ -11,7 +11,7 @@ use super::{Action, Console, Line, Rerun, Rows, advice, badge, build_log, did_no
 use crate::base::{Notes, Size, Time, files, text};
 use crate::compile::{Build, Toolchain};
 use crate::problem::{CASES, Cases};
-use crate::verdict::{self, CaseResult, Evaluator, Keep, Run, Severity, Verdict};
+use crate::verdict::{self, CaseResult, Evaluator, Run, Severity, Verdict};
 
 pub struct Report<'a> {
     console: Console,
@@ -51,7 +51,7 @@ impl<'a> Report<'a> {
             cases,
             rerun,
             rows: Rows::new(&cases.list, console.width()),
-            is_verbose: evaluator.keep == Keep::Everything,
+            is_verbose: evaluator.verbose,
             suggests_debug: needs_debug_build && !evaluator.debug,
             suggests_answers: !evaluator.lacks_interactor(),
             has_reference: evaluator.settings.reference.is_some(),
@@ -100,7 +100,7 @@ impl<'a> Report<'a> {
     }
 
     fn failures(&self, run: &Run) -> Vec<Line> {
-        let mut indices = verdict::smallest_failures(&run.cases);
+        let mut indices = verdict::failures_to_show(&run.cases, self.console.is_terminal());
         // A file is read from the top, but on a terminal only the end is sure to be visible.
         if self.console.is_terminal() {
             indices.reverse();

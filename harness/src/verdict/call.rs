@@ -1,22 +1,22 @@
-//! Runs a program on one input, through its standard streams or named files, and holds it against its limits.
+//! Runs a program on one input, through its standard streams or named files, and checks it against its limits.
 
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::attempt::{Attempt, Doubt};
-use super::result::VerdictWithReason;
-use super::{Preview, Verdict, advice, attempt};
+use super::attempt::{self, Attempt};
+use super::details::Preview;
+use super::result::{Judgement, Verdict};
 use crate::base::{Size, Time, files, text};
 use crate::compile::Program;
 use crate::problem::CaseFile;
 use crate::process::{self, Exit, Invocation, Outcome, Process, Runner, Workspace};
 use crate::settings::{FileName, Limits, NamedFiles};
 
-/// A program, and what it is run with.
+/// A program with its arguments and limits.
 pub struct Call<'a> {
     pub program: &'a Program,
     pub args: &'a [OsString],
@@ -27,32 +27,31 @@ pub struct Call<'a> {
 pub struct Finished {
     pub outcome: Outcome,
     pub output: Preview,
-    /// The limit that it broke, or else its crash, or else the output file that it did not write.
-    pub fault: Option<VerdictWithReason>,
-    /// The name of a file that it wrote in place of its output.
-    pub stray_file: Option<String>,
+    /// The limit that it exceeded, or else its crash, or else the output file that it did not write.
+    pub fault: Option<Judgement>,
+    /// A file that it wrote, if it printed nothing.
+    pub stray_file: Option<PathBuf>,
     pub ignored_stdin: bool,
 }
 
-/// How a program that is not judged failed.
+/// How a generator, a validator or a reference failed.
 pub struct ToolFailure {
-    /// With the end of its stderr.
+    /// The reason, and the end of its stderr.
     pub text: String,
     pub exceeded_limit: bool,
 }
 
 impl Call<'_> {
-    /// Saves what a generator or a validator prints. Those use the standard streams whatever the problem does.
+    /// Saves what a generator or a validator prints. They use the standard streams even if the problem has named files.
     pub fn capture(&self, runner: &Runner, input: Option<&CaseFile>, output: &Path) -> Result<Finished> {
-        attempt::fairly(runner, |attempt| {
+        attempt::with_retry(runner, |attempt| {
             let stdin = input.map(CaseFile::copy).transpose()?;
-            self.run(attempt, &mut runner.workspace()?, stdin, |stdout| {
-                files::write(output, stdout)
-            })
+            let save = |stdout: &mut dyn Read| files::write(output, stdout);
+            self.run(attempt, &mut runner.workspace()?, stdin, save)
         })
     }
 
-    /// Saves what a trusted solution answers, or else says why that is no answer.
+    /// Saves the output of a trusted solution, and returns a failure if that must not be used as the answer.
     pub fn capture_answer(
         &self,
         runner: &Runner,
@@ -60,18 +59,20 @@ impl Call<'_> {
         input: &CaseFile,
         answer: &Path,
     ) -> Result<Option<ToolFailure>> {
-        let finished = attempt::fairly(runner, |attempt| {
+        let finished = attempt::with_retry(runner, |attempt| {
             self.solve(attempt, named, input, |output| files::write(answer, output))
         })?;
-        // Its empty output would pass for the answer.
-        let wrote_elsewhere = finished.stray_file.as_ref().map(|name| ToolFailure {
-            text: format!("it {}\n", advice::on_stray_file(name, named)),
-            exceeded_limit: false,
+        let wrote_elsewhere = finished.stray_file.as_ref().map(|path| {
+            let name = files::name(path);
+            ToolFailure {
+                text: format!("it printed nothing but wrote {name}; if that is its output, give --output-file\n"),
+                exceeded_limit: false,
+            }
         });
         Ok(finished.failure().or(wrote_elsewhere))
     }
 
-    /// As `run`, with the problem's named files. `consume` is not called if the output file is of no use.
+    /// Like `run`, but uses the problem's named files. An output file is consumed only if there is no fault.
     pub(super) fn solve(
         &self,
         attempt: &Attempt,
@@ -80,15 +81,17 @@ impl Call<'_> {
         consume: impl FnOnce(&mut dyn Read) -> Result<()>,
     ) -> Result<Finished> {
         let mut workspace = attempt.runner.workspace()?;
+        let input_name = named.input.as_ref().map(FileName::as_str);
         let mut stdin = None;
-        match &named.input {
-            Some(name) => files::write(&workspace.folder().join(name.as_str()), input.open()?)?,
+        match input_name {
+            Some(name) => files::write(&workspace.folder().join(name), input.open()?)?,
             None => stdin = Some(input.copy()?),
         }
         let Some(name) = &named.output else {
             let mut finished = self.run(attempt, &mut workspace, stdin, consume)?;
             if finished.output.size == 0 {
-                finished.stray_file = largest_new_file(workspace.folder(), named);
+                let mut paths = files::list(workspace.folder()).into_iter();
+                finished.stray_file = paths.find(|path| path.is_file() && Some(files::name(path)) != input_name);
             }
             return Ok(finished);
         };
@@ -97,15 +100,11 @@ impl Call<'_> {
         let written = CaseFile::raw(workspace.folder().join(name.as_str()));
         // Anything but a regular file, such as a named pipe, might never end.
         if !written.path.symlink_metadata().is_ok_and(|file| file.is_file()) {
-            let instead = match largest_new_file(workspace.folder(), named) {
-                Some(other) => format!(", but {}", text::escape(other)),
-                None if finished.output.size > 0 => ", but printed to stdout, which is not judged".into(),
-                None => String::new(),
-            };
-            let cause = format!("it did not write the output file {name}{instead}");
-            finished.fault.get_or_insert(Verdict::WrongAnswer.because(cause));
+            workspace.scratch().require_space()?;
+            let missing = Verdict::WrongAnswer.because(format!("it did not write the output file {name}"));
+            finished.fault.get_or_insert(missing);
         } else if Size(finished.output.size) <= self.limits.output() {
-            finished.output = Preview::of_output(&written)?;
+            finished.output = Preview::of_file(&written, Preview::LONG)?;
             finished.fault = self.fault(&finished.outcome, &finished.output);
         }
         if finished.fault.is_none() {
@@ -114,7 +113,7 @@ impl Call<'_> {
         Ok(finished)
     }
 
-    /// `consume` reads as much of its stdout as it likes.
+    /// `consume` may read as much of the program's stdout as it needs.
     pub(super) fn run(
         &self,
         attempt: &Attempt,
@@ -122,28 +121,21 @@ impl Call<'_> {
         stdin: Option<File>,
         consume: impl FnOnce(&mut dyn Read) -> Result<()>,
     ) -> Result<Finished> {
-        // Both handles have one position in the file.
+        // The two handles share their position in the file.
         let same_stdin = stdin.as_ref().map(File::try_clone).transpose()?;
-        let process = workspace.start(&self.invocation(), attempt.bounds(self.limits), stdin)?;
         let mut output = LimitedOutput {
-            process,
+            process: workspace.start(&self.invocation(), attempt.bounds(self.limits), stdin)?,
             seen: Preview::default(),
             limit: self.limits.output(),
             has_ended: false,
         };
         consume(&mut output)?;
-        // A later crash or flood outranks an early wrong answer.
+        // The program must run to its end, because a later crash or exceeded limit outranks a wrong answer.
         if !output.has_ended {
-            io::copy(
-                &mut BufReader::with_capacity(files::CHUNK, &mut output),
-                &mut io::sink(),
-            )?;
+            let mut rest = BufReader::with_capacity(files::CHUNK, &mut output);
+            io::copy(&mut rest, &mut io::sink())?;
         }
-        let outcome = output.process.wait()?;
-        if outcome.held_up {
-            attempt.doubt(Doubt::Likely);
-        }
-        let mut finished = self.assess(attempt, outcome, output.seen)?;
+        let mut finished = self.assess(attempt, output.process.wait()?, output.seen)?;
         if let Some(mut stdin) = same_stdin {
             finished.ignored_stdin = stdin.stream_position()? == 0 && stdin.metadata()?.len() > 0;
         }
@@ -152,35 +144,35 @@ impl Call<'_> {
 
     pub(super) fn invocation(&self) -> Invocation {
         let mut invocation = self.program.invocation.with_args(self.args);
-        invocation.marks = [&self.program.crash_marks[..], &self.program.out_of_memory_marks].concat();
+        invocation.stderr_patterns = [&self.program.crash_marks[..], &self.program.out_of_memory_marks].concat();
         invocation
     }
 
-    /// Fails if the user's shell ended it before anything could be known.
+    /// Fails if the program reached a limit of the user's shell before any limit of its own.
     pub(super) fn assess(&self, attempt: &Attempt, outcome: Outcome, output: Preview) -> Result<Finished> {
-        let fault = self.fault(&outcome, &output);
         let finished = Finished {
+            fault: self.fault(&outcome, &output),
             outcome,
             output,
-            fault,
             stray_file: None,
             ignored_stdin: false,
         };
-        if finished.outcome.exit == Exit::ShellLimit && finished.broken_limit().is_none() {
-            let source = text::path(&self.program.source);
-            bail!(
-                "{source} was cut short: {}\nrun the harness in a shell without it",
-                process::shell_limits().unwrap_or_default()
-            );
-        }
-        if finished.has_fault(Verdict::TimeLimit) {
-            attempt.doubt_timing(&finished.outcome, self.limits);
+        match finished.exceeded_limit() {
+            Some(fault) if fault.verdict == Verdict::TimeLimit => {
+                attempt.record_timeout(&finished.outcome, self.limits)
+            }
+            None if finished.outcome.exit == Exit::ShellLimit => {
+                let source = text::path(&self.program.source);
+                let cause = process::shell_limits().unwrap_or_default();
+                bail!("{source} was cut short: {cause}\nrun the harness in a shell without it");
+            }
+            _ => {}
         }
         Ok(finished)
     }
 
-    /// The first of these that holds is the verdict.
-    fn fault(&self, outcome: &Outcome, output: &Preview) -> Option<VerdictWithReason> {
+    /// The order of the tests is the priority of the verdicts.
+    fn fault(&self, outcome: &Outcome, output: &Preview) -> Option<Judgement> {
         let limits = self.limits;
         let usage = outcome.usage;
         Some(if Size(usage.memory) > limits.memory {
@@ -197,7 +189,7 @@ impl Call<'_> {
             Verdict::TimeLimit.because(format!("still sleeping or waiting after {}", Time(usage.wall)))
         } else if outcome.succeeded() {
             return None;
-        } else if outcome.has_any_mark(&self.program.out_of_memory_marks) {
+        } else if outcome.printed_any(&self.program.out_of_memory_marks) {
             Verdict::MemoryLimit.because(format!("ran out of its {} of memory", limits.memory))
         } else {
             Verdict::RuntimeError.because(outcome.exit.to_string())
@@ -206,17 +198,9 @@ impl Call<'_> {
 }
 
 impl Finished {
-    fn has_fault(&self, verdict: Verdict) -> bool {
-        self.fault.as_ref().is_some_and(|fault| fault.verdict == verdict)
-    }
-
-    pub fn broken_limit(&self) -> Option<&VerdictWithReason> {
-        let fault = self.fault.as_ref()?;
-        let is_limit = matches!(
-            fault.verdict,
-            Verdict::TimeLimit | Verdict::MemoryLimit | Verdict::OutputLimit
-        );
-        is_limit.then_some(fault)
+    pub fn exceeded_limit(&self) -> Option<&Judgement> {
+        let limits = [Verdict::TimeLimit, Verdict::MemoryLimit, Verdict::OutputLimit];
+        self.fault.as_ref().filter(|fault| limits.contains(&fault.verdict))
     }
 
     pub fn failure(&self) -> Option<ToolFailure> {
@@ -225,22 +209,12 @@ impl Finished {
         let last_lines = &lines[lines.len().saturating_sub(10)..];
         Some(ToolFailure {
             text: format!("{}\n{}", fault.message, text::excerpt(last_lines.join("\n"))),
-            exceeded_limit: self.broken_limit().is_some(),
+            exceeded_limit: self.exceeded_limit().is_some(),
         })
     }
 }
 
-/// The largest file in `folder` that the harness did not put there.
-fn largest_new_file(folder: &Path, named: &NamedFiles) -> Option<String> {
-    let input_name = named.input.as_ref().map(FileName::as_str);
-    let new = files::list(folder)
-        .into_iter()
-        .filter(|path| path.is_file() && Some(files::name(path)) != input_name);
-    new.max_by_key(|path| files::size(path))
-        .map(|path| files::name(&path).into())
-}
-
-/// A program's output, which ends, with the program, once it is over the limit.
+/// A program's output. Once it exceeds the limit, it ends and the program is stopped.
 struct LimitedOutput<'a> {
     process: Process<'a>,
     seen: Preview,

@@ -1,207 +1,197 @@
-//! One solution on one case: against the answer, or before a referee for as many passes as it asks.
+//! Judges one solution on one case: by the answer, by a checker, or by an interactor.
 
 use std::io::Read;
 
 use anyhow::Result;
 
-use super::attempt::Attempt;
-use super::call::Finished;
-use super::referee::CheckerDir;
-use super::result::VerdictWithReason;
-use super::{Call, CaseResult, Evaluator, FailureDetails, Referee, Severity, Verdict, advice, attempt, kattis};
-use crate::base::{Note, files};
+use super::attempt::{self, Attempt};
+use super::call::{Call, Finished};
+use super::checker::{Checker, CheckerDir};
+use super::details::{FailureDetails, Preview};
+use super::result::{CaseResult, Judgement, Severity, Verdict};
+use super::{hints, interaction, kattis};
+use crate::base::{Note, Size, files};
 use crate::check::{self, Comparison, Rules};
-use crate::compile::Program;
 use crate::problem::{Case, CaseFile};
-use crate::process::{Runner, Usage};
-use crate::settings::{Limits, Protocol};
+use crate::process::{self, Runner, Usage};
+use crate::settings::{Protocol, Settings};
 
 const NO_ANSWER: &str = "there is no answer file";
 
 pub struct CaseRun<'a> {
-    pub evaluator: &'a Evaluator<'a>,
+    pub settings: &'a Settings,
     pub case: &'a Case,
-    /// With the output limit that this case's answer calls for.
     pub solution: Call<'a>,
+    pub interactor: Option<&'a Checker>,
+    pub checker: Option<&'a Checker>,
 }
 
-impl<'a> CaseRun<'a> {
-    pub fn new(evaluator: &'a Evaluator, program: &'a Program, case: &'a Case, mut limits: Limits) -> Self {
-        let answer_size = case.answer.as_ref().map(CaseFile::size).unwrap_or_default();
-        limits.output = Some(limits.output_for(answer_size));
-        Self {
-            evaluator,
-            case,
-            solution: Call {
-                program,
-                args: &[],
-                limits,
-            },
+impl CaseRun<'_> {
+    pub fn judge(&self, runner: &Runner, verbose: bool) -> Result<CaseResult> {
+        let mut result = attempt::with_retry(runner, |attempt| self.attempt(attempt))?;
+        let verdict = result.verdict;
+        if verdict.severity() >= Severity::Failed {
+            result.advice.extend(hints::pasted_characters(self.case));
         }
-    }
-
-    /// `wants_details` is asked once the verdict is known.
-    pub fn run(&self, runner: &Runner, wants_details: impl FnOnce(Severity) -> bool) -> Result<CaseResult> {
-        let mut result = attempt::fairly(runner, |attempt| self.attempt(attempt))?;
-        let severity = result.verdict.severity();
-        if severity >= Severity::Failed {
-            result.advice.extend(advice::on_failure(self, &result));
+        if [Verdict::RuntimeError, Verdict::MemoryLimit, Verdict::JudgeError].contains(&verdict) {
+            result.advice.extend(process::shell_limits().map(Note::advice));
         }
-        result.details = match result.details.take() {
-            Some(details) if wants_details(severity) => details.complete(self.case, severity, self.evaluator.keep)?,
-            _ => None,
-        };
+        match &mut result.details {
+            Some(details) if verbose => {
+                let preview = |file| Preview::of_file(file, Preview::LONG);
+                details.input = preview(&self.case.input)?;
+                details.answer = self.case.answer.as_ref().map(preview).transpose()?;
+            }
+            Some(details) if verdict != Verdict::Accepted || !details.stderr.is_empty() => {
+                details.input = Preview::of_file(&self.case.input, Preview::SHORT)?;
+                details.shorten(verdict == Verdict::RuntimeError);
+            }
+            _ => result.details = None,
+        }
         Ok(result)
     }
 
-    fn attempt(&self, attempt: &Attempt) -> Result<CaseResult> {
-        let options = &self.case.options;
-        if options.is_missing {
-            return Ok(CaseResult::new(
-                self.case,
-                Verdict::NoAnswer.because("the test was not generated"),
-            ));
-        }
-        if self.evaluator.lacks_interactor() {
-            let mut result = CaseResult::new(self.case, Verdict::NoAnswer.because("there is no interactor"));
-            let advice = "the problem is interactive; `harness stub interactor` writes an interactor to fill in";
-            result.advice.push(Note::on("interactive", advice.into()));
-            return Ok(result);
-        }
-        let lacks_answer = options.needs_answer && self.case.answer.is_none();
-        match (&self.evaluator.interactor, &self.evaluator.checker) {
-            (Some(_), _) if lacks_answer => Ok(CaseResult::new(self.case, Verdict::NoAnswer.because(NO_ANSWER))),
-            (Some(interactor), _) => {
-                self.in_passes(attempt, interactor, |dir, _| self.interact(attempt, interactor, dir))
-            }
-            (None, Some(checker)) if !lacks_answer && !self.case.limits_only => {
-                self.in_passes(attempt, checker, |dir, input| {
-                    self.before_checker(attempt, checker, dir, input)
-                })
-            }
-            _ => self.against_answer(attempt),
-        }
-    }
-
     pub fn rules(&self) -> Rules {
-        self.case.options.rules.unwrap_or(self.evaluator.settings.rules())
+        self.case.options.rules.unwrap_or(self.settings.rules())
     }
 
-    fn against_answer(&self, attempt: &Attempt) -> Result<CaseResult> {
-        let settings = self.evaluator.settings;
-        let rules = self.rules();
-        let answer = self.case.answer.as_ref().map(CaseFile::open).transpose()?;
+    fn attempt(&self, attempt: &Attempt) -> Result<CaseResult> {
+        let not_judged = |reason| Ok(CaseResult::new(self.case, Verdict::NoAnswer.because(reason)));
+        let lacks_answer = self.case.options.needs_answer && self.case.answer.is_none();
+        match (self.interactor, self.checker) {
+            _ if self.case.options.is_missing => not_judged("the test was not generated"),
+            (None, _) if self.settings.interactive => not_judged("there is no interactor"),
+            (Some(_), _) if lacks_answer => not_judged(NO_ANSWER),
+            (Some(interactor), _) => self.in_passes(attempt, interactor, |dir| self.interact(attempt, interactor, dir)),
+            (None, Some(checker)) if !lacks_answer && !self.case.limits_only => {
+                self.in_passes(attempt, checker, |dir| self.check(attempt, checker, dir))
+            }
+            _ => self.compare(attempt),
+        }
+    }
+
+    fn compare(&self, attempt: &Attempt) -> Result<CaseResult> {
+        let Self { settings, case, .. } = *self;
+        let answer = case.answer.as_ref().map(CaseFile::open).transpose()?;
         let mut comparison = None;
-        let finished = self
-            .solution
-            .solve(attempt, &settings.named_files(), &self.case.input, |output| {
-                comparison = answer.map(|answer| check::compare(output, answer, rules)).transpose()?;
-                Ok(())
-            })?;
+        let named = settings.named_files();
+        let finished = self.solution.solve(attempt, &named, &case.input, |output| {
+            if let Some(answer) = answer {
+                comparison = Some(check::compare(output, answer, self.rules())?);
+            }
+            Ok(())
+        })?;
 
         let mut details = FailureDetails::default();
-        let mut leniency = None;
-        let verdict_with_reason = match (finished.fault.clone(), comparison) {
+        let mut hint = None;
+        let judgement = match (finished.fault.clone(), comparison) {
             (Some(fault), _) => fault,
-            (None, None) if self.case.limits_only => Verdict::Accepted.because("the answer is not checked"),
+            (None, None) if case.limits_only => Verdict::Accepted.because("the answer is not checked"),
             (None, None) => Verdict::NoAnswer.because(NO_ANSWER),
-            (None, Some(Comparison::Same(needed))) => {
-                leniency = needed;
+            (None, Some(Comparison::Same(leniency))) => {
+                let forgiven = settings.judge.as_ref().map_or(&[][..], |judge| &judge.forgives);
+                let risky = leniency.filter(|leniency| !forgiven.contains(leniency));
+                hint = risky.map(|leniency| hints::leniency(case, leniency));
                 Verdict::Accepted.because("")
             }
             (None, Some(Comparison::Layout(difference))) => {
                 Verdict::Presentation.because(&details.difference.insert(difference).message)
             }
             (None, Some(Comparison::Wrong(difference))) => {
+                hint = hints::looser_matching(case, &finished.output, self.rules());
                 Verdict::WrongAnswer.because(&details.difference.insert(difference).message)
             }
         };
-        let mut result = self.conclude(verdict_with_reason, finished, details);
-        result
-            .advice
-            .extend(leniency.and_then(|leniency| advice::on_leniency(self, leniency)));
+        let mut result = self.result(judgement, finished, details);
+        result.advice.extend(hint);
         Ok(result)
     }
 
-    fn before_checker(
-        &self,
-        attempt: &Attempt,
-        checker: &Referee,
-        dir: &mut CheckerDir,
-        input: &CaseFile,
-    ) -> Result<CaseResult> {
+    fn check(&self, attempt: &Attempt, checker: &Checker, dir: &mut CheckerDir) -> Result<CaseResult> {
         let save = |output: &mut dyn Read| files::write(&dir.output(), output);
+        let input = CaseFile::raw(dir.input());
         let finished = self
             .solution
-            .solve(attempt, &self.evaluator.settings.named_files(), input, save)?;
+            .solve(attempt, &self.settings.named_files(), &input, save)?;
         let mut details = FailureDetails::default();
-        let verdict_with_reason = match &finished.fault {
+        let judgement = match &finished.fault {
             Some(fault) => fault.clone(),
             None => checker.check(attempt, dir, &mut details)?,
         };
-        Ok(self.conclude(verdict_with_reason, finished, details))
+        Ok(self.result(judgement, finished, details))
     }
 
-    /// Calls `pass` with the case's input, and then with each further one that the referee leaves.
+    fn interact(&self, attempt: &Attempt, interactor: &Checker, dir: &mut CheckerDir) -> Result<CaseResult> {
+        let mut details = FailureDetails::default();
+        let (mut judgement, finished) = interaction::judge(attempt, &self.solution, interactor, dir, &mut details)?;
+        let mut hint = None;
+        if judgement.verdict == Verdict::Accepted {
+            if let Some(checker) = self.checker {
+                judgement = checker.check(attempt, dir, &mut details)?;
+            } else if files::size(&dir.output()) > Size(0) {
+                // This interactor may have left the decision to a checker, so the pass may be false.
+                let text =
+                    "the interactor wrote a log, which no checker has read; if the problem has one, add --checker";
+                hint = Some(Note::advice(text));
+            }
+        }
+        let mut result = self.result(judgement, finished, details);
+        result.advice.extend(hint);
+        Ok(result)
+    }
+
+    /// Runs `pass` on the case's input, and then on each further input that a Kattis `checker` leaves.
     fn in_passes(
         &self,
         attempt: &Attempt,
-        referee: &Referee,
-        mut pass: impl FnMut(&mut CheckerDir, &CaseFile) -> Result<CaseResult>,
+        checker: &Checker,
+        pass: impl Fn(&mut CheckerDir) -> Result<CaseResult>,
     ) -> Result<CaseResult> {
         let mut dir = CheckerDir::prepare(attempt.runner, self.case)?;
-        let mut input = self.case.input.clone();
+        let next_input = dir.feedback().join(kattis::NEXT_INPUT);
         let mut peak = Usage::default();
         let mut number = 1;
         loop {
-            let mut result = pass(&mut dir, &input)?;
-            // The limits hold for each pass by itself.
+            let mut result = pass(&mut dir)?;
+            // The limits apply to each pass by itself.
             peak = peak.max(result.usage);
             result.usage = peak;
             let is_accepted = result.verdict == Verdict::Accepted;
             if !is_accepted && number > 1 {
                 result.message = format!("pass {number}: {}", result.message);
             }
-            if !is_accepted || referee.protocol != Protocol::Kattis || !kattis::next_input(&dir).is_file() {
+            if !is_accepted || checker.protocol != Protocol::Kattis || !next_input.is_file() {
                 return Ok(result);
             }
-            if number >= self.evaluator.settings.passes {
-                let role = referee.role;
+            if number >= self.settings.passes {
+                let role = checker.role;
                 result.verdict = Verdict::JudgeError;
                 result.message = format!(
                     "the {role} asked for more passes than the limit of {number}; the setting `passes` raises it"
                 );
                 return Ok(result);
             }
-            input = CaseFile::raw(dir.input());
-            fs_err::rename(kattis::next_input(&dir), &input.path)?;
+            fs_err::rename(&next_input, dir.input())?;
             number += 1;
         }
     }
 
-    pub fn conclude(
-        &self,
-        verdict_with_reason: VerdictWithReason,
-        solution: Finished,
-        details: FailureDetails,
-    ) -> CaseResult {
-        let mut result = CaseResult::new(self.case, verdict_with_reason);
-        if result.verdict != Verdict::Accepted {
-            result.advice.extend(advice::on_what_it_did(self, &solution));
-        }
-        result.advice.extend(advice::on_stderr(self, &solution));
+    fn result(&self, judgement: Judgement, finished: Finished, mut details: FailureDetails) -> CaseResult {
         let program = self.solution.program;
-        result.usage = solution.outcome.usage;
-        result.ignored_stdin = solution.ignored_stdin;
-        result.details = Some(Box::new(FailureDetails {
-            output: solution.output,
-            stderr: solution.outcome.stderr,
-            source: program
-                .source_folder
-                .clone()
-                .map(|folder| (program.source.clone(), folder)),
-            ..details
-        }));
+        let mut result = CaseResult::new(self.case, judgement);
+        if result.verdict != Verdict::Accepted {
+            result.advice.extend(program.caveat.as_ref().map(Note::advice));
+        }
+        let hint = hints::heavy_stderr(self.case, &self.solution, &finished);
+        result.advice.extend(hint);
+        result.usage = finished.outcome.usage;
+        result.ignored_stdin = finished.ignored_stdin;
+        details.output = finished.output;
+        details.stderr = finished.outcome.stderr;
+        if let Some(folder) = &program.source_folder {
+            details.source = Some((program.source.clone(), folder.clone()));
+        }
+        result.details = Some(Box::new(details));
         result
     }
 }

@@ -4,7 +4,9 @@ use std::ops::ControlFlow;
 
 use anyhow::Result;
 
-use super::{CaseResult, Evaluator, Run, Severity, Verdict};
+use super::evaluator::Evaluator;
+use super::result::{CaseResult, Severity, Verdict};
+use super::run::Run;
 use crate::base::{Points, text};
 use crate::compile::{Build, Builder};
 use crate::problem::expectation::{Condition, Expectation, Verdicts};
@@ -23,7 +25,7 @@ pub enum Mismatch {
     Unmet(String),
 }
 
-/// Calls `on_case` after each case. A required message is seen only if the evaluator has `Keep::Everything`.
+/// Calls `on_case` after each case. A required message is seen only if the evaluator is `verbose`.
 pub fn judge(
     evaluator: &Evaluator,
     builder: &Builder,
@@ -38,12 +40,13 @@ pub fn judge(
         let is_expected = expectation.summary().contains(Verdicts::COMPILE_ERROR);
         return Ok((run, (!is_expected).then_some(Mismatch::NotBuilt)));
     };
-    // The checker's messages are dropped after each case, so they must be searched now.
     let mut saw_message = vec![false; expectation.conditions.len()];
     let results = evaluator.judge_all(builder.runner, program, &cases.list, builder.notes, |case, result| {
+        // A comparison shows no details, and those of many solutions would take much memory.
+        let details = result.details.take();
         for (condition, seen) in expectation.conditions.iter().zip(&mut saw_message) {
-            if let (Some(message), Some(details)) = (&condition.message, &result.details) {
-                *seen |= applies_to(condition, case) && text::contains(&details.referee, message);
+            if let (Some(message), Some(details)) = (&condition.message, &details) {
+                *seen |= applies_to(condition, case) && text::contains(&details.checker_log, message);
             }
         }
         on_case();
@@ -102,10 +105,8 @@ fn check(condition: &Condition, run: &Run, cases: &Cases, saw_message: bool) -> 
     } else if let Some(message) = &condition.message
         && !saw_message
     {
-        format!(
-            "should make the checker say {} on some case{scope}",
-            text::quoted(message)
-        )
+        let message = text::quoted(message);
+        format!("should make the checker say {message} on some case{scope}")
     } else {
         let (min, max) = condition.score.clone()?.into_inner();
         let earned = earned_points(condition, run)?;

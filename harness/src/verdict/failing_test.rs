@@ -1,114 +1,78 @@
-//! Finds the test that failed, in an input of many: the first tests alone pass, and with one more they do not.
-//! When in any doubt it names none.
+//! Finds the test that failed in an input of many tests.
+//!
+//! It reruns the solution on the first k tests, and bisects for the smallest k that fails in the same way as the whole
+//! input. If there is any doubt, it names no test.
 
 use std::io::Read;
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
-
+use super::attempt;
 use super::case_run::CaseRun;
-use super::result::VerdictWithReason;
-use super::{CaseResult, Evaluator, Preview, Verdict, attempt};
+use super::details::{FailingTest, Preview};
+use super::result::{CaseResult, Judgement, Verdict};
 use crate::base::text::filled_lines;
 use crate::base::{Notes, Size, Time, files};
 use crate::check::{self, Comparison};
-use crate::compile::Program;
-use crate::problem::{Case, CaseFile};
+use crate::problem::CaseFile;
 use crate::process::{Runner, Scratch};
-use crate::settings::Limits;
 use crate::shape::Split;
 
-const TIME_TO_SEARCH: Duration = Duration::from_secs(1);
-/// No search takes fewer.
-const FEWEST_RUNS: u32 = 4;
-const LARGEST: Size = Size::mib(16);
-const MOST_LINES_LEFT_OUT: usize = 3;
+const SEARCH_TIME: Duration = Duration::from_secs(1);
+/// Every search runs the solution at least this often.
+const MIN_RUNS: u32 = 4;
+const MAX_FILE_SIZE: Size = Size::mib(16);
+const MAX_MISSING_LINES: usize = 3;
 
-#[derive(Debug)]
-pub struct FailingTest {
-    /// Of the input, from 1.
-    pub lines: RangeInclusive<usize>,
-    /// Its number and how many there are, if a shape says that they are tests. They may be the queries of one.
-    pub place: Option<(usize, usize)>,
-    pub text: Preview,
-    pub passes_alone: bool,
-}
-
-impl Evaluator<'_> {
-    /// Adds the test to the details of a wrong answer or a crash, if it can be found.
-    pub fn find_failing_test(
-        &self,
-        runner: &Runner,
-        program: &Program,
-        case: &Case,
-        result: &mut CaseResult,
-        notes: &Notes,
-    ) {
-        let is_findable = matches!(result.verdict, Verdict::WrongAnswer | Verdict::RuntimeError)
-            && !self.settings.has_referee()
-            && result.usage.wall * FEWEST_RUNS <= TIME_TO_SEARCH;
-        if !is_findable {
-            return;
-        }
-        let failing_test = self.failing_test(runner, program, case, result, notes);
-        if let Some(details) = &mut result.details {
-            details.failing_test = failing_test;
-        }
+/// Any error gives `None`, because the verdict does not depend on this search.
+pub fn find(runner: &Runner, mut case_run: CaseRun, failure: &CaseResult, notes: &Notes) -> Option<FailingTest> {
+    let CaseRun { settings, case, .. } = case_run;
+    let is_findable = matches!(failure.verdict, Verdict::WrongAnswer | Verdict::RuntimeError);
+    if !is_findable || settings.has_referee() || failure.usage.wall * MIN_RUNS > SEARCH_TIME {
+        return None;
     }
-
-    fn failing_test(
-        &self,
-        runner: &Runner,
-        program: &Program,
-        case: &Case,
-        failure: &CaseResult,
-        notes: &Notes,
-    ) -> Option<FailingTest> {
-        let deadline = Instant::now() + TIME_TO_SEARCH;
-        let input = case.input.text(LARGEST).ok()??;
-        let answer = match &case.answer {
-            Some(answer) => answer.text(LARGEST).ok()??,
-            None => String::new(),
-        };
-        let shape = self.settings.shape().unwrap_or_else(|mistake| {
-            notes.warn(format!("{mistake:#}"));
-            None
-        });
-        if shape.as_ref().is_some_and(|shape| !shape.has_tests()) {
-            return None;
-        }
-        let by_shape = shape.and_then(|shape| Split::by_shape(&shape, &input));
-        let is_known = by_shape.is_some();
-        let split = by_shape.or_else(|| Split::by_guess(&input, &answer))?;
-
-        // A part of the input that takes longer than the whole has gone astray.
-        let limits = Limits {
-            time: self.limits.time.min(Time(failure.usage.cpu + TIME_TO_SEARCH / 4)),
-            ..self.limits
-        };
-        let mut search = Search {
-            case_run: CaseRun::new(self, program, case, limits),
-            runner,
-            failure,
-            has_line_for_each: filled_lines(answer.as_bytes()) == split.count(),
-            counts_lines: false,
-            split,
-            answer: answer.as_bytes(),
-            folder: Scratch::new().ok()?,
-            deadline,
-        };
-        let (index, before) = search.first_failing()?;
-        let (test, lines) = search.split.test(index);
-        let mut text = Preview::default();
-        text.push(test.as_bytes());
-        Some(FailingTest {
-            lines,
-            place: is_known.then_some((index + 1, search.split.count())),
-            text,
-            passes_alone: index > 0 && search.passes_alone(index, &before),
-        })
+    let deadline = Instant::now() + SEARCH_TIME;
+    let input = case.input.text(MAX_FILE_SIZE).ok()??;
+    let answer = match &case.answer {
+        Some(answer) => answer.text(MAX_FILE_SIZE).ok()??,
+        None => String::new(),
+    };
+    let shape = settings.shape().unwrap_or_else(|error| {
+        notes.warn(format!("{error:#}"));
+        None
+    });
+    if shape.as_ref().is_some_and(|shape| !shape.has_tests()) {
+        return None;
     }
+    let by_shape = shape.and_then(|shape| Split::by_shape(&shape, &input));
+    let is_by_shape = by_shape.is_some();
+    let split = by_shape.or_else(|| Split::by_guess(&input, &answer))?;
+
+    // If a part of the input takes much longer than the whole, the solution is stuck on it.
+    let time_limit = &mut case_run.solution.limits.time;
+    *time_limit = Time(failure.usage.cpu + SEARCH_TIME / 4).min(*time_limit);
+    let mut search = Search {
+        case_run,
+        runner,
+        failure,
+        has_line_per_test: filled_lines(answer.as_bytes()) == split.count(),
+        requires_line_per_test: false,
+        split,
+        answer: answer.as_bytes(),
+        folder: Scratch::new().ok()?,
+        deadline,
+    };
+    let passing = search.longest_passing_prefix()?;
+    let index = passing.tests;
+    let (test, lines) = search.split.test(index);
+    let mut text = Preview::default();
+    text.push(test.as_bytes());
+    Some(FailingTest {
+        lines,
+        place: is_by_shape.then_some((index + 1, search.split.count())),
+        text,
+        passes_alone: index > 0 && search.next_passes_alone(&passing),
+    })
 }
 
 struct Search<'a> {
@@ -118,9 +82,9 @@ struct Search<'a> {
     split: Split<'a>,
     answer: &'a [u8],
     /// Whether the answer has as many lines as there are tests.
-    has_line_for_each: bool,
-    /// Whether the output has not, so that a test without its one line is the one at fault.
-    counts_lines: bool,
+    has_line_per_test: bool,
+    /// Set if the answer has a line per test but the output does not. A test without exactly one line then fails.
+    requires_line_per_test: bool,
     folder: Scratch,
     deadline: Instant,
 }
@@ -130,25 +94,28 @@ struct Search<'a> {
 struct Probe {
     tests: usize,
     output: Vec<u8>,
-    fault: Option<VerdictWithReason>,
+    fault: Option<Judgement>,
 }
 
 impl Search<'_> {
-    /// Its index, and the run of all before it.
-    fn first_failing(&mut self) -> Option<(usize, Probe)> {
+    /// Returns the run of all tests before the one that fails.
+    fn longest_passing_prefix(&mut self) -> Option<Probe> {
         let whole = self.run(0..self.split.count())?;
-        self.counts_lines = self.has_line_for_each && filled_lines(&whole.output) != whole.tests;
+        self.requires_line_per_test = self.has_line_per_test && filled_lines(&whole.output) != whole.tests;
+        // With a line per test, the number of the wrong line is likely to be the number of the test.
+        let mut guesses = Vec::new();
+        if let Some(difference) = &self.failure.details.as_ref()?.difference
+            && self.has_line_per_test
+        {
+            let line = difference.expected.line as usize;
+            guesses = vec![line - 1, line];
+        }
         let mut passing = Probe::default();
         let mut failing = whole.clone();
-        let difference = self.failure.details.as_ref()?.difference.as_ref();
-        let line = difference
-            .filter(|_| self.has_line_for_each)
-            .map(|it| it.expected.line as usize);
-        let mut likely = line.into_iter().flat_map(|line| [line - 1, line]);
         while passing.tests + 1 < failing.tests {
-            let open = passing.tests + 1..failing.tests;
-            let count = likely.find(|count| open.contains(count));
-            let probe = self.run(0..count.unwrap_or(passing.tests.midpoint(failing.tests)))?;
+            let untried = passing.tests + 1..failing.tests;
+            let guess = guesses.iter().copied().find(|count| untried.contains(count));
+            let probe = self.run(0..guess.unwrap_or(passing.tests.midpoint(failing.tests)))?;
             if self.fails(&probe) {
                 failing = probe;
             } else {
@@ -157,10 +124,10 @@ impl Search<'_> {
         }
         let is_sure = match &failing.fault {
             _ if failing.tests == 0 => false,
-            Some(crash) => self.is_the_crash(&passing, crash),
-            None => self.fails(&whole) && self.is_the_mistake(&passing, &failing, &whole),
+            Some(crash) => self.is_same_crash(&passing, crash),
+            None => self.fails(&whole) && self.is_same_wrong_answer(&passing, &failing, &whole),
         };
-        is_sure.then_some((passing.tests, passing))
+        is_sure.then_some(passing)
     }
 
     fn fails(&self, probe: &Probe) -> bool {
@@ -170,70 +137,71 @@ impl Search<'_> {
         }
     }
 
-    fn is_the_crash(&self, passing: &Probe, crash: &VerdictWithReason) -> bool {
-        let was_on_course = if passing.tests == 0 {
-            // It may crash at the end of any input.
+    fn is_same_crash(&self, passing: &Probe, crash: &Judgement) -> bool {
+        let was_right_so_far = if passing.tests == 0 {
+            // It might crash at the end of any input, even one without tests.
             self.run(0..0).is_some_and(|none| none.fault.is_none())
         } else {
             // After a wrong answer it may have lost its place in the input, and then crashes anywhere.
             self.answer.is_empty() || self.is_right(passing, self.answer)
         };
-        crash.message == self.failure.message && was_on_course
+        crash.message == self.failure.message && was_right_so_far
     }
 
-    fn is_the_mistake(&self, passing: &Probe, failing: &Probe, whole: &Probe) -> bool {
-        // Fewer tests may fail for a reason of their own, as where they are not tests at all.
-        let starts_whole = whole.output.starts_with(failing.output.trim_ascii_end());
-        let Some(own) = failing.output.strip_prefix(passing.output.trim_ascii_end()) else {
+    fn is_same_wrong_answer(&self, passing: &Probe, failing: &Probe, whole: &Probe) -> bool {
+        // A shorter input may fail for another reason, for example if its parts are not independent tests.
+        let is_prefix_of_whole = whole.output.starts_with(failing.output.trim_ascii_end());
+        let Some(added) = failing.output.strip_prefix(passing.output.trim_ascii_end()) else {
             return false;
         };
-        // What an earlier test leaves out, a line or a line's end, shows only in this one.
-        let is_apart = passing.output.is_empty() || own.first().is_none_or(u8::is_ascii_whitespace);
-        let is_line_for_line = self.has_line_for_each && filled_lines(&passing.output) == passing.tests;
+        // If an earlier test left out a line or a newline, that shows only now, and this test is not to blame.
+        let starts_new_token = passing.output.is_empty() || added.first().is_none_or(u8::is_ascii_whitespace);
+        let is_line_for_line = self.has_line_per_test && filled_lines(&passing.output) == passing.tests;
         let has_all_lines = filled_lines(&whole.output) == filled_lines(self.answer);
-        let is_in_step = is_line_for_line || (has_all_lines && !self.is_right_further_on(passing, own));
-        starts_whole && (passing.tests == 0 || (is_apart && is_in_step))
+        let is_aligned = is_line_for_line || (has_all_lines && !self.matches_later_lines(passing, added));
+        is_prefix_of_whole && (passing.tests == 0 || (starts_new_token && is_aligned))
     }
 
-    /// Whether `output` is what the answer has a few lines after that of `before`.
-    fn is_right_further_on(&self, before: &Probe, output: &[u8]) -> bool {
+    /// Whether `output` would be right if a few lines of the answer were skipped after the output of `before`.
+    fn matches_later_lines(&self, before: &Probe, output: &[u8]) -> bool {
         let rest = self.answer_after(before);
-        let mut starts = memchr::memchr_iter(b'\n', rest).take(MOST_LINES_LEFT_OUT);
+        let mut starts = memchr::memchr_iter(b'\n', rest).take(MAX_MISSING_LINES);
         starts.any(|end| self.matches_start(output, &rest[end + 1..]))
     }
 
     fn answer_after(&self, before: &Probe) -> &[u8] {
-        &self.answer[start_like(&before.output, self.answer).len()..]
+        &self.answer[answer_prefix(&before.output, self.answer).len()..]
     }
 
-    fn passes_alone(&self, index: usize, before: &Probe) -> bool {
+    fn next_passes_alone(&self, before: &Probe) -> bool {
         let rest = self.answer_after(before);
-        let alone = self.run(index..index + 1);
+        let alone = self.run(before.tests..before.tests + 1);
         alone.is_some_and(|alone| filled_lines(&alone.output) > 0 && self.is_right(&alone, rest))
     }
 
     fn is_right(&self, probe: &Probe, answer: &[u8]) -> bool {
-        let is_complete = !self.counts_lines || filled_lines(start_like(&probe.output, answer)) == probe.tests;
+        let is_complete =
+            !self.requires_line_per_test || filled_lines(answer_prefix(&probe.output, answer)) == probe.tests;
         probe.fault.is_none() && is_complete && self.matches_start(&probe.output, answer)
     }
 
-    /// Layout aside.
+    /// Differences in whitespace are ignored.
     fn matches_start(&self, output: &[u8], answer: &[u8]) -> bool {
-        let comparison = check::compare(output, start_like(output, answer), self.case_run.rules());
+        let comparison = check::compare(output, answer_prefix(output, answer), self.case_run.rules());
         matches!(comparison, Ok(Comparison::Same(_) | Comparison::Layout(_)))
     }
 
-    /// None when time is up, or after any error, because the verdict does not depend on this.
+    /// Returns `None` when the time is up.
     fn run(&self, tests: Range<usize>) -> Option<Probe> {
         if Instant::now() + self.failure.usage.wall > self.deadline {
             return None;
         }
         let input = CaseFile::raw(self.folder.join("input"));
         files::write(&input.path, self.split.only(tests.clone()).as_bytes()).ok()?;
-        let probe = attempt::fairly(self.runner, |attempt| {
+        let probe = attempt::with_retry(self.runner, |attempt| {
             let mut output = Vec::new();
-            let keep = |stream: &mut dyn Read| -> Result<()> { Ok(stream.read_to_end(&mut output).map(drop)?) };
-            let named_files = &self.case_run.evaluator.settings.named_files();
+            let keep = |stream: &mut dyn Read| Ok(stream.read_to_end(&mut output).map(drop)?);
+            let named_files = &self.case_run.settings.named_files();
             let fault = self.case_run.solution.solve(attempt, named_files, &input, keep)?.fault;
             let tests = tests.len();
             Ok(Probe { tests, output, fault })
@@ -242,8 +210,8 @@ impl Search<'_> {
     }
 }
 
-/// The first lines of `answer`, which have as many tokens as `output` has, or just more.
-fn start_like<'a>(output: &[u8], answer: &'a [u8]) -> &'a [u8] {
+/// Returns the fewest whole lines from the start of `answer` that have as many tokens as `output`.
+fn answer_prefix<'a>(output: &[u8], answer: &'a [u8]) -> &'a [u8] {
     let tokens = |text: &[u8]| text.split(u8::is_ascii_whitespace).filter(|it| !it.is_empty()).count();
     let mut missing = tokens(output);
     let mut length = 0;

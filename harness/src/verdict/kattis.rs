@@ -1,56 +1,57 @@
-//! What the exit and the feedback folder of a validator mean under Kattis's protocol.
+//! Kattis's protocol for checkers and interactors, which report by their status and by files in a feedback folder.
 
 use std::fs::File;
 use std::io;
-use std::path::PathBuf;
+use std::path::Path;
 
-use anyhow::Result;
-
-use super::referee::{CheckerDir, Decision, ROUNDING};
+use super::decision::{Decision, in_range};
 use crate::base::{Log, Size, files};
-use crate::problem::cases::ScoreRule;
+use crate::problem::cases::{CaseOptions, ScoreRule};
 
-pub const ACCEPTED_STATUS: i32 = 42;
-pub const WRONG_STATUS: i32 = 43;
-/// How much of each end of `judgemessage.txt` is kept.
-const MESSAGE_KEPT: usize = 4096;
+pub const ACCEPTED: i32 = 42;
+const WRONG: i32 = 43;
+/// A checker asks for another pass by writing this file.
+pub const NEXT_INPUT: &str = "nextpass.in";
+const MESSAGE_KEPT_AT_EACH_END: usize = 4096;
 
-pub fn decision(status: i32, dir: &CheckerDir) -> Decision {
-    match (status, next_input(dir).is_file()) {
-        (ACCEPTED_STATUS, false) => score(dir).unwrap_or_else(Decision::Nonsense),
+/// An error is the text for `Decision::Invalid`.
+pub fn decision(status: i32, feedback: &Path, options: &CaseOptions) -> Result<Decision, String> {
+    let next_input = feedback.join(NEXT_INPUT).symlink_metadata().ok();
+    match (status, next_input) {
+        (ACCEPTED, None) => score(feedback, options),
+        (WRONG, None) => Ok(Decision::Wrong),
+        (_, None) => Err(format!("exited with {status}, where Kattis wants 42 or 43")),
         // Only the last pass is scored.
-        (ACCEPTED_STATUS, true) => Decision::Accepted,
-        (_, true) => Decision::Nonsense(format!("wrote nextpass.in but exited with {status}, not 42")),
-        (WRONG_STATUS, false) => Decision::Wrong,
-        (_, false) => Decision::Nonsense(format!("exited with {status}, where Kattis wants 42 or 43")),
+        (ACCEPTED, Some(input)) if input.is_file() => Ok(Decision::Accepted),
+        (ACCEPTED, Some(_)) => Err(format!("left a {NEXT_INPUT} that is not a regular file")),
+        (_, Some(_)) => Err(format!("wrote {NEXT_INPUT} but exited with {status}, not 42")),
     }
 }
 
-fn score(dir: &CheckerDir) -> Result<Decision, String> {
-    let rule = dir.options.score_rule;
-    let maximum = dir.options.points.filter(|&points| points > 0.0);
-    let bounded = |score: f64, most: f64| {
-        if rule == ScoreRule::Bounded && !(0.0..=most * (1.0 + ROUNDING)).contains(&score) {
-            return Err(format!("gave a score of {score}, where 0 to {most} are possible"));
+fn score(feedback: &Path, options: &CaseOptions) -> Result<Decision, String> {
+    let multiplier = number(feedback, "score_multiplier.txt")?;
+    let points = number(feedback, "score.txt")?;
+    if let Some(multiplier) = multiplier {
+        if points.is_some() {
+            return Err("wrote both score.txt and score_multiplier.txt".into());
         }
-        Ok(score)
-    };
-    if let Some(share) = number(dir, "score_multiplier.txt")?
-        && rule != ScoreRule::Ignored
-    {
-        return bounded(share, 1.0).map(Decision::Share);
+        if options.score_rule != ScoreRule::Ignored {
+            return in_range(multiplier, 1.0).map(Decision::Fraction);
+        }
     }
-    Ok(match (number(dir, "score.txt")?, maximum, rule) {
-        (Some(points), Some(maximum), _) => Decision::Points(bounded(points, maximum)?),
+    let maximum = options.points.filter(|&maximum| maximum > 0.0);
+    Ok(match (points, maximum, options.score_rule) {
+        (Some(points), Some(maximum), ScoreRule::Bounded) => Decision::Points(in_range(points, maximum)?),
+        (Some(points), Some(_), _) => Decision::Points(points),
         (Some(points), None, _) => Decision::AcceptedWith(points),
         (None, Some(maximum), ScoreRule::Otherwise(points)) if points < maximum => Decision::Points(points),
         (None, _, _) => Decision::Accepted,
     })
 }
 
-fn number(dir: &CheckerDir, name: &str) -> Result<Option<f64>, String> {
-    let path = dir.feedback().join(name);
-    if !path.exists() {
+fn number(feedback: &Path, name: &str) -> Result<Option<f64>, String> {
+    let path = feedback.join(name);
+    if path.symlink_metadata().is_err() {
         return Ok(None);
     }
     let bytes = files::read(&path, Size::kib(4)).unwrap_or_default();
@@ -60,15 +61,10 @@ fn number(dir: &CheckerDir, name: &str) -> Result<Option<f64>, String> {
     }
 }
 
-/// A validator asks for another pass by writing this file.
-pub fn next_input(dir: &CheckerDir) -> PathBuf {
-    dir.feedback().join("nextpass.in")
-}
-
-/// `judgemessage.txt`, or the start and the end of a long one. Empty if there is none.
-pub fn message(dir: &CheckerDir) -> Vec<u8> {
-    let path = dir.feedback().join("judgemessage.txt");
-    let mut log = Log::keeping(MESSAGE_KEPT);
+/// Returns `judgemessage.txt`, or the start and the end of a long one. It is empty if there is no such file.
+pub fn message(feedback: &Path) -> Vec<u8> {
+    let path = feedback.join("judgemessage.txt");
+    let mut log = Log::keeping(MESSAGE_KEPT_AT_EACH_END);
     if path.is_file()
         && let Ok(mut file) = File::open(path)
     {

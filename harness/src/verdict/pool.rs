@@ -13,18 +13,18 @@ use crate::process::Runner;
 pub struct Pool {
     pub jobs: usize,
     /// How many results may wait for an earlier one, before the workers wait too.
-    pub max_results_ahead: usize,
+    pub max_waiting: usize,
 }
 
 impl Pool {
     pub fn of(jobs: usize) -> Self {
         Self {
             jobs,
-            max_results_ahead: usize::MAX,
+            max_waiting: usize::MAX,
         }
     }
 
-    /// The first error or `Break`, in order, cancels the rest; so the outcome is the same for any `jobs`.
+    /// The first error or `Break` in that order cancels the rest, so the outcome does not depend on `jobs`.
     pub fn in_order<T: Send>(
         &self,
         runner: &Runner,
@@ -34,8 +34,13 @@ impl Pool {
     ) -> Result<()> {
         let runner = runner.child();
         let next_to_start = AtomicUsize::new(0);
-        let queue = Mutex::new(Queue::new(deliver));
-        let has_moved = Condvar::new();
+        let queue = Mutex::new(Queue {
+            deliver,
+            next_to_deliver: 0,
+            waiting: BTreeMap::new(),
+            ending: None,
+        });
+        let queue_changed = Condvar::new();
         let worker = || {
             loop {
                 let index = next_to_start.fetch_add(1, Ordering::Relaxed);
@@ -47,9 +52,9 @@ impl Pool {
                 // Workers deliver for each other, which saves waking a further thread for every result.
                 let mut queue = queue.lock();
                 queue.add(index, result);
-                has_moved.notify_all();
-                while queue.ending.is_none() && queue.early.len() > self.max_results_ahead {
-                    has_moved.wait(&mut queue);
+                queue_changed.notify_all();
+                while queue.ending.is_none() && queue.waiting.len() > self.max_waiting {
+                    queue_changed.wait(&mut queue);
                 }
                 if queue.ending.is_some() {
                     runner.cancel();
@@ -74,27 +79,18 @@ impl Pool {
 struct Queue<T, F> {
     deliver: F,
     next_to_deliver: usize,
-    /// Results that are ahead of their turn.
-    early: BTreeMap<usize, Result<T>>,
+    /// Results that wait for an earlier one.
+    waiting: BTreeMap<usize, Result<T>>,
     /// Set by the first error or `Break`.
     ending: Option<Result<()>>,
 }
 
 impl<T, F: FnMut(T) -> Result<ControlFlow<()>>> Queue<T, F> {
-    fn new(deliver: F) -> Self {
-        Self {
-            deliver,
-            next_to_deliver: 0,
-            early: BTreeMap::new(),
-            ending: None,
-        }
-    }
-
-    /// Takes in a result, and delivers all whose turn has come.
+    /// Adds a result, and delivers all that no longer wait for an earlier one.
     fn add(&mut self, index: usize, result: Result<T>) {
-        self.early.insert(index, result);
+        self.waiting.insert(index, result);
         while self.ending.is_none()
-            && let Some(result) = self.early.remove(&self.next_to_deliver)
+            && let Some(result) = self.waiting.remove(&self.next_to_deliver)
         {
             self.next_to_deliver += 1;
             self.ending = match result.and_then(&mut self.deliver) {

@@ -1,16 +1,13 @@
-//! What judging gives: a verdict for each case, and one for the run.
+//! The verdicts, and the result of one case.
 
 use std::cmp::Reverse;
 use std::fmt::{self, Display};
-use std::path::{Path, PathBuf};
 
-use anyhow::Result;
 use serde::{Serialize, Serializer};
 
-use super::{FailureDetails, Score};
+use super::details::FailureDetails;
 use crate::base::Note;
-use crate::compile::Build;
-use crate::problem::{Case, Cases};
+use crate::problem::Case;
 use crate::process::Usage;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,11 +25,11 @@ pub enum Verdict {
     Skipped,
 }
 
-/// What a verdict says of the solution. A run takes the verdict of its highest-ranking case.
+/// A run takes the verdict of its most severe case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
     Passed,
-    /// Nothing is known against it.
+    /// The case was not judged.
     Undecided,
     Failed,
     /// The checker or interactor failed.
@@ -79,13 +76,13 @@ impl Verdict {
         }
     }
 
-    /// The first of those with the highest severity.
+    /// Returns the first of those with the highest severity.
     pub(super) fn most_severe(verdicts: impl Iterator<Item = Self>) -> Option<Self> {
         verdicts.min_by_key(|verdict| Reverse(verdict.severity()))
     }
 
-    pub(super) fn because(self, message: impl Into<String>) -> VerdictWithReason {
-        VerdictWithReason {
+    pub(super) fn because(self, message: impl Into<String>) -> Judgement {
+        Judgement {
             verdict: self,
             message: message.into(),
             points: None,
@@ -105,112 +102,41 @@ impl Serialize for Verdict {
     }
 }
 
-/// A verdict, and one line of safe text that says why.
+/// A verdict with its reason.
 #[derive(Clone, Debug)]
-pub struct VerdictWithReason {
+pub struct Judgement {
     pub verdict: Verdict,
     pub message: String,
     pub points: Option<f64>,
-}
-
-impl VerdictWithReason {
-    /// With a further clause in its message.
-    pub fn adding(mut self, clause: &str) -> Self {
-        self.message = format!("{}; {clause}", self.message);
-        self
-    }
 }
 
 #[derive(Debug)]
 pub struct CaseResult {
     pub name: String,
     pub verdict: Verdict,
-    /// One line of safe text that says why.
+    /// One line that says why.
     pub message: String,
-    /// As the referee gave them, if it gave any.
+    /// The points that the checker or interactor gave, if any.
     pub points: Option<f64>,
     pub usage: Usage,
-    /// Whether it had something on stdin, and left all of that unread.
+    /// Whether stdin was not empty, and the solution read none of it.
     pub ignored_stdin: bool,
     pub advice: Vec<Note>,
-    /// `Keep` says which cases have it.
     pub details: Option<Box<FailureDetails>>,
 }
 
 impl CaseResult {
-    /// With no measurements and no details yet.
-    pub(super) fn new(case: &Case, verdict_with_reason: VerdictWithReason) -> Self {
+    /// A result without measurements or details.
+    pub(super) fn new(case: &Case, judgement: Judgement) -> Self {
         Self {
             name: case.name.clone(),
-            verdict: verdict_with_reason.verdict,
-            message: verdict_with_reason.message,
-            points: verdict_with_reason.points,
+            verdict: judgement.verdict,
+            message: judgement.message,
+            points: judgement.points,
             usage: Usage::default(),
             ignored_stdin: false,
             advice: Vec::new(),
             details: None,
         }
-    }
-}
-
-/// One solution on a set of cases.
-pub struct Run {
-    pub solution: PathBuf,
-    pub verdict: Verdict,
-    pub build_log: String,
-    pub is_cached: bool,
-    /// One for each case, in their order.
-    pub cases: Vec<CaseResult>,
-    pub score: Score,
-}
-
-impl Run {
-    /// The cases past the end of `results` are skipped. Without a `build`, it was never put to a compiler.
-    pub fn new(solution: &Path, build: Option<&Build>, cases: &Cases, mut results: Vec<CaseResult>) -> Self {
-        let not_reached = &cases.list[results.len()..];
-        results.extend(
-            not_reached
-                .iter()
-                .map(|case| CaseResult::new(case, Verdict::Skipped.because(""))),
-        );
-        let did_not_build = build.is_some_and(|build| build.program.is_none());
-        let verdict_of = |result: &CaseResult| {
-            if did_not_build {
-                Verdict::CompileError
-            } else {
-                result.verdict
-            }
-        };
-        let has_answers = cases.list.iter().any(|case| !case.limits_only);
-        let most_severe = Verdict::most_severe(results.iter().map(verdict_of));
-        Self {
-            solution: solution.into(),
-            verdict: most_severe
-                .filter(|&it| has_answers || it != Verdict::Accepted)
-                .unwrap_or(Verdict::NoAnswer),
-            build_log: build.map(|build| build.log.clone()).unwrap_or_default(),
-            is_cached: build.is_some_and(|build| build.is_cached),
-            score: Score::of(cases, &results, verdict_of),
-            cases: results,
-        }
-    }
-
-    pub fn is_built(&self) -> bool {
-        self.verdict != Verdict::CompileError
-    }
-
-    pub fn count(&self, verdict: Verdict) -> usize {
-        self.cases.iter().filter(|case| case.verdict == verdict).count()
-    }
-
-    /// The times of all cases together, and the memory of the largest.
-    pub fn usage(&self) -> Usage {
-        let mut total = Usage::default();
-        for case in &self.cases {
-            total.cpu += case.usage.cpu;
-            total.wall += case.usage.wall;
-            total.memory = total.memory.max(case.usage.memory);
-        }
-        total
     }
 }

@@ -1,12 +1,12 @@
-//! What a run earns in each group of cases, and in all.
+//! What a run earns in each group of cases, and in total.
 
 use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::{CaseResult, Severity, Verdict};
+use super::result::{CaseResult, Severity, Verdict};
 use crate::base::Points;
-use crate::problem::cases::{Aggregation, Group, Member};
+use crate::problem::cases::{Aggregation, Group};
 use crate::problem::{Case, Cases};
 
 #[derive(Default, Serialize)]
@@ -14,7 +14,7 @@ pub struct Score {
     /// Known only if there are points, and every case that counts was judged.
     #[serde(rename = "score")]
     pub overall: Option<Overall>,
-    /// Those with a case in the run.
+    /// The groups that have a case in the run.
     pub groups: Vec<GroupResult>,
 }
 
@@ -39,53 +39,49 @@ pub struct GroupResult {
     pub held_back_by: Option<String>,
 }
 
-/// What one case of a group came to.
-struct Share<'a> {
-    case: &'a Case,
-    worth: f64,
+/// The result of one case in a group.
+struct CaseScore<'a> {
+    name: &'a str,
+    weight: f64,
     verdict: Verdict,
-    /// Whether it failed, and not just by missing some of its points.
+    /// Whether it failed outright. A case that only missed some of its points is not rejected.
     is_rejected: bool,
-    /// From 0 to 1, unless nothing is known against the solution or for it.
+    /// The share of its points that it earned, from 0 to 1, or `None` if it was not judged.
     fraction: Option<f64>,
 }
 
 impl Score {
     pub(super) fn of(cases: &Cases, results: &[CaseResult], verdict_of: impl Fn(&CaseResult) -> Verdict) -> Self {
-        let mut by_input = HashMap::new();
-        if !cases.groups.is_empty() {
-            by_input.extend(
-                cases
-                    .list
-                    .iter()
-                    .zip(results)
-                    .map(|(case, result)| (&case.input.path, (case, result))),
-            );
+        if cases.groups.is_empty() {
+            return Self::default();
         }
-        let share = |member: &Member| {
-            let (case, result) = by_input.get(&member.input)?;
-            Some(Share::new(case, member.worth, verdict_of(result), result.points))
-        };
-        let mut parts: Vec<Vec<Share>> = cases
-            .groups
-            .iter()
-            .map(|group| group.members.iter().filter_map(share).collect())
-            .collect();
-        let mut groups: Vec<GroupResult> = cases
-            .groups
-            .iter()
-            .zip(&mut parts)
-            .map(|(it, parts)| tally(it, parts))
-            .collect();
-        hold_back(&cases.groups, &parts, &mut groups);
+        let paths = cases.list.iter().map(|case| &case.input.path);
+        let index_of: HashMap<_, usize> = paths.zip(0..).collect();
+        let mut groups = Vec::new();
+        let mut with_rejection = HashSet::new();
+        for group in &cases.groups {
+            let mut scores = Vec::new();
+            for member in &group.members {
+                if let Some(&index) = index_of.get(&member.input) {
+                    let result = &results[index];
+                    let case = &cases.list[index];
+                    scores.push(CaseScore::new(case, member.worth, verdict_of(result), result.points));
+                }
+            }
+            if scores.iter().any(|score| score.is_rejected) {
+                with_rejection.insert(&group.name);
+            }
+            groups.push(GroupResult::new(group, scores));
+        }
+        apply_dependencies(&cases.groups, &with_rejection, &mut groups);
         let overall = add_up(&groups);
         groups.retain(|group| group.cases > 0);
         Self { overall, groups }
     }
 }
 
-impl<'a> Share<'a> {
-    fn new(case: &'a Case, worth: f64, verdict: Verdict, points: Option<f64>) -> Self {
+impl<'a> CaseScore<'a> {
+    fn new(case: &'a Case, weight: f64, verdict: Verdict, points: Option<f64>) -> Self {
         let fraction = match (verdict.severity(), points, case.options.points) {
             (Severity::Passed, _, _) => Some(1.0),
             (Severity::Failed, Some(points), Some(full)) if full > 0.0 => Some((points / full).clamp(0.0, 1.0)),
@@ -93,8 +89,8 @@ impl<'a> Share<'a> {
             (Severity::Undecided | Severity::JudgeError, _, _) => None,
         };
         Self {
-            case,
-            worth,
+            name: &case.name,
+            weight,
             verdict,
             is_rejected: verdict.severity() == Severity::Failed && points.is_none(),
             fraction,
@@ -102,65 +98,65 @@ impl<'a> Share<'a> {
     }
 }
 
-fn tally(group: &Group, parts: &mut [Share]) -> GroupResult {
-    let verdict = Verdict::most_severe(parts.iter().map(|part| part.verdict)).unwrap_or(Verdict::Skipped);
-    if group.aggregation == Aggregation::SumUntilRejected {
-        // The judge goes by the letters of their names.
-        parts.sort_by_key(|part| &part.case.name);
-        for part in parts.iter_mut().skip_while(|part| !part.is_rejected) {
-            part.fraction = Some(0.0);
+impl GroupResult {
+    fn new(group: &Group, mut scores: Vec<CaseScore>) -> Self {
+        let verdict = Verdict::most_severe(scores.iter().map(|score| score.verdict));
+        if group.aggregation == Aggregation::SumUntilRejected {
+            // The judge runs the cases in alphabetical order.
+            scores.sort_by_key(|score| score.name);
+            for score in scores.iter_mut().skip_while(|score| !score.is_rejected) {
+                score.fraction = Some(0.0);
+            }
+        }
+        Self {
+            name: group.name.clone(),
+            verdict: verdict.unwrap_or(Verdict::Skipped),
+            earned: earned_fraction(group, &scores).and_then(|fraction| Some(Points(group.points? * fraction))),
+            total: group.points.map(Points),
+            passed: scores.iter().filter(|score| score.verdict == Verdict::Accepted).count(),
+            cases: scores.len(),
+            held_back_by: None,
         }
     }
-    GroupResult {
-        name: group.name.clone(),
-        verdict,
-        earned: group
-            .points
-            .zip(fraction(group, parts))
-            .map(|(points, fraction)| Points(points * fraction)),
-        total: group.points.map(Points),
-        passed: parts.iter().filter(|part| part.verdict == Verdict::Accepted).count(),
-        cases: parts.len(),
-        held_back_by: None,
+
+    fn hold_back(&mut self, cause: &str) {
+        self.earned = self.total.map(|_| Points(0.0));
+        self.held_back_by.get_or_insert_with(|| cause.into());
+        if self.verdict == Verdict::Accepted {
+            self.verdict = Verdict::Skipped;
+        }
     }
 }
 
-/// How much of its points a group earns, if its judged cases tell.
-fn fraction(group: &Group, parts: &[Share]) -> Option<f64> {
-    // One case without points settles it, whatever the others would have got.
-    if group.aggregation == Aggregation::Worst && parts.iter().any(|part| part.fraction == Some(0.0)) {
+/// Returns `None` if that depends on a case that was not judged.
+fn earned_fraction(group: &Group, scores: &[CaseScore]) -> Option<f64> {
+    let takes_worst = group.aggregation == Aggregation::Worst;
+    if takes_worst && scores.iter().any(|score| score.fraction == Some(0.0)) {
         return Some(0.0);
     }
-    if parts.len() != group.members.len() {
+    if scores.is_empty() || scores.len() != group.members.len() {
         return None;
     }
-    let fractions: Vec<f64> = parts.iter().map(|part| part.fraction).collect::<Option<_>>()?;
-    let worths = parts.iter().map(|part| part.worth);
-    let whole_worth: f64 = worths.clone().sum();
-    if group.aggregation == Aggregation::Worst || whole_worth == 0.0 {
-        return fractions.into_iter().reduce(f64::min);
+    let mut worst: f64 = 1.0;
+    let mut earned = 0.0;
+    let mut total = 0.0;
+    for score in scores {
+        worst = worst.min(score.fraction?);
+        earned += score.weight * score.fraction?;
+        total += score.weight;
     }
-    Some(
-        worths
-            .zip(fractions)
-            .map(|(worth, fraction)| worth * fraction)
-            .sum::<f64>()
-            / whole_worth,
-    )
+    Some(if takes_worst || total == 0.0 {
+        worst
+    } else {
+        earned / total
+    })
 }
 
-/// Takes their points from the groups that the judge would not have run.
-fn hold_back(groups: &[Group], parts: &[Vec<Share>], results: &mut [GroupResult]) {
-    let has_rejection = |(_, parts): &(&Group, &Vec<Share>)| parts.iter().any(|part| part.is_rejected);
-    let rejected: HashSet<&String> = groups
-        .iter()
-        .zip(parts)
-        .filter(has_rejection)
-        .map(|(it, _)| &it.name)
-        .collect();
+/// Takes away the points of the groups that the judge would not have run.
+fn apply_dependencies(groups: &[Group], with_rejection: &HashSet<&String>, results: &mut [GroupResult]) {
     let mut dependants: HashMap<&String, Vec<usize>> = HashMap::new();
     for (index, group) in groups.iter().enumerate() {
-        if let Some(cause) = group.follows.iter().find(|earlier| rejected.contains(earlier)) {
+        if let Some(cause) = group.follows.iter().find(|earlier| with_rejection.contains(earlier)) {
             results[index].hold_back(cause);
         }
         for required in &group.requires {
@@ -169,26 +165,13 @@ fn hold_back(groups: &[Group], parts: &[Vec<Share>], results: &mut [GroupResult]
     }
 
     // A group that is held back counts as failed for those that require it in turn.
-    let mut failed = Vec::from_iter(
-        (0..groups.len())
-            .rev()
-            .filter(|&it| results[it].verdict.severity() == Severity::Failed),
-    );
-    while let Some(cause) = failed.pop() {
-        let cause = &groups[cause].name;
-        for index in dependants.remove(cause).unwrap_or_default() {
-            results[index].hold_back(cause);
-            failed.push(index);
-        }
-    }
-}
-
-impl GroupResult {
-    fn hold_back(&mut self, cause: &str) {
-        self.earned = self.total.map(|_| Points(0.0));
-        self.held_back_by.get_or_insert_with(|| cause.into());
-        if self.verdict == Verdict::Accepted {
-            self.verdict = Verdict::Skipped;
+    let mut failed = Vec::from_iter((0..groups.len()).rev());
+    failed.retain(|&index| results[index].verdict.severity() == Severity::Failed);
+    while let Some(index) = failed.pop() {
+        let cause = &groups[index].name;
+        for dependant in dependants.remove(cause).unwrap_or_default() {
+            results[dependant].hold_back(cause);
+            failed.push(dependant);
         }
     }
 }

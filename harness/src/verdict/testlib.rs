@@ -1,62 +1,80 @@
-//! What the exit of a checker or interactor means under testlib's protocol, which `oj` shares.
+//! testlib's protocol for checkers and interactors, which `oj` shares.
 
-use super::referee::Decision;
+use super::decision::{Decision, in_range};
 
-const POINTS_STATUS: i32 = 7;
-/// Where `TESTSYS` is defined, `_pc(n)` exits with this plus `n`. Elsewhere it exits with `n`.
-const PARTIAL_BASE_STATUS: i32 = 50;
+/// If `TESTSYS` is defined, `_pc(n)` exits with this plus `n`. Otherwise it exits with `n`.
+const PARTIAL_BASE_STATUS: u16 = 50;
+const OK: &str = "ok ";
+const POINTS: &str = "points ";
+const PARTIAL: &str = "partially correct (";
+/// The words that testlib puts before the message of any other result.
+const REJECTIONS: [&str; 4] = ["wrong answer", "wrong output format", "unexpected eof", "FAIL "];
 
-/// The words that testlib puts before a message.
-const PREFIXES: [&str; 7] = [
-    "ok ",
-    "wrong answer",
-    "wrong output format",
-    "unexpected eof",
-    "points ",
-    "partially correct (",
-    "FAIL ",
-];
-
-/// `stderr` matters because `_pc(n)` may exit with any status, those of other results included.
-pub fn decision(status: i32, stderr: &[String]) -> Decision {
+/// `maximum` is the case's points, if they are known. An error is the text for `Decision::Invalid`.
+pub fn decision(status: i32, stderr: &[String], maximum: Option<f64>) -> Result<Decision, String> {
+    let scored = |points| in_range(points, maximum.unwrap_or(f64::INFINITY)).map(Decision::Points);
+    // `_pc(n)` may exit with any status, including those of the other results.
     if let Some(points) = stderr.iter().rev().find_map(|line| partial_credit(line, status)) {
-        return Decision::Points(points);
+        return scored(points);
     }
     match status {
-        0 => Decision::Accepted,
-        1 | 4 | 8 => Decision::Wrong,
-        2 => Decision::Presentation,
-        3 => Decision::OwnFailure,
-        POINTS_STATUS => match stderr.iter().rev().find_map(|line| points(line)) {
-            Some(points) => Decision::Points(points),
-            None => Decision::Wrong,
-        },
-        42 | 43 => Decision::Nonsense(format!("exited with {status}; is it for --protocol kattis?")),
-        _ => Decision::Nonsense(format!("exited with {status}, which testlib does not define")),
+        0 if contradicts_acceptance(stderr) => Err("exited with 0, but its message does not accept the output".into()),
+        0 => Ok(Decision::Accepted),
+        1 | 4 | 8 => Ok(Decision::Wrong),
+        2 => Ok(Decision::Presentation),
+        3 => Ok(Decision::Failed),
+        7 => {
+            let line = stderr.iter().rfind(|line| line.starts_with(POINTS));
+            let points = line.and_then(|line| points(line));
+            scored(points.ok_or("exited with 7, but printed no line `points NUMBER` on stderr")?)
+        }
+        42 | 43 => Err(format!("exited with {status}; is it for --protocol kattis?")),
+        _ => Err(format!("exited with {status}, which testlib does not define")),
     }
 }
 
-/// The line with the result, which a checker's own logging may come before.
+/// Finds the line with the result, which may follow the checker's own logging.
 pub fn headline(lines: &[String]) -> Option<&String> {
-    let is_result = |line: &&String| PREFIXES.iter().any(|prefix| line.starts_with(prefix));
+    let is_result = |line: &&String| is_rejection(line) || line.starts_with(OK) || line.starts_with(POINTS);
     lines.iter().rfind(is_result).or(lines.first())
 }
 
-/// `quitf(_pc(n), …)` says `partially correct (n) …`.
-fn partial_credit(line: &str, status: i32) -> Option<f64> {
-    let (before, rest) = line.split_once("partially correct (")?;
-    let (number, _) = rest.split_once(')')?;
-    let credit: u16 = number.parse().ok()?;
-    // In the middle of a line, the words may only quote the output. Unix keeps one byte of a status.
-    let explains_status = [0, PARTIAL_BASE_STATUS]
+/// Some judges' versions of testlib report only by their message, and always exit with 0.
+fn contradicts_acceptance(stderr: &[String]) -> bool {
+    let result = stderr
         .iter()
-        .any(|base| (base + i32::from(credit)) as u8 == status as u8);
-    (before.is_empty() || explains_status).then_some(credit.into())
+        .rfind(|line| line.starts_with(OK) || is_rejection(line) || points(line).is_some());
+    result.is_some_and(|line| !line.starts_with(OK))
 }
 
-/// `quitp(x, …)` says `points x …`.
+fn is_rejection(line: &str) -> bool {
+    line.starts_with(PARTIAL) || REJECTIONS.iter().any(|prefix| line.starts_with(prefix))
+}
+
+/// `quitf(_pc(n), …)` prints `partially correct (n) …`. If the status does not fit, the line may only quote the output.
+fn partial_credit(line: &str, status: i32) -> Option<f64> {
+    let (_, rest) = line.split_once(PARTIAL)?;
+    let credit: u16 = rest.split_once(')')?.0.parse().ok()?;
+    // Unix keeps only one byte of a status.
+    let statuses = [credit as u8, credit.wrapping_add(PARTIAL_BASE_STATUS) as u8];
+    statuses.contains(&(status as u8)).then_some(credit.into())
+}
+
+/// `quitp(x, …)` prints `points x …`.
 fn points(line: &str) -> Option<f64> {
-    let (_, rest) = line.split_once("points ")?;
-    let points: f64 = rest.split(' ').next()?.parse().ok()?;
+    let points: f64 = line.strip_prefix(POINTS)?.split(' ').next()?.parse().ok()?;
     points.is_finite().then_some(points)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn points_above_the_maximum_are_an_error() {
+        let decide = |status, line: &str| decision(status, &[line.into()], Some(10.0));
+        assert!(matches!(decide(7, "points 10"), Ok(Decision::Points(10.0))));
+        assert!(decide(7, "points 50").is_err());
+        assert!(decide(50, "partially correct (50)").is_err());
+    }
 }

@@ -125,7 +125,7 @@ fn perform(step: &str, args: &[String]) -> io::Result<()> {
             );
         }
 
-        // The steps of a referee.
+        // The steps of a checker or interactor.
         "brief" => println!("{}", fs::read_to_string(&args[0])?.lines().next().unwrap_or("")),
         "want" if read_line()? == text => {}
         "want" => {

@@ -122,6 +122,9 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<ExitCode> {
         process::run_on_terminal(&invocation, stdin, stack)?
     };
     if let (Some(folder), Some(name)) = (&setup.folder, &problem.settings.named_files().output) {
+        if let Some(scratch) = &setup.scratch {
+            scratch.require_space()?;
+        }
         print_output_file(&folder.join(name.as_str()), notes)?;
     }
 
@@ -192,7 +195,7 @@ struct CaseSetup {
     stdin: Option<PathBuf>,
     /// A temporary working folder, so that named files do not replace the user's.
     folder: Option<PathBuf>,
-    _scratch: Option<Scratch>,
+    scratch: Option<Scratch>,
 }
 
 impl CaseSetup {
@@ -212,7 +215,7 @@ impl CaseSetup {
         Ok(Self {
             stdin: Some(stdin),
             folder: has_named_files.then_some(folder),
-            _scratch: Some(scratch),
+            scratch: Some(scratch),
         })
     }
 }

@@ -19,7 +19,7 @@ use crate::problem::{FlatChoice, Location};
 use crate::process::Runner;
 use crate::report::json::JsonRun;
 use crate::report::{Console, json, junit, quickfix};
-use crate::verdict::{Keep, Verdict};
+use crate::verdict::Verdict;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -117,11 +117,7 @@ fn judge(args: &Arguments, mut session: Session, debug: bool) -> Result<Status> 
 
     let mut evaluator = session.evaluator(debug, args.flags.jobs_for(cases.list.len()))?;
     evaluator.fail_fast = args.fail_fast;
-    match args.format {
-        Format::Human if args.verbose => evaluator.keep = Keep::Everything,
-        Format::Junit | Format::Quickfix => evaluator.keep = Keep::EveryFailure,
-        Format::Human | Format::Json => {}
-    }
+    evaluator.verbose = args.verbose && args.format == Format::Human;
     let (run, report) = session.judge(&solution, &cases, &evaluator)?;
     if run.verdict != Verdict::Accepted
         && let Some(reason) = session.problem.missing_included_files(&solution)

@@ -13,13 +13,16 @@ use std::{io, mem, thread};
 use anyhow::Result;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, kill_process_group, waitid};
 
+use super::messages::{self, Reply, Request};
 use super::spawn::Spawner;
-use super::wire::{self, Reply, Request};
-use super::{signals, system, ulimit};
-use crate::process::watchdog::{Stderr, Watchdog};
-use crate::process::{Exit, Launch, Outcome, scratch};
+use super::system::{self, ProcessTree};
+use super::{files, signals, ulimit};
+use crate::process::invocation::{Bounds, Invocation};
+use crate::process::outcome::{Exit, Outcome};
+use crate::process::stderr::StderrLog;
+use crate::process::watchdog::Watchdog;
 
-pub const CHORE: &str = "--helper-launcher";
+pub const FLAG: &str = "--helper-launcher";
 const ANY_CHILD: i32 = -1;
 
 struct Helper {
@@ -27,18 +30,18 @@ struct Helper {
     /// Gets a byte whenever a child ends.
     child_ended: UnixStream,
     spawner: Spawner,
-    family: system::Family,
 }
 
 /// A program that is running.
 struct Watched {
     leader: Pid,
+    tree: ProcessTree,
     watchdog: Watchdog,
     stderr: PipeReader,
-    log: Stderr,
+    log: StderrLog,
 }
 
-/// Serves the harness until it closes the socket on stdin, or dies. `None` if there is no socket.
+/// Serves the harness until it closes the socket on stdin, or dies. Returns `None` if there is no socket.
 pub fn serve() -> Option<Result<()>> {
     let stdin = File::from(io::stdin().as_fd().try_clone_to_owned().ok()?);
     if !stdin.metadata().ok()?.file_type().is_socket() {
@@ -50,109 +53,109 @@ pub fn serve() -> Option<Result<()>> {
 impl Helper {
     fn new(socket: UnixStream) -> Result<Self> {
         for signal in signals::INTERRUPTS {
-            signals::disarm(signal)?;
+            signals::catch_and_ignore(signal)?;
         }
+        system::adopt_orphans()?;
         let (child_ended, notifier) = UnixStream::pair()?;
         signal_hook::low_level::pipe::register(libc::SIGCHLD, notifier)?;
         Ok(Self {
             socket,
             child_ended,
             spawner: Spawner::new()?,
-            family: system::Family::new()?,
         })
     }
 
     fn serve(mut self) -> Result<()> {
         let mut scratch = None;
-        while let Ok((request, streams)) = wire::receive(&self.socket) {
+        while let Ok((request, streams)) = messages::receive(&self.socket) {
             match request {
                 Request::RemoveAtEnd(folder) => scratch = Some(folder),
-                Request::Start(launch) => {
-                    let outcome = self.run(&launch, streams).map_err(|error| error.to_string());
-                    let _ = wire::send(&self.socket, &Reply::Ended(outcome), &[]);
+                Request::Start(invocation, bounds) => {
+                    let outcome = self
+                        .run(&invocation, bounds, streams)
+                        .map_err(|error| error.to_string());
+                    let _ = messages::send(&self.socket, &Reply::Ended(outcome), &[]);
                 }
-                // These crossed the news of the program's end on their way.
-                Request::Look | Request::Stop => {}
+                // The harness sent these before it learned that the program had ended.
+                Request::Sample | Request::Stop => {}
             }
         }
         if let Some(folder) = scratch {
-            scratch::remove(folder.as_ref())?;
+            files::remove_folder(folder.as_ref())?;
         }
         Ok(())
     }
 
-    fn run(&mut self, launch: &Launch, streams: Vec<OwnedFd>) -> io::Result<Outcome> {
+    fn run(&mut self, invocation: &Invocation, bounds: Bounds, streams: Vec<OwnedFd>) -> io::Result<Outcome> {
         // The system drops descriptors that the receiver has no room for.
         let Ok([stdin, stdout]) = <[OwnedFd; 2]>::try_from(streams) else {
             return Err(io::Error::from_raw_os_error(libc::EMFILE));
         };
         // `stderr_writer` stays open to the end, so that the pipe wakes us for data alone.
         let (stderr, stderr_writer) = io::pipe()?;
-        let their_stderr = if launch.what.merge_stderr {
+        let childs_stderr = if invocation.merge_stderr {
             stdout.as_fd()
         } else {
             stderr_writer.as_fd()
         };
-        self.family.start_afresh();
-        let watchdog = Watchdog::new(launch.bounds);
-        let spawned = self
-            .spawner
-            .spawn(launch, [stdin.as_fd(), stdout.as_fd(), their_stderr])?;
+        let watchdog = Watchdog::new(bounds);
+        let streams = [stdin.as_fd(), stdout.as_fd(), childs_stderr];
+        let spawned = self.spawner.spawn(invocation, bounds, streams)?;
         drop((stdin, stdout));
 
         let mut watched = Watched {
             leader: spawned.pid,
+            tree: ProcessTree::new(spawned.pid),
             watchdog,
             stderr,
-            log: Stderr::seeking(&launch.what.marks),
+            log: StderrLog::new(&invocation.stderr_patterns),
         };
-        let reason_to_stop = self.watch(&mut watched);
-        let reaped = end_all(watched.leader, &mut self.family)?;
-        spawned.confirm()?;
-        while wire::is_readable(&watched.stderr, Duration::ZERO)? && watched.log.read_from(&watched.stderr) {}
+        let ended_by_itself = self.watch(&mut watched);
+        let reaped = kill_all(watched.leader, &watched.tree)?;
+        spawned.require_started()?;
+        while messages::is_readable(&watched.stderr, Duration::ZERO)? && watched.log.read_from(&watched.stderr) {}
 
-        let exit = reason_to_stop?.unwrap_or_else(|| signals::exit_of(reaped.status));
-        let mut outcome = watched.watchdog.finish(exit, reaped.cpu, reaped.memory, watched.log);
-        if ulimit::was_met(reaped.status, outcome.usage, launch.bounds) {
-            outcome.exit = Exit::ShellLimit;
-        }
-        Ok(outcome)
+        let usage = watched.watchdog.record(reaped.cpu, reaped.memory);
+        let exit = if !ended_by_itself? {
+            Exit::Stopped
+        } else if ulimit::killed(reaped.status, usage, bounds) {
+            Exit::ShellLimit
+        } else {
+            signals::exit_of(reaped.status)
+        };
+        Ok(watched.watchdog.finish(exit, watched.log))
     }
 
-    /// Returns when the program has ended, or with the reason why it must.
-    fn watch(&mut self, watched: &mut Watched) -> io::Result<Option<Exit>> {
+    /// Returns true when the program has ended, and false when it must be stopped.
+    fn watch(&mut self, watched: &mut Watched) -> io::Result<bool> {
         loop {
             let streams = [self.child_ended.as_fd(), self.socket.as_fd(), watched.stderr.as_fd()];
-            let [child_ended, has_request, has_stderr] = wire::readable(streams, watched.watchdog.until_due())?;
+            let [child_ended, has_request, has_stderr] = messages::readable(streams, watched.watchdog.until_due())?;
             let is_due = watched.watchdog.until_due().is_zero();
             if child_ended {
                 let _ = self.child_ended.read(&mut [0; 64])?;
             }
             if (child_ended || is_due) && has_ended(watched.leader)? {
-                return Ok(None);
+                return Ok(true);
+            }
+            if is_due && !watched.watchdog.allows(watched.tree.sample()) {
+                return Ok(false);
             }
             if has_request {
                 // Anything else is a request to stop, or the death of the harness.
-                let Ok((Request::Look, _)) = wire::receive(&self.socket) else {
-                    return Ok(Some(Exit::Stopped));
+                let Ok((Request::Sample, _)) = messages::receive(&self.socket) else {
+                    return Ok(false);
                 };
-                let activity = self.family.activity(watched.leader);
-                wire::send(&self.socket, &Reply::Running(activity), &[])?;
+                messages::send(&self.socket, &Reply::Running(watched.watchdog.latest), &[])?;
             }
             if has_stderr {
                 watched.log.read_from(&watched.stderr);
-            }
-            if is_due {
-                let sample = self.family.sample(watched.leader);
-                if let Some(exit) = watched.watchdog.check(&sample) {
-                    return Ok(Some(exit));
-                }
             }
         }
     }
 }
 
-/// Leaves it unreaped, so that its id, which is also its group's, is not reused.
+/// Does not reap the child, so that its id, which is also its group's id, is not reused.
 fn has_ended(child: Pid) -> io::Result<bool> {
     let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
     Ok(waitid(WaitId::Pid(child), options)?.is_some())
@@ -165,8 +168,8 @@ struct Reaped {
     memory: u64,
 }
 
-/// The status is the leader's, and the usage everyone's.
-fn end_all(leader: Pid, family: &mut system::Family) -> io::Result<Reaped> {
+/// Kills and reaps the whole tree. Returns the leader's status, and the usage of all.
+fn kill_all(leader: Pid, tree: &ProcessTree) -> io::Result<Reaped> {
     let _ = kill_process_group(leader, Signal::KILL);
     let _ = kill_process(leader, Signal::KILL);
     let mut total = reap(leader.as_raw_pid(), 0)?.ok_or(io::ErrorKind::NotFound)?;
@@ -175,7 +178,7 @@ fn end_all(leader: Pid, family: &mut system::Family) -> io::Result<Reaped> {
         if let Some(orphan) = ended {
             total.cpu += orphan.cpu;
             total.memory = total.memory.max(orphan.memory);
-        } else if kill_each(family.members(leader)) {
+        } else if kill_each(tree.members()) {
             thread::sleep(Duration::from_micros(200));
         } else {
             break;
@@ -184,7 +187,7 @@ fn end_all(leader: Pid, family: &mut system::Family) -> io::Result<Reaped> {
     Ok(total)
 }
 
-/// Says whether any could be killed.
+/// Returns whether any could be killed.
 fn kill_each(members: Vec<Pid>) -> bool {
     let mut has_killed = false;
     for member in members {
@@ -193,7 +196,7 @@ fn kill_each(members: Vec<Pid>) -> bool {
     has_killed
 }
 
-/// `None` if, under `WNOHANG`, no child has ended yet.
+/// Returns `None` if, under `WNOHANG`, no child has ended yet.
 fn reap(pid: i32, options: i32) -> io::Result<Option<Reaped>> {
     let mut status = 0;
     // SAFETY: `rusage` holds only integers, so all zeros is a valid value.

@@ -1,7 +1,7 @@
 //! Starts programs through a small helper process, whose other end is `helper`.
 //!
-//! A child's peak memory, as the kernel reports it, is never below its parent's, so the parent
-//! has to be small. The helper also outlives a killed harness for long enough to tidy up.
+//! A child's peak memory, as the kernel reports it, is never below its parent's, so the parent has to be small. The
+//! helper also outlives a killed harness for long enough to clean up.
 
 use std::io::{self, PipeReader, Read};
 use std::net::Shutdown;
@@ -11,19 +11,17 @@ use std::path::{Path, PathBuf};
 use std::process;
 use std::time::Duration;
 
-use anyhow::Result;
-
-use super::wire::{self, Reply, Request};
-use super::{NO_FORK, copy_of_harness, helper, system};
+use super::messages::{self, Reply, Request};
+use super::{helper, self_copy, system};
 use crate::base::text;
-use crate::process::watchdog::Activity;
-use crate::process::{Launch, Outcome};
+use crate::process::invocation::{Bounds, Invocation};
+use crate::process::outcome::Outcome;
+use crate::process::watchdog::Sample;
 
 /// A read of this much suggests that much more is coming.
-const BULK: usize = 32 * 1024;
-/// How long a widened pipe is left to fill, once it has been emptied.
-const NAP: Duration = Duration::from_micros(500);
-const HELPER_LOST: &str = "the helper process that watched it was killed";
+const LARGE_READ: usize = 32 * 1024;
+/// How long an enlarged pipe is left to fill, once it has been emptied.
+const REFILL_TIME: Duration = Duration::from_micros(500);
 
 pub struct Launcher {
     socket: UnixStream,
@@ -32,21 +30,17 @@ pub struct Launcher {
 
 impl Launcher {
     pub fn new(scratch: &Path) -> io::Result<Self> {
-        let no_other_fork = NO_FORK.lock();
-        let (socket, theirs) = UnixStream::pair()?;
-        let helper = copy_of_harness(helper::CHORE)?.stdin(OwnedFd::from(theirs)).spawn()?;
-        drop(no_other_fork);
-        wire::send(&socket, &Request::RemoveAtEnd(scratch.into()), &[])?;
+        let (socket, helpers_end) = self_copy::socket_pair()?;
+        let mut command = self_copy::copy_of_harness(helper::FLAG)?;
+        let helper = self_copy::spawn_detached(command.stdin(OwnedFd::from(helpers_end)))?;
+        messages::send(&socket, &Request::RemoveAtEnd(scratch.into()), &[])?;
         Ok(Self { socket, helper })
     }
 
-    pub fn start(&mut self, launch: Launch, [stdin, stdout]: [OwnedFd; 2]) -> io::Result<Child<'_>> {
-        let program = PathBuf::from(&launch.what.program);
-        wire::send(
-            &self.socket,
-            &Request::Start(Box::new(launch)),
-            &[stdin.as_fd(), stdout.as_fd()],
-        )?;
+    pub fn start(&mut self, invocation: Invocation, bounds: Bounds, streams: [OwnedFd; 2]) -> io::Result<Child<'_>> {
+        let program = PathBuf::from(&invocation.program);
+        let request = Request::Start(Box::new(invocation), bounds);
+        messages::send(&self.socket, &request, &streams.each_ref().map(AsFd::as_fd))?;
         Ok(Child {
             socket: &self.socket,
             program,
@@ -72,7 +66,7 @@ pub struct Child<'a> {
 
 impl Child<'_> {
     pub fn wait(&mut self, timeout: Duration) -> io::Result<Option<&Outcome>> {
-        if self.ended.is_none() && wire::is_readable(self.socket, timeout)? {
+        if self.ended.is_none() && messages::is_readable(self.socket, timeout)? {
             self.receive();
         }
         match &self.ended {
@@ -85,28 +79,28 @@ impl Child<'_> {
         }
     }
 
-    /// `None` once it has ended.
-    pub fn activity(&mut self) -> io::Result<Option<Activity>> {
+    /// Returns the latest sample, or `None` once the program has ended.
+    pub fn sample(&mut self) -> io::Result<Option<Sample>> {
         if self.ended.is_some() || self.is_stopping {
             return Ok(None);
         }
-        wire::send(self.socket, &Request::Look, &[])?;
+        messages::send(self.socket, &Request::Sample, &[])?;
         Ok(self.receive())
     }
 
     pub fn stop(&mut self) {
         if self.ended.is_none() && !self.is_stopping {
             self.is_stopping = true;
-            let _ = wire::send(self.socket, &Request::Stop, &[]);
+            let _ = messages::send(self.socket, &Request::Stop, &[]);
         }
     }
 
-    /// Takes the next reply, which is either an activity or the end.
-    fn receive(&mut self) -> Option<Activity> {
-        self.ended = match wire::receive(self.socket) {
-            Ok((Reply::Running(activity), _)) => return Some(activity),
+    /// Takes the next reply, which is either a sample or the outcome.
+    fn receive(&mut self) -> Option<Sample> {
+        self.ended = match messages::receive(self.socket) {
+            Ok((Reply::Running(sample), _)) => return Some(sample),
             Ok((Reply::Ended(outcome), _)) => Some(outcome),
-            Err(_) => Some(Err(HELPER_LOST.into())),
+            Err(_) => Some(Err("the helper process that watched it was killed".into())),
         };
         None
     }
@@ -121,37 +115,37 @@ impl Drop for Child<'_> {
     }
 }
 
-/// Our end of a program's stdout.
+/// The harness's end of a program's stdout.
 pub struct OutputPipe {
     pipe: PipeReader,
-    is_widened: bool,
+    is_enlarged: bool,
 }
 
 impl OutputPipe {
     pub fn new(pipe: PipeReader) -> io::Result<Self> {
         Ok(Self {
             pipe,
-            is_widened: false,
+            is_enlarged: false,
         })
     }
 
-    /// Reads some output; `None` if there is none within `timeout`.
+    /// Reads some output. Returns `None` if there is none within `timeout`.
     pub fn read(&mut self, child: &mut Child, buffer: &mut [u8], timeout: Duration) -> io::Result<Option<usize>> {
         if child.ended.is_some() {
-            // Whoever else may hold the pipe is not waited for.
-            if !wire::is_readable(&self.pipe, Duration::ZERO)? {
+            // Don't wait for a stray process that still holds the pipe.
+            if !messages::is_readable(&self.pipe, Duration::ZERO)? {
                 return Ok(Some(0));
             }
             return self.pipe.read(buffer).map(Some);
         }
-        // A reader that each write wakes is drawn onto the writer's core, where the two take turns.
-        if self.is_widened {
-            if wire::is_readable(&self.pipe, Duration::ZERO)? {
+        // If each write woke the reader, the scheduler would move both onto one core, where they cannot overlap.
+        if self.is_enlarged {
+            if messages::is_readable(&self.pipe, Duration::ZERO)? {
                 return self.pipe.read(buffer).map(Some);
             }
-            wire::is_readable(child.socket, NAP)?;
+            messages::is_readable(child.socket, REFILL_TIME)?;
         }
-        let [has_output, has_ended] = wire::readable([self.pipe.as_fd(), child.socket.as_fd()], timeout)?;
+        let [has_output, has_ended] = messages::readable([self.pipe.as_fd(), child.socket.as_fd()], timeout)?;
         if !has_output {
             if has_ended {
                 child.receive();
@@ -159,9 +153,9 @@ impl OutputPipe {
             return Ok(None);
         }
         let length = self.pipe.read(buffer)?;
-        if length >= BULK && !self.is_widened {
-            self.is_widened = true;
-            system::widen(&self.pipe);
+        if length >= LARGE_READ && !self.is_enlarged {
+            self.is_enlarged = true;
+            system::enlarge(&self.pipe);
         }
         Ok(Some(length))
     }

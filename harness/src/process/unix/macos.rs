@@ -1,43 +1,31 @@
 //! What is particular to macOS, which has `libproc` in place of `/proc`.
 
-use std::path::PathBuf;
 use std::time::Duration;
-use std::{env, io, mem};
+use std::{io, mem};
 
-use anyhow::Result;
-use arboard::Clipboard;
 use rustix::process::Pid;
 
-use crate::process::watchdog::Sample;
-use crate::process::watchdog::{Activity, State};
+use crate::process::watchdog::{Sample, State};
 
 pub const MAXRSS_UNIT: u64 = 1;
 /// The terminal refuses the rest of a longer line.
 pub const LONGEST_TYPED_LINE: usize = 1023;
-pub const PLAIN_LOCALE: (&str, &str) = ("LC_CTYPE", "UTF-8");
 
-pub fn own_program() -> io::Result<PathBuf> {
-    env::current_exe()
-}
-
-/// macOS has no such thing.
+/// macOS cannot do this.
 pub fn end_with_parent() {}
 
 /// Pipes grow by themselves here.
-pub fn widen(_pipe: &io::PipeReader) {}
+pub fn enlarge(_pipe: &io::PipeReader) {}
 
-pub fn set_clipboard(clipboard: &mut Clipboard, text: &str) -> Result<()> {
-    Ok(clipboard.set_text(text)?)
-}
-
-pub fn serve(_chore: &str) -> Option<Result<()>> {
-    None
-}
-
-/// A program's process group. macOS cannot adopt orphans, so one that leaves the group is lost.
-pub struct Family {
+/// A program's process group. macOS cannot adopt orphans, so a process that leaves the group is lost.
+pub struct ProcessTree {
+    leader: Pid,
     /// CPU times come in ticks, which on Apple silicon are not nanoseconds.
     nanoseconds_per_tick: f64,
+}
+
+pub fn adopt_orphans() -> io::Result<()> {
+    Ok(())
 }
 
 unsafe extern "C" {
@@ -45,49 +33,40 @@ unsafe extern "C" {
     safe fn mach_timebase_info(ratio: &mut [u32; 2]) -> i32;
 }
 
-impl Family {
-    pub fn new() -> io::Result<Self> {
+impl ProcessTree {
+    pub fn new(leader: Pid) -> Self {
         let mut ratio = [1, 1];
         mach_timebase_info(&mut ratio);
-        Ok(Self {
+        Self {
+            leader,
             nanoseconds_per_tick: f64::from(ratio[0]) / f64::from(ratio[1]),
-        })
-    }
-
-    pub fn start_afresh(&mut self) {}
-
-    pub fn activity(&mut self, leader: Pid) -> Activity {
-        let sample = self.sample(leader);
-        Activity {
-            state: if sample.runnable { State::Busy } else { State::Asleep },
-            cpu: sample.cpu,
         }
     }
 
-    pub fn members(&mut self, leader: Pid) -> Vec<Pid> {
+    pub fn members(&self) -> Vec<Pid> {
+        let group = self.leader.as_raw_pid();
         let mut pids = [0; 1024];
         // SAFETY: the buffer is live, and its size in bytes is passed with it.
-        let count = unsafe {
-            libc::proc_listpgrppids(leader.as_raw_pid(), pids.as_mut_ptr().cast(), size_of_val(&pids) as i32)
-        };
+        let count = unsafe { libc::proc_listpgrppids(group, pids.as_mut_ptr().cast(), size_of_val(&pids) as i32) };
         pids.into_iter()
             .take(count.max(0) as usize)
             .filter_map(Pid::from_raw)
             .collect()
     }
 
-    pub fn sample(&mut self, leader: Pid) -> Sample {
-        let tasks: Vec<_> = self.members(leader).into_iter().filter_map(task).collect();
+    pub fn sample(&mut self) -> Sample {
+        let tasks: Vec<_> = self.members().into_iter().filter_map(task).collect();
         let ticks: u64 = tasks
             .iter()
             .map(|task| task.pti_total_user + task.pti_total_system)
             .sum();
+        let is_runnable = tasks.iter().any(|task| task.pti_numrunning > 0);
         Sample {
             cpu: Duration::from_nanos((ticks as f64 * self.nanoseconds_per_tick) as u64),
             memory: tasks.iter().map(|task| task.pti_resident_size).sum(),
             processes: tasks.len(),
-            runnable: tasks.iter().any(|task| task.pti_numrunning > 0),
-            disowns_children: false,
+            state: if is_runnable { State::Runnable } else { State::Asleep },
+            discards_children: false,
         }
     }
 }

@@ -8,12 +8,12 @@ use libc::{SIGABRT, SIGBUS, SIGCHLD, SIGFPE, SIGHUP, SIGINT, SIGQUIT, SIGSEGV, S
 use signal_hook::iterator::Signals;
 use signal_hook::low_level;
 
-use crate::process::Exit;
+use crate::process::outcome::Exit;
 
 pub const INTERRUPTS: [i32; 4] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT];
 
-/// Makes a signal harmless. It is caught rather than ignored, because programs would inherit the ignoring.
-pub fn disarm(signal: i32) -> io::Result<()> {
+/// Makes a signal harmless without `SIG_IGN`, which programs would inherit.
+pub fn catch_and_ignore(signal: i32) -> io::Result<()> {
     // SAFETY: an action that does nothing is safe in a signal handler.
     unsafe { low_level::register(signal, || ()) }.map(drop)
 }
@@ -21,13 +21,13 @@ pub fn disarm(signal: i32) -> io::Result<()> {
 pub fn prepare() -> io::Result<()> {
     if is_ignored(SIGCHLD) {
         // Otherwise a child's exit status would be thrown away.
-        disarm(SIGCHLD)?;
+        catch_and_ignore(SIGCHLD)?;
     }
     // Under `ulimit -f`, a write then fails with an error that can be reported.
-    disarm(SIGXFSZ)
+    catch_and_ignore(SIGXFSZ)
 }
 
-/// On an interrupt, calls `record` at once with the signal and whether a key sends it, and then
+/// On an interrupt, calls `record` at once with the signal and whether it can come from the keyboard, and then
 /// `react` on another thread. `record` must be safe in a signal handler.
 pub fn on_interrupt(record: fn(i32, bool), react: fn()) -> io::Result<()> {
     let mut wanted = INTERRUPTS.to_vec();

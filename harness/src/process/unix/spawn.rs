@@ -1,8 +1,8 @@
 //! Starts a program so that its peak memory, as the kernel reports it, is its own.
 //!
-//! That peak includes whatever was resident before `exec`. After `vfork` this is all of the
-//! helper's code, and after `Command`'s `fork` up to 2 MiB for each part of it that the child
-//! runs through. So the child here stays inside one function.
+//! That peak includes whatever was resident before `exec`. After `vfork` this is all of the helper's code, and after
+//! `Command`'s `fork` up to 2 MiB for each part of it that the child runs through. So the child here stays inside one
+//! function.
 
 use std::ffi::{CString, OsStr, OsString, c_char};
 use std::io::{self, PipeReader, Read};
@@ -13,17 +13,11 @@ use std::{env, ptr};
 use rustix::process::{Pid, Resource};
 
 use super::{system, ulimit};
-use crate::process::Launch;
+use crate::process::invocation::{Bounds, Invocation};
 
 pub struct Spawner {
-    /// The helper's environment, put into the form that `exec` takes once for all programs.
-    inherited: Vec<EnvVariable>,
-}
-
-struct EnvVariable {
-    name: OsString,
-    /// `NAME=value`
-    entry: CString,
+    /// The helper's environment: each name, and `NAME=value` as `exec` takes it. It is converted only once.
+    inherited: Vec<(OsString, CString)>,
 }
 
 pub struct Spawned {
@@ -33,51 +27,41 @@ pub struct Spawned {
     failure: PipeReader,
 }
 
-impl EnvVariable {
-    fn new(name: &OsStr, value: &OsStr) -> io::Result<Self> {
-        Ok(Self {
-            name: name.into(),
-            entry: c_string(&[name, value].join(OsStr::new("=")))?,
-        })
-    }
-}
-
 impl Spawner {
     pub fn new() -> io::Result<Self> {
         let mut inherited = Vec::new();
         for (name, value) in env::vars_os() {
-            inherited.push(EnvVariable::new(&name, &value)?);
+            inherited.push((name.clone(), env_entry(&name, &value)?));
         }
         Ok(Self { inherited })
     }
 
-    /// `streams` become stdin, stdout and stderr. Only for a process with one thread.
-    pub fn spawn(&self, launch: &Launch, streams: [BorrowedFd; 3]) -> io::Result<Spawned> {
-        // Set on the helper, for the program to inherit.
-        ulimit::set(Resource::Stack, launch.bounds.stack)?;
-        ulimit::set(Resource::Fsize, launch.bounds.file)?;
+    /// `streams` become stdin, stdout and stderr. The calling process must have only one thread.
+    pub fn spawn(&self, invocation: &Invocation, bounds: Bounds, streams: [BorrowedFd; 3]) -> io::Result<Spawned> {
+        // These are set on the helper, and the program inherits them.
+        ulimit::set(Resource::Stack, bounds.stack)?;
+        ulimit::set(Resource::Fsize, bounds.file)?;
         ulimit::set(Resource::Core, 0)?;
 
-        let mut words = vec![c_string(&launch.what.program)?];
-        for arg in &launch.what.args {
+        let mut words = vec![c_string(&invocation.program)?];
+        for arg in &invocation.args {
             words.push(c_string(arg)?);
         }
-        let mut own = Vec::new();
-        for (name, value) in &launch.what.env {
-            own.push(EnvVariable::new(name.as_ref(), value)?);
+        let mut added = Vec::new();
+        for (name, value) in &invocation.env {
+            added.push(env_entry(name.as_ref(), value)?);
         }
-        let is_kept = |inherited: &&EnvVariable| {
-            let mut replaced = launch.what.env.keys().chain(&launch.what.unset);
-            !replaced.any(|name| inherited.name == **name)
-        };
-        let variables = self.inherited.iter().filter(is_kept).chain(&own);
+        let kept = self.inherited.iter().filter(|(name, _)| {
+            let mut replaced = invocation.env.keys().chain(&invocation.unset);
+            !replaced.any(|other| *name == **other)
+        });
 
         let argv = null_terminated(words.iter());
-        let envp = null_terminated(variables.map(|variable| &variable.entry));
-        let folder = c_string(launch.folder().as_os_str())?;
+        let envp = null_terminated(kept.map(|(_, entry)| entry).chain(&added));
+        let folder = c_string(invocation.folder.as_deref().unwrap_or(".".as_ref()))?;
         let (failure, report) = io::pipe()?;
 
-        // Plain values, so that the child calls no code of ours to get at them.
+        // The child gets plain values, so that it calls no code of ours to reach them.
         let argv = argv.as_ptr();
         let envp = envp.as_ptr();
         let folder = folder.as_ptr();
@@ -90,8 +74,8 @@ impl Spawner {
             if pid == 0 {
                 system::end_with_parent();
                 libc::signal(libc::SIGPIPE, libc::SIG_DFL);
-                let is_wired = libc::dup2(stdin, 0) == 0 && libc::dup2(stdout, 1) == 1 && libc::dup2(stderr, 2) == 2;
-                if is_wired && libc::setpgid(0, 0) == 0 && libc::chdir(folder) == 0 {
+                let has_streams = libc::dup2(stdin, 0) == 0 && libc::dup2(stdout, 1) == 1 && libc::dup2(stderr, 2) == 2;
+                if has_streams && libc::setpgid(0, 0) == 0 && libc::chdir(folder) == 0 {
                     libc::execve(*argv, argv, envp);
                 }
                 let code = io::Error::last_os_error().raw_os_error().unwrap_or_default();
@@ -108,14 +92,18 @@ impl Spawner {
 }
 
 impl Spawned {
-    /// Once it has ended: fails if it never became the program.
-    pub fn confirm(mut self) -> io::Result<()> {
+    /// Fails if the child never reached the program. Call it after the child has ended.
+    pub fn require_started(mut self) -> io::Result<()> {
         let mut code = [0; size_of::<i32>()];
         match self.failure.read_exact(&mut code) {
             Ok(()) => Err(io::Error::from_raw_os_error(i32::from_ne_bytes(code))),
             Err(_nothing_reported) => Ok(()),
         }
     }
+}
+
+fn env_entry(name: &OsStr, value: &OsStr) -> io::Result<CString> {
+    c_string(&[name, value].join(OsStr::new("=")))
 }
 
 fn c_string(text: &OsStr) -> io::Result<CString> {

@@ -1,4 +1,4 @@
-//! Limits inherited from the user's shell. Soft ones are lifted; hard ones can only be named.
+//! Limits inherited from the user's shell. Soft limits are lifted. Hard limits can only be reported.
 
 use std::io;
 use std::os::unix::process::ExitStatusExt;
@@ -6,9 +6,10 @@ use std::process::ExitStatus;
 
 use rustix::process::{Resource, getrlimit, setrlimit};
 
-use crate::process::{Bounds, Exit, Usage};
+use crate::process::invocation::Bounds;
+use crate::process::outcome::Usage;
 
-/// Each with its flag, and the value below which somebody has set it on purpose.
+/// Each resource, its `ulimit` flag, and its usual hard limit.
 const LIMITS: [(Resource, char, u64); 7] = [
     (Resource::Stack, 's', 60 << 20),
     (Resource::As, 'v', u64::MAX),
@@ -38,40 +39,36 @@ pub fn lift_soft_limits() {
         Resource::Fsize,
         Resource::Nproc,
     ] {
-        // One that stays is no worse than before.
+        // If this fails, the limit stays as it was.
         let _ = set(resource, u64::MAX);
     }
 }
 
-/// A hint for any failure, if the shell has hard limits.
+/// Returns a hint for any failure, if the shell has hard limits.
 pub fn shell_limits() -> Option<String> {
-    let low = LIMITS.iter().filter(|(resource, _, usual)| ceiling(*resource) < *usual);
+    let low = LIMITS
+        .iter()
+        .filter(|(resource, _, usual)| hard_limit(*resource) < *usual);
     let flags: Vec<String> = low.map(|(_, flag, _)| format!("ulimit -{flag}")).collect();
     (!flags.is_empty()).then(|| format!("the cause may be a limit of this shell ({})", flags.join(", ")))
 }
 
-/// Whether it was the shell's limit on files or on CPU time that ended a program, and none of its own.
-pub fn was_met(status: ExitStatus, usage: Usage, bounds: Bounds) -> bool {
+/// Whether a program that the harness did not stop was killed by the shell's limit on file size or CPU time.
+pub fn killed(status: ExitStatus, usage: Usage, bounds: Bounds) -> bool {
     match status.signal() {
-        Some(libc::SIGXFSZ) => ceiling(Resource::Fsize) < bounds.file,
-        // The kernel counts coarsely, and on a busy machine nearly by the clock.
+        Some(libc::SIGXFSZ) => max_file_size() < bounds.file,
+        // The kernel counts CPU time coarsely for this limit, and on a busy machine it comes close to the wall time.
         Some(libc::SIGKILL | libc::SIGXCPU) => {
-            let is_within_bounds =
-                usage.cpu <= bounds.cpu && usage.wall <= bounds.wall && usage.memory <= bounds.memory;
-            is_within_bounds && usage.cpu.max(usage.wall).as_secs_f64() > 0.8 * ceiling(Resource::Cpu) as f64
+            usage.cpu.max(usage.wall).as_secs_f64() > 0.8 * hard_limit(Resource::Cpu) as f64
         }
         _ => false,
     }
 }
 
-/// How a program counts as having ended, if a file that it wrote could grow no further.
-pub fn exit_if_full(size: u64, bounds: Bounds) -> Option<Exit> {
-    if size >= bounds.file {
-        return Some(Exit::FileTooLarge);
-    }
-    (size >= ceiling(Resource::Fsize).max(1)).then_some(Exit::ShellLimit)
+pub fn max_file_size() -> u64 {
+    hard_limit(Resource::Fsize)
 }
 
-fn ceiling(resource: Resource) -> u64 {
+fn hard_limit(resource: Resource) -> u64 {
     getrlimit(resource).maximum.unwrap_or(u64::MAX)
 }

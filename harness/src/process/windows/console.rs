@@ -10,7 +10,8 @@ use windows_sys::Win32::System::Console::{
 };
 use windows_sys::core::BOOL;
 
-use crate::process::Exit;
+use super::error::check;
+use crate::process::outcome::Exit;
 
 // The numbers that these signals have elsewhere, for the exit status.
 const SIGHUP: i32 = 1;
@@ -26,8 +27,8 @@ static LISTENER: OnceLock<Listener> = OnceLock::new();
 /// On an interrupt, calls `record` with the signal and whether a key sent it, and then `react`.
 pub fn on_interrupt(record: fn(i32, bool), react: fn()) -> io::Result<()> {
     LISTENER.get_or_init(|| Listener { record, react });
-    // SAFETY: the handler has the signature that the call wants, and is there for good.
-    super::check(unsafe { SetConsoleCtrlHandler(Some(handle), TRUE) })
+    // SAFETY: the handler has the signature that the call wants, and is never unloaded.
+    check(unsafe { SetConsoleCtrlHandler(Some(handle), TRUE) })
 }
 
 /// Runs on a thread of its own. When the window closes, the harness lives only until this returns.
@@ -58,7 +59,7 @@ pub fn die_by(signal: i32) -> ! {
     process::exit(128 + signal)
 }
 
-/// An exception is told as the signal that it would be elsewhere.
+/// An exception gets the status of the signal that it would be on Unix.
 pub fn status_for_shell(status: ExitStatus) -> i32 {
     const SIGABRT: i32 = 6;
     const SIGFPE: i32 = 8;

@@ -2,24 +2,33 @@
 
 use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom, Write};
+use std::os::windows::ffi::OsStrExt;
 use std::os::windows::fs::{MetadataExt, OpenOptionsExt};
 use std::os::windows::io::AsRawHandle;
 use std::path::Path;
-use std::thread;
 use std::time::Duration;
+use std::{ptr, thread};
 
 use memchr::memmem;
 use windows_sys::Win32::Foundation::ERROR_SHARING_VIOLATION;
 use windows_sys::Win32::Storage::FileSystem::{
     FILE_BASIC_INFO, FILE_FLAG_BACKUP_SEMANTICS, FILE_FLAG_DELETE_ON_CLOSE, FILE_READ_ATTRIBUTES, FILE_SHARE_READ,
-    FILE_SHARE_WRITE, FileBasicInfo, GetFileInformationByHandleEx,
+    FILE_SHARE_WRITE, FileBasicInfo, GetDiskFreeSpaceExW, GetFileInformationByHandleEx,
 };
 
+use super::error::check;
 use crate::base::files;
 
-/// The temporary folder is the user's own already.
-pub fn create_private_folder(path: &Path) -> io::Result<()> {
-    fs::create_dir(path)
+/// The temporary folder is private to the user already.
+pub fn make_private(_folder: &mut tempfile::Builder) {}
+
+/// The bytes that the user can still write in `folder`, if that is known.
+pub fn free_space(folder: &Path) -> Option<u64> {
+    let name = Vec::from_iter(folder.as_os_str().encode_wide().chain([0]));
+    let mut free = 0;
+    // SAFETY: the name ends in a null, `free` is a live local, and the other results are optional.
+    check(unsafe { GetDiskFreeSpaceExW(name.as_ptr(), &mut free, ptr::null_mut(), ptr::null_mut()) }).ok()?;
+    Some(free)
 }
 
 /// The folder counts as in use for as long as the result is open.
@@ -28,8 +37,7 @@ pub fn claim_folder(path: &Path) -> io::Result<File> {
 }
 
 pub fn if_unclaimed(path: &Path, action: impl FnOnce(&Path)) {
-    let is_ours_alone = open_folder(path, 0).is_ok();
-    if is_ours_alone {
+    if open_folder(path, 0).is_ok() {
         action(path);
     }
 }
@@ -59,14 +67,8 @@ pub fn lock_folder(folder: &Path) -> Option<File> {
     }
 }
 
-#[expect(clippy::permissions_set_readonly_false, reason = "the lint is about Unix")]
-pub fn allow_removal(path: &Path) -> io::Result<()> {
-    let mut permissions = fs::metadata(path)?.permissions();
-    if !permissions.readonly() {
-        return Ok(());
-    }
-    permissions.set_readonly(false);
-    fs::set_permissions(path, permissions)
+pub fn remove_folder(folder: &Path) -> io::Result<()> {
+    fs::remove_dir_all(folder)
 }
 
 pub fn is_executable(path: &Path) -> bool {
@@ -74,7 +76,7 @@ pub fn is_executable(path: &Path) -> bool {
 }
 
 /// Changes whenever a file is written or replaced, even if its size and date are kept.
-pub fn change_mark(path: &Path, metadata: &fs::Metadata) -> i128 {
+pub fn change_id(path: &Path, metadata: &fs::Metadata) -> i128 {
     let changed = change_time(path).unwrap_or_default();
     i128::from(changed) ^ (i128::from(metadata.creation_time()) << 64)
 }
@@ -84,27 +86,25 @@ fn change_time(path: &Path) -> io::Result<i64> {
     let mut info = FILE_BASIC_INFO::default();
     let size = size_of_val(&info) as u32;
     // SAFETY: the handle is open, and the struct is the one for this class, with its size.
-    super::check(unsafe {
-        GetFileInformationByHandleEx(file.as_raw_handle(), FileBasicInfo, (&raw mut info).cast(), size)
-    })?;
+    check(unsafe { GetFileInformationByHandleEx(file.as_raw_handle(), FileBasicInfo, (&raw mut info).cast(), size) })?;
     Ok(info.ChangeTime)
 }
 
-// Places in the Portable Executable format.
+// Offsets and values in the Portable Executable format.
 const POINTER_TO_SIGNATURE: usize = 0x3C;
 const SIGNATURE_TO_OPTIONAL_HEADER: usize = 24;
 const OPTIONAL_HEADER_TO_STACK_RESERVE: usize = 72;
 const MAGIC_OF_32_BITS: [u8; 2] = [0x0B, 0x01];
 const MAGIC_OF_64_BITS: [u8; 2] = [0x0B, 0x02];
 /// What Go's linker puts into every program.
-const GO_MARK: &[u8] = b"\xFF Go buildinf:";
+const GO_SIGNATURE: &[u8] = b"\xFF Go buildinf:";
 
 /// A program's header fixes its stack, at 1 or 2 MiB unless each linker is told otherwise in its own way. This reserves
 /// a large one in a built program. Only what is touched counts as memory.
 pub fn reserve_stack(program: &Path) -> io::Result<()> {
     let image = fs::read(program)?;
     // Go grows stacks of its own, and refuses to start on a system stack of over 64 MiB.
-    if memmem::find(&image, GO_MARK).is_some() {
+    if memmem::find(&image, GO_SIGNATURE).is_some() {
         return Ok(());
     }
     let Some(header) = optional_header(&image) else {

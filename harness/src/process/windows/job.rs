@@ -13,7 +13,7 @@ use windows_sys::Win32::System::Threading::{
     THREAD_SUSPEND_RESUME,
 };
 
-use super::check;
+use super::error::check;
 
 #[link(name = "ntdll")]
 unsafe extern "system" {
@@ -36,11 +36,11 @@ struct ProcessList {
     ids: [usize; 256],
 }
 
-/// Closing it, also by the death of the harness, ends its processes.
+/// Its processes end when it is closed, which also happens if the harness dies.
 pub struct Job(OwnedHandle);
 
 impl Job {
-    /// `commit` is a safety net: memory past it cannot even be allocated.
+    /// Its processes cannot allocate more than `commit` bytes.
     pub fn new(commit: u64) -> io::Result<Self> {
         // SAFETY: null asks for default security and no name.
         let job = Self(owned(unsafe { CreateJobObjectW(ptr::null(), ptr::null()) })?);
@@ -56,8 +56,7 @@ impl Job {
         Ok(job)
     }
 
-    /// Takes in a program that was started suspended, so before it could start another.
-    /// Gives its main thread.
+    /// Adds a program that was started suspended, and so has no children yet. Returns its main thread.
     pub fn adopt_and_resume(&self, child: &Child) -> io::Result<OwnedHandle> {
         // SAFETY: both handles are open while they are borrowed.
         check(unsafe { AssignProcessToJobObject(self.0.as_raw_handle(), child.as_raw_handle()) })?;
@@ -83,7 +82,7 @@ impl Job {
         check(unsafe { TerminateJobObject(self.0.as_raw_handle(), 1) })
     }
 
-    /// The CPU time of all its processes. Wine counts none for a job, hence the main thread's as well.
+    /// The CPU time of all its processes. Wine reports none for a job, so the main thread's time is a lower bound.
     pub fn cpu(&self, main_thread: &OwnedHandle) -> io::Result<Duration> {
         let mut accounts = JOBOBJECT_BASIC_ACCOUNTING_INFORMATION::default();
         // SAFETY: the struct is the one for this class.
@@ -116,7 +115,7 @@ impl Job {
     unsafe fn query<T>(&self, class: JOBOBJECTINFOCLASS, into: &mut T) -> io::Result<()> {
         let size = size_of::<T>() as u32;
         let into = ptr::from_mut(into).cast();
-        // SAFETY: the handle is open, the size is the buffer's, and the caller vouches for its type.
+        // SAFETY: the handle is open, the size is the buffer's, and the caller guarantees its type.
         check(unsafe { QueryInformationJobObject(self.0.as_raw_handle(), class, into, size, ptr::null_mut()) })
     }
 }

@@ -17,15 +17,17 @@ use windows_sys::Win32::Foundation::{WAIT_FAILED, WAIT_TIMEOUT};
 use windows_sys::Win32::System::Diagnostics::Debug::{SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode};
 use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_SUSPENDED, WaitForSingleObject};
 
-use super::exit_of;
+use super::console::exit_of;
 use super::job::{Job, peak_working_set};
 use crate::base::files::CHUNK;
-use crate::process::watchdog::{Activity, Sample, State, Stderr, Watchdog};
-use crate::process::{Exit, Launch, Outcome, hide_locale};
+use crate::process::invocation::{Bounds, Invocation};
+use crate::process::outcome::{Exit, Outcome};
+use crate::process::stderr::StderrLog;
+use crate::process::watchdog::{Sample, State, Watchdog};
 
-/// Room for memory that is committed but never touched, which does not count.
-const UNTOUCHED: u64 = 4 << 30;
-/// Threads' states are not on offer, so progress as recent as this stands for wanting a core.
+/// How much memory a program may commit beyond its bound. Memory that is never touched does not count.
+const UNTOUCHED_MEMORY: u64 = 4 << 30;
+/// A job does not report the states of its threads, so a program counts as runnable if it used the CPU this recently.
 const RECENT: Duration = Duration::from_millis(200);
 
 pub struct Launcher(());
@@ -37,22 +39,22 @@ impl Launcher {
         Ok(Self(()))
     }
 
-    pub fn start(&mut self, launch: Launch, [stdin, stdout]: [OwnedHandle; 2]) -> io::Result<Child<'_>> {
-        let job = Job::new(launch.bounds.memory.saturating_add(UNTOUCHED))?;
+    pub fn start(
+        &mut self,
+        invocation: Invocation,
+        bounds: Bounds,
+        streams: [OwnedHandle; 2],
+    ) -> io::Result<Child<'_>> {
+        let job = Job::new(bounds.memory.saturating_add(UNTOUCHED_MEMORY))?;
+        let [stdin, stdout] = streams;
         let (stderr, stderr_writer) = io::pipe()?;
-        let their_stderr = if launch.what.merge_stderr {
+        let childs_stderr = if invocation.merge_stderr {
             stdout.try_clone()?
         } else {
             stderr_writer.into()
         };
-        let mut command = process::Command::new(&launch.what.program);
-        hide_locale(&mut command);
-        command.args(&launch.what.args).envs(&launch.what.env);
-        for name in &launch.what.unset {
-            command.env_remove(name);
-        }
-        command.current_dir(launch.folder());
-        command.stdin(stdin).stdout(stdout).stderr(their_stderr);
+        let mut command = invocation.command();
+        command.stdin(stdin).stdout(stdout).stderr(childs_stderr);
         command.creation_flags(CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP);
         let mut leader = command.spawn()?;
         let main_thread = job.adopt_and_resume(&leader).inspect_err(|_| drop(leader.kill()))?;
@@ -64,8 +66,9 @@ impl Launcher {
             main_thread,
             shared: Arc::clone(&shared),
         };
+        let log = StderrLog::new(&invocation.stderr_patterns);
         let (sender, ended) = mpsc::channel();
-        thread::Builder::new().spawn(move || drop(sender.send(watched.watch(&launch, stderr))))?;
+        thread::Builder::new().spawn(move || drop(sender.send(watched.watch(bounds, log, stderr))))?;
         Ok(Child {
             ended,
             outcome: None,
@@ -75,11 +78,11 @@ impl Launcher {
     }
 }
 
-/// Between a `Child` and the thread that watches it.
+/// What a `Child` shares with the thread that watches it.
 #[derive(Default)]
 struct Shared {
     must_stop: AtomicBool,
-    latest: Mutex<Option<Activity>>,
+    latest: Mutex<Sample>,
 }
 
 pub struct Child<'a> {
@@ -101,12 +104,9 @@ impl Child<'_> {
         Ok(self.outcome.as_ref())
     }
 
-    /// `None` once it has ended.
-    pub fn activity(&mut self) -> io::Result<Option<Activity>> {
-        if self.outcome.is_some() {
-            return Ok(None);
-        }
-        Ok(*self.shared.latest.lock())
+    /// Returns the latest sample, or `None` once the program has ended.
+    pub fn sample(&mut self) -> io::Result<Option<Sample>> {
+        Ok(self.outcome.is_none().then(|| *self.shared.latest.lock()))
     }
 
     pub fn stop(&mut self) {
@@ -129,53 +129,49 @@ struct Watched {
 }
 
 impl Watched {
-    fn watch(mut self, launch: &Launch, stderr: PipeReader) -> io::Result<Outcome> {
-        let mut watchdog = Watchdog::new(launch.bounds);
-        let mut log = Stderr::seeking(&launch.what.marks);
+    fn watch(mut self, bounds: Bounds, mut log: StderrLog, stderr: PipeReader) -> io::Result<Outcome> {
+        let mut watchdog = Watchdog::new(bounds);
         let reading = thread::Builder::new().spawn(move || {
             while log.read_from(&stderr) {}
             log
         })?;
-        let reason_to_stop = self.sample_until_end(&mut watchdog)?;
+        let ended_by_itself = self.sample_until_end(&mut watchdog)?;
         self.job.terminate()?;
         let status = self.leader.wait()?;
 
-        let exit = reason_to_stop.unwrap_or_else(|| exit_of(status));
-        let cpu = self.job.cpu(&self.main_thread)?;
-        let log = reading.join().map_err(|_| io::Error::other("lost its stderr"))?;
-        Ok(watchdog.finish(exit, cpu, peak_working_set(&self.leader)?, log))
+        let exit = if ended_by_itself {
+            exit_of(status)
+        } else {
+            Exit::Stopped
+        };
+        watchdog.record(self.job.cpu(&self.main_thread)?, peak_working_set(&self.leader)?);
+        let log = reading.join().map_err(|_| io::Error::other("cannot read its stderr"))?;
+        Ok(watchdog.finish(exit, log))
     }
 
-    /// Returns when the program has ended, or with the reason why it must.
-    fn sample_until_end(&self, watchdog: &mut Watchdog) -> io::Result<Option<Exit>> {
-        let mut previous_cpu = Duration::ZERO;
+    /// Returns true when the program has ended, and false when it must be stopped.
+    fn sample_until_end(&self, watchdog: &mut Watchdog) -> io::Result<bool> {
         let mut last_progress = Instant::now();
         while self.outlasts(watchdog.until_due())? {
             let cpu = self.job.cpu(&self.main_thread)?;
-            if cpu > previous_cpu {
-                previous_cpu = cpu;
+            if cpu > watchdog.latest.cpu {
                 last_progress = Instant::now();
             }
-            let runnable = last_progress.elapsed() < RECENT;
-            let state = if runnable { State::Busy } else { State::Asleep };
-            *self.shared.latest.lock() = Some(Activity { state, cpu });
-
+            let is_runnable = last_progress.elapsed() < RECENT;
             let working_sets = self.job.working_sets()?;
             let sample = Sample {
                 cpu,
                 memory: peak_working_set(&self.leader)?.max(working_sets.iter().sum()),
                 processes: working_sets.len(),
-                runnable,
-                disowns_children: false,
+                state: if is_runnable { State::Runnable } else { State::Asleep },
+                discards_children: false,
             };
-            if let Some(exit) = watchdog.check(&sample) {
-                return Ok(Some(exit));
-            }
-            if self.shared.must_stop.load(Ordering::SeqCst) {
-                return Ok(Some(Exit::Stopped));
+            *self.shared.latest.lock() = sample;
+            if !watchdog.allows(sample) || self.shared.must_stop.load(Ordering::SeqCst) {
+                return Ok(false);
             }
         }
-        Ok(None)
+        Ok(true)
     }
 
     fn outlasts(&self, time: Duration) -> io::Result<bool> {
@@ -187,7 +183,7 @@ impl Watched {
     }
 }
 
-/// Our end of a program's stdout. A pipe cannot be read with a timeout here, but a channel can.
+/// The harness's end of a program's stdout. A pipe cannot be read with a timeout here, but a channel can.
 pub struct OutputPipe {
     chunks: Receiver<io::Result<Vec<u8>>>,
     unread: VecDeque<u8>,
@@ -203,7 +199,7 @@ impl OutputPipe {
         })
     }
 
-    /// Reads some output; `None` if there is none within `timeout`.
+    /// Reads some output. Returns `None` if there is none within `timeout`.
     pub fn read(&mut self, _child: &mut Child, buffer: &mut [u8], timeout: Duration) -> io::Result<Option<usize>> {
         if self.unread.is_empty() {
             match self.chunks.recv_timeout(timeout) {

@@ -1,13 +1,14 @@
 //! Windows. `unix` offers the same items.
 
 mod console;
+mod error;
 mod files;
 mod job;
 mod launcher;
 
 use std::os::windows::io::{AsRawHandle, OwnedHandle};
 use std::os::windows::process::CommandExt;
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitCode, Stdio};
 use std::{env, io};
 
 use anyhow::Result;
@@ -17,11 +18,10 @@ use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
 use windows_sys::Win32::System::Threading::{
     CREATE_NO_WINDOW, GetCurrentProcess, IDLE_PRIORITY_CLASS, SetPriorityClass,
 };
-use windows_sys::core::BOOL;
 
 pub use self::console::{die_by, exit_of, is_in_foreground, on_interrupt, press_ctrl_c, status_for_shell, suspend};
 pub use self::files::{
-    allow_removal, change_mark, claim_folder, create_private_folder, if_unclaimed, is_executable, lock_folder,
+    change_id, claim_folder, free_space, if_unclaimed, is_executable, lock_folder, make_private, remove_folder,
     reserve_stack,
 };
 pub use self::launcher::{Child, Launcher, OutputPipe};
@@ -32,8 +32,6 @@ pub const END_OF_INPUT_KEYS: &str = "Ctrl-Z, then Enter";
 pub const NATIVE_LINE_END: &str = "\r\n";
 /// The console refuses the rest of a longer line.
 pub const LONGEST_TYPED_LINE: usize = 4094;
-/// Only ports of Unix tools, such as GCC, read this.
-pub const PLAIN_LOCALE: (&str, &str) = ("LANG", "C");
 
 /// Switches on ANSI colour codes in the console, and returns whether that worked.
 pub fn enable_colour() -> bool {
@@ -45,22 +43,19 @@ pub fn shell_limits() -> Option<String> {
     None
 }
 
-pub fn exit_if_full(size: u64, bounds: super::Bounds) -> Option<super::Exit> {
-    (size >= bounds.file).then_some(super::Exit::FileTooLarge)
+pub fn max_file_size() -> u64 {
+    u64::MAX
 }
 
-/// A copy of the harness that does `chore`, out of reach of the console's Ctrl-C.
-pub fn copy_of_harness(chore: &str) -> io::Result<Command> {
+/// A copy of the harness with the one argument `flag`, out of reach of the console's Ctrl-C.
+pub fn copy_of_harness(flag: &str) -> io::Result<Command> {
     let mut command = Command::new(env::current_exe()?);
-    command
-        .arg(chore)
-        .creation_flags(CREATE_NO_WINDOW)
-        .stderr(Stdio::null());
+    command.arg(flag).creation_flags(CREATE_NO_WINDOW).stderr(Stdio::null());
     Ok(command)
 }
 
 /// The child gets none of the harness's pipes, whose reader would otherwise wait for it.
-pub fn spawn_apart(command: &mut Command) -> io::Result<std::process::Child> {
+pub fn spawn_detached(command: &mut Command) -> io::Result<std::process::Child> {
     for stream in [io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
         // SAFETY: the call only changes a flag of the handle, and fails if that is not valid.
         unsafe { SetHandleInformation(stream, HANDLE_FLAG_INHERIT, 0) };
@@ -68,14 +63,14 @@ pub fn spawn_apart(command: &mut Command) -> io::Result<std::process::Child> {
     command.spawn()
 }
 
-/// From here on, this process and its children get only the time that nothing else wants.
+/// Gives this process and its future children the lowest priority.
 pub fn yield_to_others() {
     // SAFETY: the handle of the current process is always valid.
     unsafe { SetPriorityClass(GetCurrentProcess(), IDLE_PRIORITY_CLASS) };
 }
 
 /// No program needs a helper here: a job object does that work.
-pub fn serve(_chore: &str) -> Option<Result<()>> {
+pub fn serve_as_helper() -> Option<ExitCode> {
     None
 }
 
@@ -90,7 +85,7 @@ pub fn set_clipboard(clipboard: &mut Clipboard, text: &str) -> Result<()> {
     Ok(clipboard.set_text(text)?)
 }
 
-/// `word` as one argument in PowerShell and, unless it needs single quotes, in `cmd`.
+/// Quotes `word` as one argument in PowerShell and, unless it needs single quotes, in `cmd`.
 pub fn quote(word: &str) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || r"-_./\:=".contains(c);
     if !word.is_empty() && word.chars().all(is_plain) {
@@ -108,13 +103,4 @@ pub fn quote(word: &str) -> String {
         quoted.push(c);
     }
     quoted + "'"
-}
-
-/// Turns the result of a call that returns zero on failure into its error.
-fn check(succeeded: BOOL) -> io::Result<()> {
-    if succeeded == 0 {
-        Err(io::Error::last_os_error())
-    } else {
-        Ok(())
-    }
 }

@@ -7,7 +7,6 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
-use anyhow::Result;
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::io::{Errno, FdFlags, fcntl_setfd, retry_on_intr};
 use rustix::net::{
@@ -17,23 +16,24 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::process::watchdog::Activity;
-use crate::process::{Launch, Outcome};
+use crate::process::invocation::{Bounds, Invocation};
+use crate::process::outcome::Outcome;
+use crate::process::watchdog::Sample;
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    /// The scratch folder that the harness made for this helper, and cannot remove if it is killed.
+    /// Names a scratch folder. The helper removes it, because a harness that is killed cannot.
     RemoveAtEnd(OsString),
     /// Comes with the program's stdin and stdout, and gets one `Reply::Ended`.
-    Start(Box<Launch>),
+    Start(Box<Invocation>, Bounds),
     /// Gets a `Reply::Running`, unless the program has ended.
-    Look,
+    Sample,
     Stop,
 }
 
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
-    Running(Activity),
+    Running(Sample),
     Ended(Result<Outcome, String>),
 }
 
@@ -80,7 +80,7 @@ pub fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Result<(T, V
     Ok((serde_json::from_slice(&body)?, streams))
 }
 
-/// Waits up to `timeout`, and says which streams can be read without blocking.
+/// Waits up to `timeout`, and returns which streams can be read without blocking.
 pub fn readable<const N: usize>(streams: [BorrowedFd; N], timeout: Duration) -> io::Result<[bool; N]> {
     let mut polled = streams.map(|stream| PollFd::from_borrowed_fd(stream, PollFlags::IN));
     let timeout = Timespec::try_from(timeout).map_err(io::Error::other)?;

@@ -1,4 +1,4 @@
-//! Checkers and interactors. In each input, line 1 scripts the solution and line 2 the referee.
+//! Checkers and interactors. In each input, line 1 scripts the solution and line 2 the checker or interactor.
 
 use crate::support::*;
 
@@ -13,7 +13,6 @@ fn testlib_checker() {
             ("say 7\r\nshow 0; exit 1\r", "WA", r#""say 7\nshow 0; exit 1\n""#),
             ("\nsay on stdout; exit 1", "WA", "on stdout"),
             ("\nexit 4", "WA", ""),
-            ("\nexit 7", "WA", ""),
             ("\nexit 8", "WA", ""),
             ("\nlog bad answer; exit 3", "JE", "bad answer"),
             ("\nexit 5", "JE", "exited with 5"),
@@ -243,16 +242,71 @@ fn partial_credit_passes_only_at_a_known_maximum() {
             ("\nlog partially correct (42); exit 42", "WA", "(42)"),
             ("\nlog partially correct (50); exit 100", "WA", "(50)"),
             ("\nlog points 12.5 nearly; exit 7", "WA", "12.5 nearly"),
-            ("\nlog points points_info=x; exit 7", "WA", ""),
             ("\nlog ok read partially correct (5); exit 0", "AC", ""),
         ],
     );
     let report = project.json("--checker ACTOR");
-    let points: Vec<_> = (0..7).map(|index| report["cases"][index]["points"].as_f64()).collect();
-    assert_eq!(
-        points,
-        [Some(0.0), Some(3.0), Some(42.0), Some(50.0), Some(12.5), None, None]
-    );
+    let points: Vec<_> = (0..6).map(|index| report["cases"][index]["points"].as_f64()).collect();
+    assert_eq!(points, [Some(0.0), Some(3.0), Some(42.0), Some(50.0), Some(12.5), None]);
+}
+
+#[test]
+fn a_malformed_testlib_decision_is_a_judge_error() {
+    let no_points = "printed no line `points NUMBER`";
+    let contradiction = "its message does not accept";
+    let table = [
+        ("\nbrief; exit 7", "JE", no_points),
+        ("\nbrief; log points; exit 7", "JE", no_points),
+        ("\nbrief; log points many; exit 7", "JE", no_points),
+        ("\nbrief; log points nan; exit 7", "JE", no_points),
+        ("\nbrief; log points inf; exit 7", "JE", no_points),
+        ("\nbrief; log points points_info=x; exit 7", "JE", no_points),
+        ("\nbrief; log it has 2 points 100 apart; exit 7", "JE", no_points),
+        ("\nbrief; log points 100; log points x; exit 7", "JE", no_points),
+        ("\nbrief; log points -1; exit 7", "JE", "a score of -1"),
+        ("\nbrief; log wrong answer 1 != 2; exit 0", "JE", contradiction),
+        ("\nbrief; log FAIL no answer; exit 0", "JE", contradiction),
+        ("\nbrief; log points 0; exit 0", "JE", contradiction),
+        ("\nbrief; log partially correct (x); exit 0", "JE", contradiction),
+        ("\nbrief; log partially correct (9); exit 0", "JE", contradiction),
+        ("\nbrief; log partially correct (9); exit 3", "JE", "failed"),
+        ("\nbrief; log points are distinct; exit 0", "AC", ""),
+        ("\nbrief; log wrong answers: none; log ok fine; exit 0", "AC", ""),
+    ];
+    for role in ["checker", "interactor"] {
+        Project::acting().expect(&format!("--{role} ACTOR"), &table);
+    }
+}
+
+#[test]
+fn a_malformed_kattis_decision_is_a_judge_error() {
+    let scripts = [
+        ("leave score.txt", "not one number"),
+        ("leave score.txt 1 2", "not one number"),
+        ("leave score.txt inf", "not one number"),
+        ("leave score_multiplier.txt half", "not one number"),
+        ("leave score_multiplier.txt 1.5", "where 0 to 1 are possible"),
+        ("leave score_multiplier.txt -0.5", "where 0 to 1 are possible"),
+        ("leave score_multiplier.txt 1; leave score.txt 0", "wrote both"),
+    ];
+    let inputs = scripts.map(|(script, message)| (format!("\nbrief; {script}; exit 42"), message));
+    let table = inputs.each_ref().map(|(input, message)| (&**input, "JE", *message));
+    for role in ["checker", "interactor"] {
+        Project::acting().expect(&format!("--{role} ACTOR --protocol kattis"), &table);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_feedback_file_that_is_not_a_regular_file_is_a_judge_error() {
+    for name in ["score.txt", "score_multiplier.txt", "nextpass.in"] {
+        for command in ["mkdir", "mkfifo", "ln -s absent"] {
+            let project = Project::acting();
+            project.write("check", format!("#!/bin/sh\n{command} \"$3/{name}\"; exit 42"));
+            make_executable(&project.path("check"));
+            project.expect("--checker check --protocol kattis", &[("say 1", "JE", name)]);
+        }
+    }
 }
 
 #[test]
@@ -269,8 +323,8 @@ fn kattis_scores() {
 }
 
 #[test]
-fn a_kattis_referee_may_ask_for_further_passes() {
-    let again = |solution: &str, referee: &str| format!(r"leave nextpass.in {solution}\n{referee}; exit 42");
+fn a_kattis_checker_may_ask_for_further_passes() {
+    let again = |solution: &str, checker: &str| format!(r"leave nextpass.in {solution}\n{checker}; exit 42");
     Project::acting().expect(
         "--checker ACTOR --protocol kattis",
         &[
@@ -344,7 +398,7 @@ fn the_headline_is_the_line_that_gives_the_reason() {
 }
 
 #[test]
-fn a_referee_gets_the_problems_arguments() {
+fn a_checker_gets_the_problems_arguments() {
     let project = Project::acting();
     project.write(
         "cases/problem.toml",
@@ -357,15 +411,15 @@ fn a_referee_gets_the_problems_arguments() {
 }
 
 #[test]
-fn a_checker_that_raises_is_found_out_and_told_how_to_reject() {
+fn an_exception_in_a_checker_is_found_in_a_long_stderr() {
     if lacks("python3") {
         return;
     }
     let buried = "import sys\nprint('x' * 200000, file=sys.stderr)\nraise ValueError('y' * 200000)";
-    for (code, message) in [(buried, "crashed"), ("assert 1 == 2", "must exit with status 1")] {
+    for code in [buried, "assert 1 == 2"] {
         Project::acting()
             .write("check.py", code)
-            .expect("--checker check.py", &[("", "JE", message)]);
+            .expect("--checker check.py", &[("", "JE", "crashed")]);
     }
 }
 

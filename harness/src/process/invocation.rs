@@ -1,0 +1,80 @@
+//! What to start, and when to stop it.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::ffi::OsString;
+use std::process::Command;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+/// A program and its arguments. No shell interprets them.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Invocation {
+    /// An absolute path.
+    pub program: OsString,
+    pub args: Vec<OsString>,
+    pub env: BTreeMap<String, OsString>,
+    /// Environment variables that it does not inherit.
+    pub unset: Vec<String>,
+    /// Its working folder, if that is not the workspace.
+    pub folder: Option<OsString>,
+    /// Whether stderr goes to stdout.
+    pub merge_stderr: bool,
+    /// Whether stdout is a file. Some runtimes lose what they have not yet written to a pipe when they exit.
+    pub output_to_file: bool,
+    /// Texts to look for on stderr.
+    pub stderr_patterns: Vec<String>,
+}
+
+impl Invocation {
+    pub fn of(program: impl Into<OsString>) -> Self {
+        Self {
+            program: program.into(),
+            ..Self::default()
+        }
+    }
+
+    pub fn with_args(&self, args: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
+        let mut invocation = self.clone();
+        invocation.args.extend(args.into_iter().map(Into::into));
+        invocation
+    }
+
+    /// The command does not inherit the user's locale, because a judge has none: there a number has a decimal point,
+    /// and a compiler speaks English. Text is still UTF-8.
+    pub(super) fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        for (name, _) in env::vars_os() {
+            if name == "LANG" || name == "LANGUAGE" || name.as_encoded_bytes().starts_with(b"LC_") {
+                command.env_remove(name);
+            }
+        }
+        // Unlike `LC_ALL`, these draw no warning from a shell if the locale is missing.
+        match env::consts::OS {
+            "macos" => command.env("LC_CTYPE", "UTF-8"),
+            "windows" => command.env("LANG", "C"),
+            _ => command.env("LANG", "C.UTF-8"),
+        };
+        for name in &self.unset {
+            command.env_remove(name);
+        }
+        command.args(&self.args).envs(&self.env);
+        if let Some(folder) = &self.folder {
+            command.current_dir(folder);
+        }
+        command
+    }
+}
+
+/// A program that exceeds one of these is stopped, with all that it started. Sizes are in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Bounds {
+    pub cpu: Duration,
+    /// How long the harness waits for it.
+    pub wall: Duration,
+    pub memory: u64,
+    pub stack: u64,
+    /// The largest file that it may write.
+    pub file: u64,
+}
