@@ -106,6 +106,16 @@ fn the_smallest_failure_comes_last_on_a_terminal_and_first_in_a_file() {
 }
 
 #[test]
+fn a_judge_error_is_shown_however_many_failures_come_first() {
+    let project = Project::acting();
+    for (name, status) in [("a", 1), ("b", 1), ("c", 1), ("d", 1), ("e", 3)] {
+        project.case(name, &format!("\nexit {status}\n"), "");
+    }
+    let output = project.run("--checker ACTOR").exits(2);
+    output.says("JE e: ").says("WA a: ").says("WA b: ").omits("WA c: ");
+}
+
+#[test]
 fn a_crash_shows_the_end_of_stderr() {
     Project::acting()
         .case("1", "log-lines 5000; log last words; crash", "")

@@ -3,7 +3,6 @@
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
-use anyhow::Result;
 use serde::{Deserialize, Serialize, Serializer};
 
 /// Longer tokens are compared as text. A cursor sees further than this, so it never cuts off a number.
@@ -44,7 +43,7 @@ impl Tolerance {
             return false;
         }
         if self.exact_integers
-            && let (Some(got), Some(expected)) = (Integer::parse(got), Integer::parse(expected))
+            && let (Some(got), Some(expected)) = (parse_integer(got), parse_integer(expected))
         {
             return got == expected;
         }
@@ -107,29 +106,19 @@ impl Display for Tolerance {
     }
 }
 
-/// An integer of any length.
-#[derive(PartialEq)]
-struct Integer<'a> {
-    is_negative: bool,
-    /// Without leading zeros, so that 0 has none.
-    digits: &'a [u8],
-}
-
-impl<'a> Integer<'a> {
-    fn parse(token: &'a [u8]) -> Option<Self> {
-        let mut digits = match token {
-            [b'-' | b'+', digits @ ..] => digits,
-            digits => digits,
-        };
-        if digits.is_empty() || !digits.iter().all(u8::is_ascii_digit) {
-            return None;
-        }
-        while let [b'0', rest @ ..] = digits {
-            digits = rest;
-        }
-        let is_negative = token.starts_with(b"-") && !digits.is_empty();
-        Some(Self { is_negative, digits })
+/// Returns whether an integer of any length is negative, and its digits without leading zeros. Zero has no digits.
+fn parse_integer(token: &[u8]) -> Option<(bool, &[u8])> {
+    let mut digits = match token {
+        [b'-' | b'+', digits @ ..] => digits,
+        digits => digits,
+    };
+    if digits.is_empty() || !digits.iter().all(u8::is_ascii_digit) {
+        return None;
     }
+    while let [b'0', rest @ ..] = digits {
+        digits = rest;
+    }
+    Some((token.starts_with(b"-") && !digits.is_empty(), digits))
 }
 
 fn parse_finite(token: &[u8]) -> Option<f64> {

@@ -1,27 +1,19 @@
-//! Lends out folders to run programs in, and starts programs there.
+//! Lends out folders to run programs in, and cancels what runs there.
 
-use std::fs::File;
-use std::io::{PipeReader, PipeWriter};
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
 
-use super::invocation::{Bounds, Invocation};
-use super::os;
-use super::running::{Cancellation, Process, Stdout};
 use super::scratch::Scratch;
-use crate::base::files::cannot;
-
-/// A small case ends within this time, and then wakes the harness once and not for each write.
-const HEAD_START: Duration = Duration::from_millis(2);
+use super::{interrupt, os};
 
 /// Starting a launcher and making a folder cost more than a small case, so both are reused.
-struct Slot {
-    launcher: os::Launcher,
-    scratch: Scratch,
+pub struct Slot {
+    pub launcher: os::Launcher,
+    pub scratch: Scratch,
 }
 
 impl Slot {
@@ -35,7 +27,8 @@ impl Slot {
 #[derive(Clone)]
 pub struct Runner {
     idle: Arc<Mutex<Vec<Slot>>>,
-    cancellation: Arc<Cancellation>,
+    /// The flags of its ancestors, and then its own.
+    cancelled: Vec<Arc<AtomicBool>>,
 }
 
 impl Runner {
@@ -43,25 +36,26 @@ impl Runner {
     pub fn new() -> Result<Self> {
         Ok(Self {
             idle: Arc::new(Mutex::new(vec![Slot::new()?])),
-            cancellation: Arc::default(),
+            cancelled: vec![Arc::default()],
         })
     }
 
     /// Returns a runner that is cancelled with this one, and can also be cancelled alone.
     pub fn child(&self) -> Self {
-        Self {
-            idle: self.idle.clone(),
-            cancellation: self.cancellation.child(),
-        }
+        let mut child = self.clone();
+        child.cancelled.push(Arc::default());
+        child
     }
 
     /// Stops this runner's programs. Whoever waits for one gets an error, never an outcome.
     pub fn cancel(&self) {
-        self.cancellation.request();
+        if let Some(own) = self.cancelled.last() {
+            own.store(true, Ordering::SeqCst);
+        }
     }
 
     pub fn is_cancelled(&self) -> bool {
-        self.cancellation.is_requested()
+        interrupt::is_interrupted() || self.cancelled.iter().any(|flag| flag.load(Ordering::SeqCst))
     }
 
     pub fn workspace(&self) -> Result<Workspace<'_>> {
@@ -80,7 +74,7 @@ impl Runner {
 
 /// A scratch folder, empty at first, in which one program can run at a time.
 pub struct Workspace<'a> {
-    runner: &'a Runner,
+    pub(super) runner: &'a Runner,
     /// This is `None` only during `drop`.
     slot: Option<Slot>,
 }
@@ -94,49 +88,8 @@ impl Workspace<'_> {
         self.scratch().path()
     }
 
-    /// Starts a program that reads `stdin`, or nothing. Its output is read from the result.
-    pub fn start(&mut self, invocation: &Invocation, bounds: Bounds, stdin: Option<File>) -> Result<Process<'_>> {
-        let stdin: os::Stream = match stdin {
-            Some(file) => file.into(),
-            None => os::pipe().context("cannot open a pipe")?.0.into(),
-        };
-        let (reader, writer) = if invocation.output_to_file {
-            let file = tempfile::tempfile_in(self.folder()).with_context(cannot("write in", self.folder()))?;
-            (Stdout::UnfinishedFile(file.try_clone()?), file.into())
-        } else {
-            let (reader, writer) = os::pipe().context("cannot open a pipe")?;
-            (Stdout::Pipe(os::OutputPipe::new(reader)?), writer.into())
-        };
-        let mut process = self.launch(invocation, bounds, [stdin, writer], reader)?;
-        process.ends_within(HEAD_START)?;
-        Ok(process)
-    }
-
-    /// Starts a program between two of the caller's pipes.
-    pub fn connect(
-        &mut self,
-        invocation: &Invocation,
-        bounds: Bounds,
-        stdin: PipeReader,
-        stdout: PipeWriter,
-    ) -> Result<Process<'_>> {
-        self.launch(invocation, bounds, [stdin.into(), stdout.into()], Stdout::Redirected)
-    }
-
-    fn launch(
-        &mut self,
-        invocation: &Invocation,
-        bounds: Bounds,
-        streams: [os::Stream; 2],
-        stdout: Stdout,
-    ) -> Result<Process<'_>> {
-        let Slot { launcher, scratch } = self.slot.as_mut().expect("only `drop` takes the slot");
-        let mut in_folder = invocation.clone();
-        in_folder.folder.get_or_insert_with(|| scratch.path().into());
-        let child = launcher.start(in_folder, bounds, streams);
-        let child = child.with_context(cannot("run", invocation.program.as_ref()))?;
-        let cancellation = &self.runner.cancellation;
-        Ok(Process::new(child, stdout, bounds.wall, scratch, cancellation))
+    pub(super) fn slot(&mut self) -> &mut Slot {
+        self.slot.as_mut().expect("only `drop` takes the slot")
     }
 }
 

@@ -1,55 +1,31 @@
-//! A running program: reads its output, and waits for its end.
+//! Starts a program in a workspace, reads its output, and waits for its end.
 //!
 //! The wall-clock bound counts only the time that the harness spends waiting for the program. So a program is not
 //! blamed if it is blocked because the harness is slow to read, or was suspended with Ctrl-Z.
 
 use std::fs::File;
-use std::io::{self, Read, Seek};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::io::{self, PipeReader, PipeWriter, Read, Seek};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
+use super::invocation::{Bounds, Invocation};
+use super::os;
 use super::outcome::{Exit, Outcome};
+use super::runner::{Runner, Slot, Workspace};
 use super::scratch::Scratch;
 use super::watchdog::State;
-use super::{interrupt, os};
+use crate::base::files::cannot;
 
+/// A small case ends within this time, and then wakes the harness once and not for each write.
+const HEAD_START: Duration = Duration::from_millis(2);
 /// How long to wait for the program before checking again for a cancellation.
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// A runtime's background threads may use this much CPU time between two samples while the program is idle.
 const IDLE_CPU: Duration = Duration::from_millis(1);
 
-#[derive(Default)]
-pub struct Cancellation {
-    is_requested: AtomicBool,
-    parent: Option<Arc<Self>>,
-}
-
-impl Cancellation {
-    pub fn child(self: &Arc<Self>) -> Arc<Self> {
-        Arc::new(Self {
-            is_requested: AtomicBool::new(false),
-            parent: Some(self.clone()),
-        })
-    }
-
-    pub fn request(&self) {
-        self.is_requested.store(true, Ordering::SeqCst);
-    }
-
-    pub fn is_requested(&self) -> bool {
-        let is_inherited = match &self.parent {
-            Some(parent) => parent.is_requested(),
-            None => interrupt::is_interrupted(),
-        };
-        is_inherited || self.is_requested.load(Ordering::SeqCst)
-    }
-}
-
 /// Where the harness finds a program's output.
-pub enum Stdout {
+enum Stdout {
     Pipe(os::OutputPipe),
     /// The program shares its position in this file, so it must not be read until the program has ended.
     UnfinishedFile(File),
@@ -67,33 +43,69 @@ pub struct Process<'a> {
     child: os::Child<'a>,
     stdout: Stdout,
     scratch: &'a Scratch,
-    cancellation: &'a Cancellation,
+    runner: &'a Runner,
     /// Its CPU time at the previous check for idleness.
     previous_cpu: Duration,
     idle_since: Option<Instant>,
 }
 
-impl<'a> Process<'a> {
-    pub(super) fn new(
-        child: os::Child<'a>,
-        stdout: Stdout,
-        max_wait: Duration,
-        scratch: &'a Scratch,
-        cancellation: &'a Cancellation,
-    ) -> Self {
-        Self {
-            max_wait,
-            waited: Duration::ZERO,
-            has_timed_out: false,
-            child,
-            stdout,
-            scratch,
-            cancellation,
-            previous_cpu: Duration::ZERO,
-            idle_since: None,
-        }
+impl Workspace<'_> {
+    /// Starts a program that reads `stdin`, or nothing. Its output is read from the result.
+    pub fn start(&mut self, invocation: &Invocation, bounds: Bounds, stdin: Option<File>) -> Result<Process<'_>> {
+        let stdin: os::Stream = match stdin {
+            Some(file) => file.into(),
+            None => os::pipe().context("cannot open a pipe")?.0.into(),
+        };
+        let (reader, writer) = if invocation.output_to_file {
+            let file = tempfile::tempfile_in(self.folder()).with_context(cannot("write in", self.folder()))?;
+            (Stdout::UnfinishedFile(file.try_clone()?), file.into())
+        } else {
+            let (reader, writer) = os::pipe().context("cannot open a pipe")?;
+            (Stdout::Pipe(os::OutputPipe::new(reader)?), writer.into())
+        };
+        let mut process = self.launch(invocation, bounds, [stdin, writer], reader)?;
+        process.ends_within(HEAD_START)?;
+        Ok(process)
     }
 
+    /// Starts a program between two of the caller's pipes.
+    pub fn connect(
+        &mut self,
+        invocation: &Invocation,
+        bounds: Bounds,
+        stdin: PipeReader,
+        stdout: PipeWriter,
+    ) -> Result<Process<'_>> {
+        self.launch(invocation, bounds, [stdin.into(), stdout.into()], Stdout::Redirected)
+    }
+
+    fn launch(
+        &mut self,
+        invocation: &Invocation,
+        bounds: Bounds,
+        streams: [os::Stream; 2],
+        stdout: Stdout,
+    ) -> Result<Process<'_>> {
+        let runner = self.runner;
+        let Slot { launcher, scratch } = self.slot();
+        let mut in_folder = invocation.clone();
+        in_folder.folder.get_or_insert_with(|| scratch.path().into());
+        let child = launcher.start(in_folder, bounds, streams);
+        Ok(Process {
+            max_wait: bounds.wall,
+            waited: Duration::ZERO,
+            has_timed_out: false,
+            child: child.with_context(cannot("run", invocation.program.as_ref()))?,
+            stdout,
+            scratch,
+            runner,
+            previous_cpu: Duration::ZERO,
+            idle_since: None,
+        })
+    }
+}
+
+impl Process<'_> {
     pub fn stop(&mut self) {
         self.child.stop();
     }
@@ -162,7 +174,7 @@ impl<'a> Process<'a> {
         timeout: Duration,
         wait: impl FnOnce(&mut os::Child, &mut Stdout) -> io::Result<T>,
     ) -> io::Result<T> {
-        if self.cancellation.is_requested() {
+        if self.runner.is_cancelled() {
             return Err(io::Error::other("cancelled"));
         }
         if self.waited > self.max_wait {

@@ -80,7 +80,7 @@ impl Scratch {
         ensure!(
             !has_less_free(parent, MIN_FREE_SPACE),
             "the temporary folder {} is full, so a program's output may be incomplete\n\
-             make room there, or set TMPDIR to another folder",
+             make room there, or choose another folder with TMPDIR (TMP on Windows)",
             text::path(parent)
         );
         // Only a real write finds an exhausted quota, or a lack of inodes.

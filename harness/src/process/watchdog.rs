@@ -9,7 +9,7 @@ use super::outcome::{Exit, Outcome, Usage};
 use super::stderr::StderrLog;
 
 /// The time between samples. A runaway program gains some tens of megabytes in it.
-const INTERVAL: Duration = Duration::from_millis(10);
+pub const SAMPLE_INTERVAL: Duration = Duration::from_millis(10);
 /// The interval if samples are the only record of what children use.
 const SHORT_INTERVAL: Duration = Duration::from_millis(1);
 
@@ -50,7 +50,7 @@ impl Watchdog {
             latest: Sample::default(),
             bounds,
             started: Instant::now(),
-            interval: INTERVAL,
+            interval: SAMPLE_INTERVAL,
             usage: Usage::default(),
             runnable_time: Duration::ZERO,
         }
@@ -87,7 +87,7 @@ impl Watchdog {
         self.usage
     }
 
-    pub fn finish(self, exit: Exit, stderr: StderrLog) -> Outcome {
+    pub fn finish(&self, exit: Exit, stderr: StderrLog) -> Outcome {
         Outcome {
             exit,
             usage: self.usage,

@@ -1,5 +1,6 @@
 //! The report of one run for a person: a heading, a row for each case, a few failures in full, and a summary.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
@@ -139,11 +140,13 @@ impl<'a> Report<'a> {
         }
         let mut line = badge(run.verdict);
         line += format!("  {} of {} passed", run.count(Verdict::Accepted), run.cases.len());
-        for verdict in Verdict::ALL {
-            let count = run.count(verdict);
-            if verdict != Verdict::Accepted && count > 0 {
-                line += format!(", {count} {verdict}");
-            }
+        let others = run
+            .cases
+            .iter()
+            .map(|case| case.verdict)
+            .filter(|&it| it != Verdict::Accepted);
+        for verdict in BTreeSet::from_iter(others) {
+            line += format!(", {} {verdict}", run.count(verdict));
         }
         if let Some(score) = run.score.overall {
             line += format!(" · score {} of {}", score.earned, score.total);

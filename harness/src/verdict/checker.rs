@@ -8,9 +8,8 @@ use anyhow::Result;
 
 use super::attempt::Attempt;
 use super::call::{Call, Finished};
-use super::decision::Decision;
 use super::details::FailureDetails;
-use super::result::Judgement;
+use super::result::{Judgement, Verdict};
 use super::{kattis, testlib};
 use crate::base::{files, text};
 use crate::compile::Program;
@@ -18,8 +17,6 @@ use crate::problem::Case;
 use crate::problem::cases::CaseOptions;
 use crate::process::{Exit, Outcome, Runner, Workspace};
 use crate::settings::{Limits, Protocol};
-
-const MAX_MESSAGE_WIDTH: usize = 300;
 
 /// A checker or an interactor. Both get the same arguments, and report their decision in the same way.
 pub struct Checker {
@@ -116,31 +113,38 @@ impl Checker {
         let texts = [&feedback, &finished.outcome.stderr, &finished.output.head].map(|text| text.trim_ascii());
         details.checker_log = Vec::from_iter(texts.into_iter().filter(|text| !text.is_empty())).join(&b'\n');
         let message = if feedback.trim_ascii().is_empty() {
-            let lines = text::log_lines(&details.checker_log);
-            testlib::headline(&lines).map(|line| text::clip(line.trim(), MAX_MESSAGE_WIDTH))
+            testlib::headline(&text::log_lines(&details.checker_log))
         } else {
-            Some(on_one_line(&feedback))
+            kattis::headline(&text::log_lines(&feedback))
         };
-        let decision = self.decision(finished, dir).unwrap_or_else(Decision::Invalid);
-        decision.judgement(self.role, message, dir.options.points)
+
+        let role = self.role;
+        let decision = self.decision(finished, dir);
+        let mut judgement = decision.unwrap_or_else(|what| Verdict::JudgeError.because(format!("the {role} {what}")));
+        if !judgement.message.is_empty() && !message.is_empty() {
+            judgement.message += ": ";
+        }
+        judgement.message += &message;
+        if judgement.message.is_empty() && judgement.verdict != Verdict::Accepted {
+            judgement.message = format!("the {role} rejected it");
+        }
+        judgement
     }
 
     /// Whether an interactor ended in such a way that the case can earn no points.
     pub(super) fn has_rejected(&self, outcome: &Outcome) -> bool {
-        match (&outcome.exit, self.protocol) {
-            (&Exit::Status(status), Protocol::Kattis) => status != kattis::ACCEPTED,
-            (&Exit::Status(status), Protocol::Testlib) => {
-                match testlib::decision(status, &text::log_lines(&outcome.stderr), None) {
-                    Ok(Decision::Accepted) => false,
-                    Ok(Decision::Points(points)) => points == 0.0,
-                    _ => true,
-                }
+        let Exit::Status(status) = outcome.exit else {
+            return true;
+        };
+        match self.protocol {
+            Protocol::Kattis => status != kattis::ACCEPTED,
+            Protocol::Testlib => {
+                !testlib::judge(status, &text::log_lines(&outcome.stderr), None).is_ok_and(|it| it.earns_something())
             }
-            _ => true,
         }
     }
 
-    fn decision(&self, finished: &Finished, dir: &CheckerDir) -> Result<Decision, String> {
+    fn decision(&self, finished: &Finished, dir: &CheckerDir) -> Result<Judgement, String> {
         let outcome = &finished.outcome;
         if let Some(limit) = finished.exceeded_limit() {
             return Err(format!("failed: {}", limit.message));
@@ -153,20 +157,8 @@ impl Checker {
             return Err(format!("was {}", outcome.exit));
         };
         match self.protocol {
-            Protocol::Testlib => testlib::decision(status, &text::log_lines(&outcome.stderr), dir.options.points),
-            Protocol::Kattis => kattis::decision(status, &dir.feedback(), dir.options),
+            Protocol::Testlib => testlib::judge(status, &text::log_lines(&outcome.stderr), dir.options.points),
+            Protocol::Kattis => kattis::judge(status, &dir.feedback(), dir.options),
         }
     }
-}
-
-/// Kattis checkers log as they go and give their reason last, so a long text keeps more of its end than of its start.
-fn on_one_line(log: &[u8]) -> String {
-    let lines = text::log_lines(log);
-    let whole = Vec::from_iter(lines.iter().map(|line| line.trim()).filter(|line| !line.is_empty())).join(" / ");
-    if whole.chars().count() <= MAX_MESSAGE_WIDTH {
-        return whole;
-    }
-    let start = text::clip(&whole, MAX_MESSAGE_WIDTH / 3);
-    let end = text::clip_start(&whole, MAX_MESSAGE_WIDTH * 2 / 3 - 1);
-    format!("{start} {end}")
 }

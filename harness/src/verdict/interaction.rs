@@ -41,7 +41,7 @@ pub fn judge(
 
 /// Whether the interactor's `judgement`, which came first, may be the cause of the solution's `fault`.
 fn explains(judgement: &Judgement, fault: &Judgement, solution: &Finished) -> bool {
-    if judgement.verdict == Verdict::Accepted || judgement.points.is_some_and(|points| points > 0.0) {
+    if judgement.earns_something() {
         return false;
     }
     // A rejection may make a solution crash or loop. It does not explain too much memory or output, or a slow success.

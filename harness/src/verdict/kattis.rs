@@ -4,8 +4,9 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
-use super::decision::{Decision, in_range};
-use crate::base::{Log, Size, files};
+use super::points::{self, in_range};
+use super::result::{Judgement, MAX_MESSAGE_WIDTH, Verdict};
+use crate::base::{Log, Points, Size, files, text};
 use crate::problem::cases::{CaseOptions, ScoreRule};
 
 pub const ACCEPTED: i32 = 42;
@@ -14,38 +15,42 @@ const WRONG: i32 = 43;
 pub const NEXT_INPUT: &str = "nextpass.in";
 const MESSAGE_KEPT_AT_EACH_END: usize = 4096;
 
-/// An error is the text for `Decision::Invalid`.
-pub fn decision(status: i32, feedback: &Path, options: &CaseOptions) -> Result<Decision, String> {
+/// An error continues a sentence that starts with "the checker".
+pub fn judge(status: i32, feedback: &Path, options: &CaseOptions) -> Result<Judgement, String> {
     let next_input = feedback.join(NEXT_INPUT).symlink_metadata().ok();
     match (status, next_input) {
-        (ACCEPTED, None) => score(feedback, options),
-        (WRONG, None) => Ok(Decision::Wrong),
+        (ACCEPTED, None) => judge_score(feedback, options),
+        (WRONG, None) => Ok(Verdict::WrongAnswer.because("")),
         (_, None) => Err(format!("exited with {status}, where Kattis wants 42 or 43")),
         // Only the last pass is scored.
-        (ACCEPTED, Some(input)) if input.is_file() => Ok(Decision::Accepted),
+        (ACCEPTED, Some(input)) if input.is_file() => Ok(Verdict::Accepted.because("")),
         (ACCEPTED, Some(_)) => Err(format!("left a {NEXT_INPUT} that is not a regular file")),
         (_, Some(_)) => Err(format!("wrote {NEXT_INPUT} but exited with {status}, not 42")),
     }
 }
 
-fn score(feedback: &Path, options: &CaseOptions) -> Result<Decision, String> {
+fn judge_score(feedback: &Path, options: &CaseOptions) -> Result<Judgement, String> {
     let multiplier = number(feedback, "score_multiplier.txt")?;
-    let points = number(feedback, "score.txt")?;
+    let score = number(feedback, "score.txt")?;
+    let maximum = options.points.filter(|&maximum| maximum > 0.0);
     if let Some(multiplier) = multiplier {
-        if points.is_some() {
+        if score.is_some() {
             return Err("wrote both score.txt and score_multiplier.txt".into());
         }
         if options.score_rule != ScoreRule::Ignored {
-            return in_range(multiplier, 1.0).map(Decision::Fraction);
+            let maximum = maximum.unwrap_or(1.0);
+            return Ok(points::judge(in_range(multiplier, 1.0)? * maximum, Some(maximum)));
         }
     }
-    let maximum = options.points.filter(|&maximum| maximum > 0.0);
-    Ok(match (points, maximum, options.score_rule) {
-        (Some(points), Some(maximum), ScoreRule::Bounded) => Decision::Points(in_range(points, maximum)?),
-        (Some(points), Some(_), _) => Decision::Points(points),
-        (Some(points), None, _) => Decision::AcceptedWith(points),
-        (None, Some(maximum), ScoreRule::Otherwise(points)) if points < maximum => Decision::Points(points),
-        (None, _, _) => Decision::Accepted,
+    Ok(match (score, maximum, options.score_rule) {
+        (Some(score), Some(most), ScoreRule::Bounded) => points::judge(in_range(score, most)?, maximum),
+        (Some(score), Some(_), _) => points::judge(score, maximum),
+        (Some(score), None, _) => Judgement {
+            points: Some(score),
+            ..Verdict::Accepted.because(format!("{} points", Points(score).rounded()))
+        },
+        (None, Some(most), ScoreRule::Otherwise(score)) if score < most => points::judge(score, maximum),
+        (None, _, _) => Verdict::Accepted.because(""),
     })
 }
 
@@ -59,6 +64,12 @@ fn number(feedback: &Path, name: &str) -> Result<Option<f64>, String> {
         Ok(number) if number.is_finite() => Ok(Some(number)),
         _ => Err(format!("wrote a {name} that is not one number")),
     }
+}
+
+/// Puts a message on one line. Checkers log as they go and give their reason last, so a long one loses its start.
+pub fn headline(lines: &[String]) -> String {
+    let filled = Vec::from_iter(lines.iter().map(|line| line.trim()).filter(|line| !line.is_empty()));
+    text::clip_start(&filled.join(" / "), MAX_MESSAGE_WIDTH)
 }
 
 /// Returns `judgemessage.txt`, or the start and the end of a long one. It is empty if there is no such file.

@@ -10,6 +10,9 @@ use crate::base::Note;
 use crate::problem::Case;
 use crate::process::Usage;
 
+/// A checker's message is cut to this many columns.
+pub const MAX_MESSAGE_WIDTH: usize = 300;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
     Accepted,
@@ -37,20 +40,6 @@ pub enum Severity {
 }
 
 impl Verdict {
-    pub const ALL: [Self; 11] = [
-        Self::Accepted,
-        Self::WrongAnswer,
-        Self::Presentation,
-        Self::TimeLimit,
-        Self::MemoryLimit,
-        Self::OutputLimit,
-        Self::RuntimeError,
-        Self::CompileError,
-        Self::NoAnswer,
-        Self::JudgeError,
-        Self::Skipped,
-    ];
-
     pub fn code(self) -> &'static str {
         match self {
             Self::Accepted => "AC",
@@ -108,6 +97,12 @@ pub struct Judgement {
     pub verdict: Verdict,
     pub message: String,
     pub points: Option<f64>,
+}
+
+impl Judgement {
+    pub fn earns_something(&self) -> bool {
+        self.verdict == Verdict::Accepted || self.points.is_some_and(|points| points > 0.0)
+    }
 }
 
 #[derive(Debug)]

@@ -1,18 +1,14 @@
-//! Starts a program in a job of its own, with threads that watch it and read its stderr.
+//! Starts a program in a job of its own, and samples it whenever the harness waits for it or reads its output.
 
 use std::collections::VecDeque;
 use std::io::{self, PipeReader, Read};
-use std::marker::PhantomData;
 use std::os::windows::io::{AsRawHandle, OwnedHandle};
 use std::os::windows::process::CommandExt;
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 use std::{process, thread};
 
-use parking_lot::Mutex;
 use windows_sys::Win32::Foundation::{WAIT_FAILED, WAIT_TIMEOUT};
 use windows_sys::Win32::System::Diagnostics::Debug::{SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode};
 use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_SUSPENDED, WaitForSingleObject};
@@ -23,7 +19,7 @@ use crate::base::files::CHUNK;
 use crate::process::invocation::{Bounds, Invocation};
 use crate::process::outcome::{Exit, Outcome};
 use crate::process::stderr::StderrLog;
-use crate::process::watchdog::{Sample, State, Watchdog};
+use crate::process::watchdog::{SAMPLE_INTERVAL, Sample, State, Watchdog};
 
 /// How much memory a program may commit beyond its bound. Memory that is never touched does not count.
 const UNTOUCHED_MEMORY: u64 = 4 << 30;
@@ -59,46 +55,50 @@ impl Launcher {
         let mut leader = command.spawn()?;
         let main_thread = job.adopt_and_resume(&leader).inspect_err(|_| drop(leader.kill()))?;
 
-        let shared = Arc::new(Shared::default());
-        let watched = Watched {
+        let (sender, stderr_log) = mpsc::channel();
+        let mut log = StderrLog::new(&invocation.stderr_patterns);
+        thread::Builder::new().spawn(move || {
+            while log.read_from(&stderr) {}
+            sender.send(log).is_ok()
+        })?;
+        Ok(Child {
             job,
             leader,
             main_thread,
-            shared: Arc::clone(&shared),
-        };
-        let log = StderrLog::new(&invocation.stderr_patterns);
-        let (sender, ended) = mpsc::channel();
-        thread::Builder::new().spawn(move || drop(sender.send(watched.watch(bounds, log, stderr))))?;
-        Ok(Child {
-            ended,
+            watchdog: Watchdog::new(bounds),
+            last_progress: Instant::now(),
+            stderr_log,
+            was_stopped: false,
             outcome: None,
-            shared,
-            launcher: PhantomData,
+            _launcher: self,
         })
     }
 }
 
-/// What a `Child` shares with the thread that watches it.
-#[derive(Default)]
-struct Shared {
-    must_stop: AtomicBool,
-    latest: Mutex<Sample>,
-}
-
 pub struct Child<'a> {
-    ended: Receiver<io::Result<Outcome>>,
+    job: Job,
+    leader: process::Child,
+    main_thread: OwnedHandle,
+    watchdog: Watchdog,
+    last_progress: Instant,
+    stderr_log: Receiver<StderrLog>,
+    was_stopped: bool,
     outcome: Option<Outcome>,
-    shared: Arc<Shared>,
-    launcher: PhantomData<&'a mut Launcher>,
+    _launcher: &'a Launcher,
 }
 
 impl Child<'_> {
     pub fn wait(&mut self, timeout: Duration) -> io::Result<Option<&Outcome>> {
-        if self.outcome.is_none() {
-            match self.ended.recv_timeout(timeout) {
-                Ok(outcome) => self.outcome = Some(outcome?),
-                Err(RecvTimeoutError::Timeout) => {}
-                Err(lost) => return Err(io::Error::other(lost)),
+        let deadline = Instant::now() + timeout;
+        while self.outcome.is_none() {
+            let time_left = deadline.saturating_duration_since(Instant::now());
+            if !self.outlasts(time_left.min(self.watchdog.until_due()))? {
+                self.outcome = Some(self.finish()?);
+            } else if self.watchdog.until_due().is_zero() {
+                self.take_sample()?;
+            }
+            if time_left.is_zero() {
+                break;
             }
         }
         Ok(self.outcome.as_ref())
@@ -106,80 +106,62 @@ impl Child<'_> {
 
     /// Returns the latest sample, or `None` once the program has ended.
     pub fn sample(&mut self) -> io::Result<Option<Sample>> {
-        Ok(self.outcome.is_none().then(|| *self.shared.latest.lock()))
+        Ok(self.outcome.is_none().then_some(self.watchdog.latest))
     }
 
     pub fn stop(&mut self) {
-        self.shared.must_stop.store(true, Ordering::SeqCst);
+        self.was_stopped |= self.outlasts(Duration::ZERO).unwrap_or(true);
+        let _ = self.job.terminate();
+    }
+
+    fn take_sample(&mut self) -> io::Result<()> {
+        let cpu = self.job.cpu(&self.main_thread)?;
+        if cpu > self.watchdog.latest.cpu {
+            self.last_progress = Instant::now();
+        }
+        let is_runnable = self.last_progress.elapsed() < RECENT;
+        let working_sets = self.job.working_sets()?;
+        let sample = Sample {
+            cpu,
+            memory: peak_working_set(&self.leader)?.max(working_sets.iter().sum()),
+            processes: working_sets.len(),
+            state: if is_runnable { State::Runnable } else { State::Asleep },
+            discards_children: false,
+        };
+        if !self.watchdog.allows(sample) {
+            self.stop();
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self) -> io::Result<Outcome> {
+        self.job.terminate()?;
+        let status = self.leader.wait()?;
+        let exit = if self.was_stopped {
+            Exit::Stopped
+        } else {
+            exit_of(status)
+        };
+        let cpu = self.job.cpu(&self.main_thread)?;
+        self.watchdog.record(cpu, peak_working_set(&self.leader)?);
+        let log = self.stderr_log.recv().map_err(io::Error::other)?;
+        Ok(self.watchdog.finish(exit, log))
+    }
+
+    fn outlasts(&self, time: Duration) -> io::Result<bool> {
+        // SAFETY: the handle is open while it is borrowed.
+        match unsafe { WaitForSingleObject(self.leader.as_raw_handle(), time.as_micros().div_ceil(1000) as u32) } {
+            WAIT_FAILED => Err(io::Error::last_os_error()),
+            result => Ok(result == WAIT_TIMEOUT),
+        }
     }
 }
 
 impl Drop for Child<'_> {
     fn drop(&mut self) {
+        // Its folder cannot be removed until it has ended.
         self.stop();
-        let _ = self.ended.recv();
-    }
-}
-
-struct Watched {
-    job: Job,
-    leader: process::Child,
-    main_thread: OwnedHandle,
-    shared: Arc<Shared>,
-}
-
-impl Watched {
-    fn watch(mut self, bounds: Bounds, mut log: StderrLog, stderr: PipeReader) -> io::Result<Outcome> {
-        let mut watchdog = Watchdog::new(bounds);
-        let reading = thread::Builder::new().spawn(move || {
-            while log.read_from(&stderr) {}
-            log
-        })?;
-        let ended_by_itself = self.sample_until_end(&mut watchdog)?;
-        self.job.terminate()?;
-        let status = self.leader.wait()?;
-
-        let exit = if ended_by_itself {
-            exit_of(status)
-        } else {
-            Exit::Stopped
-        };
-        watchdog.record(self.job.cpu(&self.main_thread)?, peak_working_set(&self.leader)?);
-        let log = reading.join().map_err(|_| io::Error::other("cannot read its stderr"))?;
-        Ok(watchdog.finish(exit, log))
-    }
-
-    /// Returns true when the program has ended, and false when it must be stopped.
-    fn sample_until_end(&self, watchdog: &mut Watchdog) -> io::Result<bool> {
-        let mut last_progress = Instant::now();
-        while self.outlasts(watchdog.until_due())? {
-            let cpu = self.job.cpu(&self.main_thread)?;
-            if cpu > watchdog.latest.cpu {
-                last_progress = Instant::now();
-            }
-            let is_runnable = last_progress.elapsed() < RECENT;
-            let working_sets = self.job.working_sets()?;
-            let sample = Sample {
-                cpu,
-                memory: peak_working_set(&self.leader)?.max(working_sets.iter().sum()),
-                processes: working_sets.len(),
-                state: if is_runnable { State::Runnable } else { State::Asleep },
-                discards_children: false,
-            };
-            *self.shared.latest.lock() = sample;
-            if !watchdog.allows(sample) || self.shared.must_stop.load(Ordering::SeqCst) {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
-    fn outlasts(&self, time: Duration) -> io::Result<bool> {
-        // SAFETY: the handle is open while it is borrowed.
-        match unsafe { WaitForSingleObject(self.leader.as_raw_handle(), time.as_millis() as u32) } {
-            WAIT_FAILED => Err(io::Error::last_os_error()),
-            result => Ok(result == WAIT_TIMEOUT),
-        }
+        let _ = self.leader.wait();
     }
 }
 
@@ -200,9 +182,10 @@ impl OutputPipe {
     }
 
     /// Reads some output. Returns `None` if there is none within `timeout`.
-    pub fn read(&mut self, _child: &mut Child, buffer: &mut [u8], timeout: Duration) -> io::Result<Option<usize>> {
+    pub fn read(&mut self, child: &mut Child, buffer: &mut [u8], timeout: Duration) -> io::Result<Option<usize>> {
+        child.wait(Duration::ZERO)?;
         if self.unread.is_empty() {
-            match self.chunks.recv_timeout(timeout) {
+            match self.chunks.recv_timeout(timeout.min(SAMPLE_INTERVAL)) {
                 Ok(chunk) => self.unread = chunk?.into(),
                 Err(RecvTimeoutError::Timeout) => return Ok(None),
                 Err(RecvTimeoutError::Disconnected) => return Ok(Some(0)),
