@@ -83,12 +83,8 @@ fn suspending_the_harness_causes_no_tle() {
     assert_eq!(harness.status().code(), Some(0));
 }
 
-#[test]
-fn a_starved_program_is_run_again() {
-    if lacks("taskset") || lacks("chrt") {
-        return;
-    }
-    // The solution works at idle priority on a core that is busy during the first attempt only.
+/// The solution runs `script` at idle priority, on a core that is busy until the second result is dropped.
+fn on_a_busy_core(script: &str) -> (Project, Background) {
     let project = Project::new();
     let core = fs::read_to_string("/proc/self/stat")
         .unwrap()
@@ -103,10 +99,8 @@ fn a_starved_program_is_run_again() {
             format!("[languages.sh]\nextensions = ['sh']\nrun = '{run}'"),
         )
         .case("1", "", "1");
-    project.write(
-        "main.sh",
-        "[ -e $1/ran ] && exec echo 1\nprintf $$ >$1/ran\ni=0; while [ $i -lt 9000000 ]; do i=$((i+1)); done",
-    );
+    let work = "i=0; while [ $i -lt 9000000 ]; do i=$((i+1)); done";
+    project.write("main.sh", format!("{script}\n{work}"));
     let mut hog = std::process::Command::new("taskset");
     hog.args([
         "-c",
@@ -115,7 +109,25 @@ fn a_starved_program_is_run_again() {
         "-c",
         "i=0; while [ $i -lt 30000000 ]; do i=$((i+1)); done",
     ]);
-    let hog = Background::start(hog);
+    (project, Background::start(hog))
+}
+
+#[test]
+fn a_program_that_is_starved_twice_gets_no_verdict() {
+    if lacks("taskset") || lacks("chrt") {
+        return;
+    }
+    let (project, _hog) = on_a_busy_core("");
+    let output = project.run("--time-limit 200ms").exits(2);
+    output.says("the machine is too busy").omits("TLE");
+}
+
+#[test]
+fn a_starved_program_is_run_again() {
+    if lacks("taskset") || lacks("chrt") {
+        return;
+    }
+    let (project, hog) = on_a_busy_core("[ -e $1/ran ] && exec echo 1\nprintf $$ >$1/ran");
     let mut harness = Background::start(project.command("--time-limit 500ms"));
     let first_attempt = marked(&project, "cases/ran");
     eventually(|| !is_alive(first_attempt) || is_being_killed(first_attempt));
@@ -232,7 +244,7 @@ fn a_full_temporary_folder_gives_no_verdict_and_no_answer() {
         assert!(!project.path("cases/3.out").exists());
         if !flags.is_empty() {
             let exec = format!("exec --case 1 {flags}");
-            project.run_on_disk("size=8m", &exec).exits(2).says("is full");
+            project.run_on_disk("size=8m", &exec).exits(125).says("is full");
         }
     }
 }
@@ -400,6 +412,25 @@ fn children_count_even_if_nobody_waits_for_them() {
             ("0 3 100", "AC", ""),
         ],
     );
+}
+
+#[test]
+fn the_memory_of_another_threads_child_is_added() {
+    let project = in_c(
+        r#"static char *volatile block;
+        static void touch(void) { block = malloc(40 << 20); memset(block, 1, 40 << 20); sleep(5); }
+        static void *work(void *unused) {
+            if (fork() == 0) { touch(); _exit(0); }
+            touch();
+            return unused;
+        }
+        int main(void) {
+            pthread_t worker;
+            pthread_create(&worker, NULL, work, NULL);
+            pthread_join(worker, NULL);
+        }"#,
+    );
+    project.expect("--memory-limit 64M --time-limit 5", &[("", "MLE", "")]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Compares an output with an answer in one pass, in constant memory.
 //!
-//! `compare` takes two streams and the `Rules`, and returns a `Comparison` with the first `Difference`, if there is one.
+//! `compare` takes two streams and the `Rules`. It returns a `Comparison`, with the first `Difference` if there is one.
 
 mod cursor;
 mod difference;

@@ -22,7 +22,7 @@ const ROUNDING: Duration = Duration::from_millis(20);
 /// A kernel that was built without `CONFIG_PROC_CHILDREN` has no such files.
 static HAS_CHILDREN_FILES: LazyLock<bool> = LazyLock::new(|| Path::new("/proc/thread-self/children").exists());
 
-/// Kills this process if the helper is killed, as by `pkill -9 harness`. It is inlined, for the reason given in `spawn`.
+/// Kills this process if the helper is killed, as by `pkill -9 harness`. `spawn` explains why it is inlined.
 #[inline(always)]
 pub fn end_with_parent() {
     // SAFETY: this request takes a signal's number, and no pointer.
