@@ -1,26 +1,28 @@
-//! Exact arithmetic on the values that an input has given so far.
+//! Integer expressions. They are evaluated exactly on values, or estimated on intervals of values.
 
 use std::cmp::Ordering;
 
-use super::{Bounds, Slot};
+/// An index into the variables of a shape, and into their values.
+pub type Slot = usize;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Value {
-    /// Of a word this is a hash, which serves to tell words apart.
+    /// For a word, this is its length.
     pub number: i128,
-    /// Of a word.
-    pub length: i128,
+    /// It tells words apart.
+    pub hash: i128,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone)]
 pub enum Expression {
     Constant(i128),
     Variable(Slot),
-    Length(Slot),
+    /// The hash of a word, for comparing it with another.
+    Word(Slot),
     Binary(Box<Self>, Operator, Box<Self>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy)]
 pub enum Operator {
     Add,
     Subtract,
@@ -32,82 +34,132 @@ pub enum Operator {
     Max,
 }
 
-#[derive(Debug)]
+#[derive(Clone)]
 pub struct Comparison {
     pub left: Expression,
     pub right: Expression,
-    /// How the left may compare with the right.
+    /// The results of comparing the left with the right for which it holds.
     pub allowed: &'static [Ordering],
 }
 
-/// The whole numbers from `least` to `most`, of which there is at least one.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Interval {
-    pub least: i128,
-    pub most: i128,
+#[derive(Clone, Default)]
+pub struct Bounds {
+    pub min: Expression,
+    pub max: Expression,
 }
+
+/// The integers from `min` to `max`, inclusive. It is never empty.
+#[derive(Clone, Copy)]
+pub struct Interval {
+    pub min: i128,
+    pub max: i128,
+}
+
+const ANY: Interval = Interval::new(i128::MIN, i128::MAX).unwrap();
 
 impl Value {
     pub fn of_number(number: i128) -> Self {
-        Self { number, length: 0 }
+        Self { number, hash: 0 }
     }
 
     pub fn of_word(word: &[u8]) -> Self {
-        Self {
-            number: xxhash_rust::xxh3::xxh3_128(word).cast_signed(),
-            length: word.len() as i128,
-        }
+        let number = word.len() as i128;
+        let hash = xxhash_rust::xxh3::xxh3_128(word).cast_signed();
+        Self { number, hash }
+    }
+}
+
+impl Default for Expression {
+    fn default() -> Self {
+        Self::Constant(0)
     }
 }
 
 impl Expression {
-    /// None after an overflow or a division by zero.
+    /// Appends an operation, and computes it at once if both operands are constants.
+    pub fn then(self, operator: Operator, right: Self) -> Self {
+        if let (Self::Constant(left), Self::Constant(right)) = (&self, &right)
+            && let Some(result) = operator.apply(*left, *right)
+        {
+            return Self::Constant(result);
+        }
+        Self::Binary(self.into(), operator, right.into())
+    }
+
+    /// Returns None after an overflow or a division by zero.
+    #[inline]
     pub fn evaluate(&self, values: &[Value]) -> Option<i128> {
         match self {
             Self::Constant(number) => Some(*number),
             Self::Variable(slot) => Some(values[*slot].number),
-            Self::Length(slot) => Some(values[*slot].length),
+            Self::Word(slot) => Some(values[*slot].hash),
             Self::Binary(left, operator, right) => operator.apply(left.evaluate(values)?, right.evaluate(values)?),
         }
     }
 
-    pub fn constant(&self) -> Option<i128> {
+    /// Returns an interval that holds every result for variables within `ranges`. It may hold other numbers too.
+    pub fn estimate(&self, ranges: &[Interval]) -> Interval {
         match self {
-            Self::Constant(number) => Some(*number),
-            _ => None,
+            Self::Constant(number) => Interval::point(*number),
+            Self::Variable(slot) => ranges[*slot],
+            Self::Word(_) => ANY,
+            Self::Binary(left, operator, right) => operator.estimate(left.estimate(ranges), right.estimate(ranges)),
         }
     }
 
-    /// The variables that it speaks of.
+    /// The variables that it mentions.
     pub fn slots(&self) -> Vec<Slot> {
         match self {
             Self::Constant(_) => Vec::new(),
-            Self::Variable(slot) | Self::Length(slot) => vec![*slot],
+            Self::Variable(slot) | Self::Word(slot) => vec![*slot],
             Self::Binary(left, _, right) => [left.slots(), right.slots()].concat(),
         }
     }
 }
 
 impl Operator {
-    pub fn apply(self, left: i128, right: i128) -> Option<i128> {
+    fn apply(self, left: i128, right: i128) -> Option<i128> {
         match self {
             Self::Add => left.checked_add(right),
             Self::Subtract => left.checked_sub(right),
             Self::Multiply => left.checked_mul(right),
-            Self::Divide => divide_down(left, right),
-            Self::Remainder => left.checked_sub(divide_down(left, right)?.checked_mul(right)?),
+            Self::Divide if right < 0 => left.checked_neg()?.checked_div_euclid(right.checked_neg()?),
+            Self::Divide => left.checked_div_euclid(right),
+            Self::Remainder => left.checked_sub(Self::Divide.apply(left, right)?.checked_mul(right)?),
             Self::Power => left.checked_pow(right.try_into().ok()?),
             Self::Min => Some(left.min(right)),
             Self::Max => Some(left.max(right)),
         }
     }
-}
 
-fn divide_down(left: i128, right: i128) -> Option<i128> {
-    if right < 0 {
-        return left.checked_neg()?.checked_div_euclid(right.checked_neg()?);
+    fn estimate(self, left: Interval, right: Interval) -> Interval {
+        match self {
+            _ if left.min == left.max && right.min == right.max => {
+                self.apply(left.min, right.min).map_or(ANY, Interval::point)
+            }
+            Self::Add => left.corners(right, i128::saturating_add),
+            Self::Subtract => left.corners(right, i128::saturating_sub),
+            Self::Multiply => left.corners(right, i128::saturating_mul),
+            Self::Min => left.corners(right, i128::min),
+            Self::Max => left.corners(right, i128::max),
+            Self::Divide | Self::Remainder if right.min <= 0 => ANY,
+            Self::Divide => left.corners(right, i128::div_euclid),
+            Self::Remainder => {
+                let quotient = Self::Divide.estimate(left, right);
+                if quotient.len() > 1 {
+                    return Interval::spanning(0, right.max - 1);
+                }
+                Self::Subtract.estimate(left, Self::Multiply.estimate(quotient, right))
+            }
+            Self::Power => {
+                let power = |base: i128, exponent: i128| base.saturating_pow(exponent.clamp(0, u32::MAX.into()) as u32);
+                let ends = left.corners(right, power);
+                // An even power is least where its base is nearest to zero.
+                let near_zero = left.around(0, 0).corners(right, power);
+                Interval::spanning(ends.min.min(near_zero.min), ends.max)
+            }
+        }
     }
-    left.checked_div_euclid(right)
 }
 
 impl Comparison {
@@ -118,82 +170,67 @@ impl Comparison {
         }
     }
 
-    /// Whether it is like `n*m <= 1e6` for `m`: a bound from above.
-    pub fn limits(&self, slot: Slot) -> bool {
-        self.allowed.contains(&Ordering::Less)
-            && !self.allowed.contains(&Ordering::Greater)
-            && !self.right.slots().contains(&slot)
+    pub fn may_hold(&self, ranges: &[Interval]) -> bool {
+        let left = self.left.estimate(ranges);
+        let right = self.right.estimate(ranges);
+        let possible = left.min.cmp(&right.max)..=left.max.cmp(&right.min);
+        self.allowed.iter().any(|ordering| possible.contains(ordering))
     }
 }
 
 impl Bounds {
-    pub fn exactly(expression: Expression) -> Self {
-        Self {
-            least: expression.clone(),
-            most: expression,
-        }
+    pub fn constant(min: i128, max: i128) -> Self {
+        let [min, max] = [min, max].map(Expression::Constant);
+        Self { min, max }
     }
 
-    /// None if no number lies between them.
+    /// Returns None if no number lies between the bounds.
     pub fn evaluate(&self, values: &[Value]) -> Option<Interval> {
-        Interval::new(self.least.evaluate(values)?, self.most.evaluate(values)?)
+        Interval::new(self.min.evaluate(values)?, self.max.evaluate(values)?)
     }
 
-    pub fn slots(&self) -> Vec<Slot> {
-        [self.least.slots(), self.most.slots()].concat()
+    pub fn contain(&self, number: i128, values: &[Value]) -> bool {
+        self.evaluate(values)
+            .is_some_and(|range| range.min <= number && number <= range.max)
+    }
+
+    pub fn estimate(&self, ranges: &[Interval]) -> Option<Interval> {
+        Interval::new(self.min.estimate(ranges).min, self.max.estimate(ranges).max)
     }
 }
 
 impl Interval {
-    pub fn new(least: i128, most: i128) -> Option<Self> {
-        (least <= most).then_some(Self { least, most })
+    pub const fn new(min: i128, max: i128) -> Option<Self> {
+        if min <= max { Some(Self { min, max }) } else { None }
     }
 
-    pub fn contains(self, number: i128) -> bool {
-        self.least <= number && number <= self.most
+    pub fn point(number: i128) -> Self {
+        Self::spanning(number, number)
     }
 
-    /// How many numbers it has beside the first.
-    pub fn span(self) -> i128 {
-        self.most.saturating_sub(self.least)
+    /// The two ends may come in either order.
+    pub fn spanning(a: i128, b: i128) -> Self {
+        let (min, max) = (a.min(b), a.max(b));
+        Self { min, max }
     }
 
-    /// Its numbers that are at most `distance` from `centre`, or from its end that is nearest to that.
+    pub fn len(self) -> i128 {
+        self.max.saturating_sub(self.min).saturating_add(1)
+    }
+
+    /// The part that is within `distance` of `centre`, or of the end that is nearest to `centre`.
     pub fn around(self, centre: i128, distance: i128) -> Self {
-        let centre = centre.clamp(self.least, self.most);
+        let centre = centre.clamp(self.min, self.max);
         Self {
-            least: centre.saturating_sub(distance).max(self.least),
-            most: centre.saturating_add(distance).min(self.most),
+            min: centre.saturating_sub(distance).max(self.min),
+            max: centre.saturating_add(distance).min(self.max),
         }
     }
-}
 
-/// Reads `-1.5` with 2 `decimals` as -150. None if it has more of them, or is not written as a judge would.
-pub fn read_number(token: &str, decimals: u32) -> Option<i128> {
-    let (whole, fraction) = token.split_once('.').unwrap_or((token, ""));
-    let digits = whole.strip_prefix('-').unwrap_or(whole);
-    let is_plain = digits == "0" || digits.starts_with(|c| matches!(c, '1'..='9'));
-    if !is_plain || token.ends_with('.') {
-        return None;
+    /// The range of an operation that is monotonic in each operand.
+    fn corners(self, other: Self, operation: impl Fn(i128, i128) -> i128) -> Self {
+        let low = Self::spanning(operation(self.min, other.min), operation(self.min, other.max));
+        let high = Self::spanning(operation(self.max, other.min), operation(self.max, other.max));
+        Self::spanning(low.min.min(high.min), low.max.max(high.max))
     }
-    if decimals == 0 {
-        return token.parse().ok();
-    }
-    let missing = decimals.checked_sub(fraction.len().try_into().ok()?)?;
-    let number: i128 = format!("{whole}{fraction}").parse().ok()?;
-    number.checked_mul(10_i128.checked_pow(missing)?)
-}
-
-pub fn write_number(text: &mut Vec<u8>, number: i128, decimals: u32) {
-    if number < 0 {
-        text.push(b'-');
-    }
-    let mut buffer = itoa::Buffer::new();
-    let digits = buffer.format(number.unsigned_abs());
-    if decimals == 0 {
-        return text.extend(digits.as_bytes());
-    }
-    let digits = format!("{digits:0>width$}", width = decimals as usize + 1);
-    let (whole, fraction) = digits.split_at(digits.len() - decimals as usize);
-    text.extend(format!("{whole}.{fraction}").as_bytes());
 }

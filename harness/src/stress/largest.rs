@@ -13,17 +13,17 @@ use crate::shape::{Extreme, Shape};
 impl Stress<'_> {
     /// Returns one case for each kind of largest input, without duplicates. They test only the limits.
     pub fn largest_cases(&self, shape: &Shape, seed: u64) -> Result<Vec<TemporaryCase>> {
-        // This is the largest of them, so a shape that is over the size limit fails at once.
+        // This is usually the largest of them, so a shape that is over the size limit fails at once.
         let mut most_tests = shape.largest(Extreme::MostTests, seed)?;
         let mut digests = HashSet::new();
         let mut cases = Vec::new();
-        for extreme in Extreme::ALL {
+        for (extreme, name) in Extreme::ALL {
             let input = match extreme {
                 Extreme::MostTests => mem::take(&mut most_tests),
                 _ => shape.largest(extreme, seed)?,
             };
             if digests.insert(xxh3_128(&input)) {
-                let mut case = self.cases.with_input(extreme.name(), input.as_slice())?;
+                let mut case = self.cases.with_input(name, input.as_slice())?;
                 case.limits_only = true;
                 cases.push(case);
             }

@@ -8,7 +8,7 @@ use super::{Judged, Stress};
 use crate::base::Size;
 use crate::problem::cases::TemporaryCase;
 use crate::process::{self, Runner};
-use crate::shape::{self, Oracle, SizeLimit, Validity};
+use crate::shape::{self, Oracle, SizeLimit};
 use crate::verdict::Verdict;
 
 pub const SHRINKING_TIME: Duration = Duration::from_secs(20);
@@ -45,10 +45,10 @@ impl Stress<'_> {
             deadline: Instant::now() + time,
             smallest: None,
         };
-        let outcome = match (&self.validator, &self.shape) {
-            (Some(_), shape) => shrinker.change_input(Validity::Validator(shape.as_ref())),
-            (None, Some(shape)) => shrinker.change_input(Validity::Shape(shape)),
-            (None, None) => shrinker.try_later_seeds(seed),
+        let outcome = if self.can_change_inputs() {
+            shrinker.change_input()
+        } else {
+            shrinker.try_later_seeds(seed)
         };
         if !process::is_interrupted() {
             outcome?;
@@ -58,9 +58,10 @@ impl Stress<'_> {
 }
 
 impl Shrinker<'_> {
-    fn change_input(&mut self, validity: Validity) -> Result<()> {
+    fn change_input(&mut self) -> Result<()> {
         if let Some(input) = self.original.case.input.text(MAX_INPUT_SIZE)? {
-            shape::shrink(&input, validity, self)?;
+            let Stress { shape, validator, .. } = self.stress;
+            shape::shrink(&input, shape.as_ref(), validator.is_some(), self)?;
         }
         Ok(())
     }

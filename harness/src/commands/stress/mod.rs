@@ -171,7 +171,7 @@ fn describe_tools(stress: &Stress) -> String {
         let args = &stress.evaluator.settings.generator_args;
         parts.push(format!("{} {args}", describe("generator", generator)).trim_end().into());
     } else if let Some(shape) = &stress.shape {
-        parts.push(format!("shape {}", shape.to_string().replace('\n', "; ")));
+        parts.push(format!("shape {}", shape.source.replace('\n', "; ")));
     }
     parts.extend(stress.reference.as_ref().map(|program| describe("reference", program)));
     parts.extend(stress.validator.as_ref().map(|program| describe("validator", program)));

@@ -1,271 +1,192 @@
-//! What stands on a line: `n m = 1..2e5, a[n] = 1..m distinct if a != i, s = [a-z]{n}`.
-
-use std::collections::BTreeSet;
+//! Parses the items of a line, such as `n m = 1..2e5, a[n] = 1..m distinct if a != i, s = [a-z]{n}`.
 
 use anyhow::Result;
 
-use super::Parser;
-use super::names::{KEYWORDS, Kind};
-use super::scanner::Scanner;
-use crate::shape::expression::{Expression, Operator};
-use crate::shape::{Bounds, Demand, Domain, Item, Letters, List, Slot};
-
-/// What comes before the `=`.
-struct Heading<'a> {
-    name: &'a str,
-    /// If it is a list.
-    length: Option<Expression>,
-}
+use super::expressions::combine;
+use super::parser::{Parser, is_keyword};
+use crate::shape::expression::Expression::{self, Constant};
+use crate::shape::expression::{Bounds, Operator};
+use crate::shape::syntax::{BlockKind, Letters, Part, Role, RuleKind, Variable};
 
 impl<'a> Parser<'a> {
-    pub(super) fn items(&mut self) -> Result<Vec<Item>> {
-        let mut items = self.group()?;
-        while self.text.take(",") {
-            items.extend(self.group()?);
+    pub fn items(&mut self) -> Result<()> {
+        self.item()?;
+        while self.text.take_comma() {
+            self.item()?;
         }
-        Ok(items)
+        Ok(())
     }
 
-    /// The items that may follow the vertices of an edge.
-    pub(super) fn weights(&mut self) -> Result<Vec<Item>> {
-        if self.text.take(",") {
-            self.items()
-        } else {
-            Ok(Vec::new())
-        }
-    }
-
-    /// Items that share what follows their `=`.
-    fn group(&mut self) -> Result<Vec<Item>> {
+    /// Parses some names, and the values that they share.
+    fn item(&mut self) -> Result<()> {
         let start = self.text;
-        let headings = self.headings()?;
-        let are_lists = headings[0].length.is_some();
-        let place = are_lists.then(|| self.names.define_place());
-        let domain = self.domain()?;
-        let (kind, bounded_by) = match &domain {
-            Domain::Number { bounds, decimals: 0 } => (Kind::Integer, bounds.slots()),
-            Domain::Number { bounds, .. } => (Kind::Decimal, bounds.slots()),
-            Domain::Word(_) => (Kind::Word, Vec::new()),
+        let names = self.names()?;
+        let index = names[0].1.is_some().then(|| self.define_index());
+        let values = match self.text.peek() {
+            Some('[' | '"') => self.word()?,
+            Some(next) if next.is_ascii_alphanumeric() || "-(_".contains(next) => self.numbers()?,
+            _ => return self.expected("an item, such as `n = 1..100`, `s = [a-z]{n}` or `\"ADD\"`"),
         };
-        let first = self.names.next_slot();
-        for heading in &headings {
-            self.names.define(heading.name, kind, bounded_by.clone());
+        let first = self.shape.variables.len();
+        for (name, _) in &names {
+            self.define(name, values.clone());
         }
 
-        if let Domain::Number { bounds, .. } = &domain {
-            for slot in bounds.most.slots() {
-                self.names.variables[slot].is_scale |= self.names[slot].repeated_by != self.names[first].repeated_by;
-            }
-        }
-
-        let at_order = self.text;
-        let [is_distinct, is_sorted] = self.adjectives(["distinct", "sorted"]);
-        if is_distinct && let Some(place) = place {
-            for slot in first..self.names.next_slot() {
-                let values = vec![slot];
-                self.add_rule(slot, Demand::Distinct { values, place }, at_order);
-            }
+        let at_flags = self.text;
+        let [is_distinct, is_sorted] = self.text.take_flags(["distinct", "sorted"]);
+        if (is_distinct || is_sorted) && index.is_none() {
+            return at_flags.error("this is for a list, such as `a[n]`; expected `if a != b` or `b = a..9`");
         }
         let at_conditions = self.text;
-        let spoken_of = [bounded_by, self.conditions(first)?].concat();
-        let own: BTreeSet<&Slot> = spoken_of.iter().filter(|&&slot| slot >= first).collect();
-        if are_lists && own.len() > 1 {
-            return Err(at_conditions.mistake("a condition can speak of only one list"));
-        }
-        let uses_place = place.is_some_and(|place| spoken_of.contains(&place));
-        if (is_distinct || is_sorted) && !are_lists {
-            return Err(at_order.mistake("this is for a list, such as `a[n]`; expected `if a != b` or `b = a..9`"));
-        }
-        if is_sorted && (uses_place || kind == Kind::Word) {
-            return Err(at_order.mistake("only numbers that do not depend on `i` can be sorted"));
-        }
-        if let Some(place) = place {
-            self.names.hide_from(place);
+        let mut has_condition = self.text.take("if");
+        while has_condition {
+            self.condition(first)?;
+            has_condition = self.text.take("and");
         }
 
-        let item = |(slot, heading): (Slot, Heading)| Item {
-            text: self.text.since(start),
-            slot,
-            is_named: !heading.name.is_empty(),
-            domain: domain.clone(),
-            list: heading.length.zip(place).map(|(length, place)| List {
-                length,
-                place,
-                is_distinct,
-                is_sorted,
-                uses_place,
-            }),
-        };
-        Ok((first..).zip(headings).map(item).collect())
+        let text = self.text.quote_from(start);
+        for (slot, (_, length)) in (first..).zip(names) {
+            self.shape.variables[slot].text = text.clone();
+            let (Some(length), Some(index)) = (length, index) else {
+                self.add_part(Part::Value(slot));
+                continue;
+            };
+            let block = self.add_repeat(BlockKind::List(slot), length, index, text.clone());
+            let variable = &mut self.shape.variables[slot];
+            variable.block = block;
+            variable.is_sorted = is_sorted;
+            if variable.dependencies.iter().any(|other| (first..slot).contains(other)) {
+                return at_conditions.error("a condition can mention only one list");
+            }
+            if is_sorted && (variable.dependencies.contains(&index) || variable.is_word()) {
+                return at_flags.error("only numbers that do not depend on `i` can be sorted");
+            }
+            if is_distinct {
+                self.add_rule(RuleKind::Distinct(vec![slot]), vec![slot], text.clone());
+            }
+            self.in_scope.retain(|&slot| slot < index);
+        }
+        Ok(())
     }
 
-    /// An item that starts with its values, as `[a-z]{n}` or `1` does, has one heading with no name.
-    fn headings(&mut self) -> Result<Vec<Heading<'a>>> {
-        let mut headings: Vec<Heading> = Vec::new();
+    /// Parses the names before the `=`, each with its length if it is a list. An item such as `1` has one empty name.
+    fn names(&mut self) -> Result<Vec<(&'a str, Option<Expression>)>> {
+        let mut names: Vec<(&str, Option<Expression>)> = Vec::new();
         while let Some(name) = self.text.peek_name() {
             let start = self.text;
-            // An `i` of the user's own, as in `i x = 1..n`, hides the place.
-            let is_taken = self
-                .names
-                .visible(name)
-                .is_some_and(|slot| self.names[slot].kind != Kind::Place);
-            if is_taken || KEYWORDS.contains(&name) || headings.iter().any(|heading| heading.name == name) {
-                return Err(start.mistake(&format!("`{name}` has a meaning already; expected a new name")));
+            // The user may reuse the name `i`, as in `i x = 1..n`.
+            let is_taken = name != "i" && self.lookup(name).is_some();
+            if is_taken || is_keyword(name) || names.iter().any(|&(other, _)| other == name) {
+                return start.error(&format!("`{name}` has a meaning already; expected a new name"));
             }
             self.text.take(name);
             let mut length = None;
             if self.text.take("[") {
-                length = Some(self.size()?);
+                length = Some(self.expression()?);
                 self.text.expect("]")?;
             }
-            if headings
-                .first()
-                .is_some_and(|first| first.length.is_some() != length.is_some())
-            {
-                return Err(start.expected("`=` or `,`, since a list and a single value cannot share their values"));
+            if names.iter().any(|(_, other)| other.is_some() != length.is_some()) {
+                return start.expected("`=` or `,`, since a list and a single value cannot share their values");
             }
-            headings.push(Heading { name, length });
+            names.push((name, length));
         }
-        if headings.is_empty() {
-            return Ok(vec![Heading { name: "", length: None }]);
+        if names.is_empty() {
+            names.push(("", None));
+        } else if !self.text.take("=") {
+            return self.expected("`=` and the values, as in `n = 1..100`; a word that stands for itself needs quotes");
         }
-        if !self.text.take("=") {
-            return Err(self
-                .text
-                .expected("`=` and the values, as in `n = 1..100`; a word that stands for itself needs quotes"));
-        }
-        Ok(headings)
+        Ok(names)
     }
 
-    /// Any conditions on the items from the slot `first` on. Gives the variables that they speak of.
-    fn conditions(&mut self, first: Slot) -> Result<Vec<Slot>> {
-        let mut spoken_of = Vec::new();
-        let mut has_more = self.text.take("if");
-        while has_more {
-            let start = self.text;
-            let comparison = self.comparison()?;
-            let slots = [comparison.left.slots(), comparison.right.slots()].concat();
-            let last = slots.iter().copied().fold(first, Slot::max);
-            self.add_rule(last, Demand::Holds(comparison), start);
-            spoken_of.extend(slots);
-            has_more = self.text.take("and");
-        }
-        Ok(spoken_of)
-    }
-
-    fn domain(&mut self) -> Result<Domain> {
-        match self.text.peek() {
-            Some('[' | '"') => self.word(),
-            Some(next) if next.is_ascii_alphanumeric() || "-(_".contains(next) => self.numbers(),
-            _ => Err(self
-                .text
-                .expected("an item, such as `n = 1..100`, `s = [a-z]{n}` or `\"ADD\"`")),
-        }
-    }
-
-    fn numbers(&mut self) -> Result<Domain> {
+    /// Parses a number or a range, which may have decimals.
+    fn numbers(&mut self) -> Result<Variable> {
         let start = self.text;
-        let (least, decimals_of_least) = self.bound()?;
-        let (most, decimals_of_most) = if self.text.take("..") {
-            self.bound()?
-        } else {
-            (least.clone(), decimals_of_least)
+        let min = self.bound()?;
+        let max = self.text.take("..").then(|| self.bound()).unwrap_or(Ok(min.clone()))?;
+        let decimals = min.1.max(max.1);
+        let scale = |(bound, own_decimals): (Expression, u32)| match decimals - own_decimals {
+            0 => Ok(bound),
+            zeros => combine(bound, Operator::Multiply, Constant(10_i128.pow(zeros)), start),
         };
-        let decimals = decimals_of_least.max(decimals_of_most);
-        let mut scale = |bound: Expression, own_decimals: u32| {
-            if own_decimals == decimals {
-                return Ok(bound);
-            }
-            let ten = Expression::Constant(10);
-            let zeros = Expression::Constant((decimals - own_decimals).into());
-            let factor = self.combine(ten, Operator::Power, zeros, start)?;
-            self.combine(bound, Operator::Multiply, factor, start)
-        };
-        let bounds = Bounds {
-            least: scale(least, decimals_of_least)?,
-            most: scale(most, decimals_of_most)?,
-        };
-        Ok(Domain::Number {
-            bounds: in_order(bounds, start)?,
+        let (min, max) = (scale(min)?, scale(max)?);
+        if matches!((&min, &max), (Constant(min), Constant(max)) if min > max) {
+            return start.error("this range is empty; expected the least value first");
+        }
+        let bounds = Bounds { min, max };
+        Ok(Variable {
+            bounds,
             decimals,
+            ..Variable::default()
         })
     }
 
-    /// A decimal or an expression, and how many of its digits are after the point.
+    /// Parses a decimal or an expression, and also returns how many of its digits are after the point.
     fn bound(&mut self) -> Result<(Expression, u32)> {
         let start = self.text;
         let sign = if self.text.take("-") { -1 } else { 1 };
         if let Some(numeral) = self.text.numeral()?.filter(|numeral| numeral.decimals > 0) {
-            return Ok((Expression::Constant(sign * numeral.digits), numeral.decimals));
+            return Ok((Constant(sign * numeral.digits), numeral.decimals));
         }
         self.text = start;
         Ok((self.expression()?, 0))
     }
 
-    /// Of a count: `n`, or `1..n`.
-    pub(super) fn bounds(&mut self) -> Result<Bounds> {
+    /// Parses a count, such as `n` or `1..n`.
+    pub fn count(&mut self) -> Result<Bounds> {
         let start = self.text;
-        let mut bounds = Bounds::exactly(self.size()?);
-        if self.text.take("..") {
-            bounds.most = self.size()?;
+        let Variable {
+            mut bounds, decimals, ..
+        } = self.numbers()?;
+        if decimals > 0 {
+            return start.expected("a whole number");
         }
-        in_order(bounds, start)
+        bounds.min = bounds.min.then(Operator::Max, Constant(0));
+        Ok(bounds)
     }
 
-    fn word(&mut self) -> Result<Domain> {
-        let once = Bounds::exactly(Expression::Constant(1));
-        let mut pieces = Vec::new();
-        while let Some(opening @ ('[' | '"')) = self.text.peek() {
-            self.text.next_char();
-            if opening == '"' {
-                pieces.extend(self.quoted()?.into_iter().map(|letter| Letters {
-                    class: vec![letter],
-                    count: once.clone(),
-                }));
-                continue;
-            }
-            let class = self.class()?;
-            let mut count = once.clone();
-            if self.text.take("{") {
-                count = self.bounds()?;
-                if !self.text.sees("}") {
-                    return Err(self.text.expected("`}`, as in `{n}` or `{1..n}`"));
+    fn word(&mut self) -> Result<Variable> {
+        let mut word = Variable::default();
+        word.role = Role::Size;
+        let mut is_quoted = false;
+        loop {
+            is_quoted = is_quoted || self.text.take_char('"');
+            let mut count = Bounds::constant(1, 1);
+            let class = if is_quoted {
+                let letter = self.letter('"')?;
+                is_quoted = !self.text.take_char('"');
+                vec![letter]
+            } else if self.text.take_char('[') {
+                let class = self.class()?;
+                if self.text.take("{") {
+                    count = self.count()?;
+                    if !self.text.take_char('}') {
+                        return self.expected("`}`, as in `{n}` or `{1..n}`");
+                    }
                 }
-                self.text.next_char();
-            }
-            pieces.push(Letters { class, count });
+                class
+            } else {
+                self.text.advance(0);
+                return Ok(word);
+            };
+            word.bounds.min = word.bounds.min.then(Operator::Add, count.min.clone());
+            word.bounds.max = word.bounds.max.then(Operator::Add, count.max.clone());
+            word.pieces.push(Letters { class, count });
         }
-        self.text.skip_blanks();
-        Ok(Domain::Word(pieces))
     }
 
-    /// The letters up to the closing quote.
-    fn quoted(&mut self) -> Result<Vec<u8>> {
-        let mut letters = Vec::new();
-        while letters.is_empty() || !self.text.sees("\"") {
-            letters.push(self.letter('"')?);
-        }
-        self.text.next_char();
-        Ok(letters)
-    }
-
-    /// The letters up to the closing bracket.
+    /// Parses letters and ranges of letters, up to the closing bracket.
     fn class(&mut self) -> Result<Vec<u8>> {
         let mut class = Vec::new();
-        while class.is_empty() || !self.text.sees("]") {
+        while class.is_empty() || !self.text.take_char(']') {
             let start = self.text;
             let first = self.letter(']')?;
-            let mut last = first;
-            if self.text.sees("-") && !self.text.sees("-]") {
-                self.text.next_char();
-                last = self.letter(']')?;
-            }
+            let is_range = !self.text.is_at("-]") && self.text.take_char('-');
+            let last = if is_range { self.letter(']')? } else { first };
             if last < first {
-                return Err(start.expected("letters in order, as in `a-z`; write `\\-` for the sign itself"));
+                return start.expected("letters in order, as in `a-z`; write `\\-` for the sign itself");
             }
             class.extend(first..=last);
         }
-        self.text.next_char();
         class.sort_unstable();
         class.dedup();
         Ok(class)
@@ -273,20 +194,13 @@ impl<'a> Parser<'a> {
 
     fn letter(&mut self, closing: char) -> Result<u8> {
         let start = self.text;
-        let letter = match self.text.next_char() {
-            Some('\\') => self.text.next_char(),
-            other => other.filter(|&letter| letter != closing),
-        };
-        match letter {
-            Some(letter) if letter.is_ascii_graphic() => Ok(letter as u8),
-            _ => Err(start.expected(&format!("visible ASCII characters, and then `{closing}`"))),
+        let is_escaped = self.text.take_char('\\');
+        match self.text.peek() {
+            Some(letter) if letter.is_ascii_graphic() && (is_escaped || letter != closing) => {
+                self.text.take_char(letter);
+                Ok(letter as u8)
+            }
+            _ => start.expected(&format!("visible ASCII characters, and then `{closing}`")),
         }
     }
-}
-
-fn in_order(bounds: Bounds, start: Scanner) -> Result<Bounds> {
-    if bounds.slots().is_empty() && bounds.evaluate(&[]).is_none() {
-        return Err(start.mistake("this range is empty; expected the least value first"));
-    }
-    Ok(bounds)
 }

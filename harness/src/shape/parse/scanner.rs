@@ -1,17 +1,18 @@
-//! Moves through the text of a shape, and points at its mistakes.
+//! Moves through the text of a shape, and makes errors that point into it.
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::{Result, bail};
 use unicode_width::UnicodeWidthStr;
 
 use crate::base::text;
 
-/// How much of a line is shown on either side of a mistake.
-const CONTEXT: usize = 40;
+/// How much of a line is shown on either side of an error.
+const CONTEXT_WIDTH: usize = 40;
+const GROUPED_DIGITS: &str = "write a number without separators, as in `200000` or `2e5`, and a space after a comma";
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Scanner<'a> {
     text: &'a str,
-    /// It is past any blanks, unless a word is being read.
+    /// It starts with a space only while a word is being parsed.
     rest: &'a str,
 }
 
@@ -24,53 +25,56 @@ pub struct Numeral {
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a str) -> Self {
         let mut scanner = Self { text, rest: text };
-        scanner.skip_blanks();
+        scanner.advance(0);
         scanner
     }
 
-    pub fn skip_blanks(&mut self) {
-        self.rest = self.rest.trim_start_matches([' ', '\t', '\r']);
+    /// Takes `length` bytes, and skips the spaces after them.
+    pub fn advance(&mut self, length: usize) -> &'a str {
+        let (taken, rest) = self.rest.split_at(length);
+        self.rest = rest.trim_start_matches([' ', '\t', '\r']);
+        taken
     }
 
     pub fn peek(&self) -> Option<char> {
         self.rest.chars().next()
     }
 
-    /// Passes over no blanks.
-    pub fn next_char(&mut self) -> Option<char> {
-        let next = self.peek()?;
-        self.rest = &self.rest[next.len_utf8()..];
-        Some(next)
+    /// Takes a character if it comes next, but not the spaces after it.
+    pub fn take_char(&mut self, wanted: char) -> bool {
+        let rest = self.rest.strip_prefix(wanted);
+        self.rest = rest.unwrap_or(self.rest);
+        rest.is_some()
     }
 
-    pub fn sees(&self, symbol: &str) -> bool {
+    pub fn is_at(&self, symbol: &str) -> bool {
         self.rest.starts_with(symbol)
     }
 
-    fn advance(&mut self, length: usize) -> &'a str {
-        let (taken, rest) = self.rest.split_at(length);
-        self.rest = rest;
-        self.skip_blanks();
-        taken
+    pub fn peek_name(&self) -> Option<&'a str> {
+        let name = self.rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next();
+        name.filter(|name| name.starts_with(|c: char| !c.is_ascii_digit()))
     }
 
-    /// Takes a symbol or a whole word, if that comes next.
+    /// Takes a symbol or a whole name, if it comes next.
     pub fn take(&mut self, wanted: &str) -> bool {
-        let comes_next = match self.peek_name() {
-            Some(name) => name == wanted,
-            None => self.sees(wanted),
-        };
+        let comes_next = self.peek_name().map_or(self.is_at(wanted), |name| name == wanted);
         if comes_next {
             self.advance(wanted.len());
         }
         comes_next
     }
 
-    pub fn expect(&mut self, wanted: &str) -> Result<()> {
-        if self.take(wanted) {
-            return Ok(());
-        }
-        Err(self.expected(&format!("`{wanted}`")))
+    pub fn take_one_of<T: Copy>(&mut self, symbols: &[(&str, T)]) -> Option<T> {
+        let (_, meaning) = symbols.iter().find(|(symbol, _)| self.take(symbol))?;
+        Some(*meaning)
+    }
+
+    /// Returns which of two optional words come next, in either order.
+    pub fn take_flags(&mut self, [first, second]: [&str; 2]) -> [bool; 2] {
+        let first_leads = self.take(first);
+        let has_second = self.take(second);
+        [first_leads || self.take(first), has_second]
     }
 
     /// Takes all the `;` and newlines that come next.
@@ -80,75 +84,87 @@ impl<'a> Scanner<'a> {
         self.rest.len() < before
     }
 
-    pub fn peek_name(&self) -> Option<&'a str> {
-        let name = self
-            .rest
-            .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-            .next()?;
-        name.starts_with(|c: char| !c.is_ascii_digit()).then_some(name)
+    /// Takes a comma, unless it seems to be a thousands separator.
+    pub fn take_comma(&mut self) -> bool {
+        !self.is_at_digit_group() && self.take(",")
     }
 
-    /// Anything up to a blank or the end of the line, such as a part of `0 0`. Quotes are dropped.
+    /// Whether the scanner is between the groups of a number such as `200,000` or `200 000`.
+    pub fn is_at_digit_group(&self) -> bool {
+        let group = self.rest.strip_prefix([',', '_', '\'']).unwrap_or(self.rest);
+        let follows_digit = self.before().trim_end().ends_with(|c: char| c.is_ascii_digit());
+        follows_digit && group.bytes().take_while(u8::is_ascii_digit).count() == 3
+    }
+
+    pub fn expect(&mut self, wanted: &str) -> Result<()> {
+        if self.take(wanted) {
+            return Ok(());
+        }
+        self.expected(&format!("`{wanted}`"))
+    }
+
+    /// Takes anything up to a space or the end of the line, and drops its quotes.
     pub fn bare_word(&mut self) -> Option<&'a str> {
-        let word = self
-            .rest
-            .split(|c: char| c.is_whitespace() || ";:".contains(c))
-            .next()?;
-        Some(self.advance(word.len()).trim_matches('"')).filter(|word| !word.is_empty())
+        let word = self.rest.split(|c: char| c.is_whitespace() || ";:".contains(c)).next();
+        let word = self.advance(word?.len()).trim_matches('"');
+        (!word.is_empty()).then_some(word)
     }
 
-    /// Such as `7`, `0.50`, `2e5` or `1e-6`.
+    /// Takes a number such as `7`, `0.50`, `2e5` or `1e-6`.
     pub fn numeral(&mut self) -> Result<Option<Numeral>> {
         let start = *self;
         let whole = self.digits_after("");
         if whole.is_empty() {
             return Ok(None);
         }
+        if whole.len() > 1 && whole.starts_with('0') {
+            return start.expected("no leading zeros; for padded numbers, write a word such as `[0-9]{2}`");
+        }
         let fraction = self.digits_after(".");
-        let down = self.digits_after("e-");
-        let up = self.digits_after("e");
-        self.skip_blanks();
-        let numeral = || {
-            let exponent = |digits: &str| format!("0{digits}").parse::<u8>().ok().map(u32::from);
-            let decimals = fraction.len() as u32 + exponent(down)?;
-            let zeros = exponent(up)?;
-            let digits: i128 = format!("{whole}{fraction}").parse().ok()?;
-            Some(Numeral {
-                digits: digits.checked_mul(10_i128.checked_pow(zeros.saturating_sub(decimals))?)?,
-                decimals: decimals.saturating_sub(zeros),
-            })
-        };
-        numeral()
-            .map(Some)
-            .ok_or_else(|| start.expected("a number of at most 38 digits"))
+        let exponent = |digits: &str| format!("0{digits}").parse::<u8>().unwrap_or(u8::MAX) as usize;
+        let decimals = fraction.len() + exponent(self.digits_after("e-"));
+        let zeros = exponent(self.digits_after("e"));
+        self.advance(0);
+        let padding = "0".repeat(zeros.saturating_sub(decimals));
+        let decimals = decimals.saturating_sub(zeros) as u32;
+        match format!("{whole}{fraction}{padding}").parse() {
+            Ok(digits) if decimals <= 38 => Ok(Some(Numeral { digits, decimals })),
+            _ => start.expected("a number of at most 38 digits"),
+        }
     }
 
     /// Takes `prefix` too, but only if digits follow it.
     fn digits_after(&mut self, prefix: &str) -> &'a str {
         let after = self.rest.strip_prefix(prefix).unwrap_or_default();
-        let rest = after.trim_start_matches(|c: char| c.is_ascii_digit());
-        if rest.len() < after.len() {
+        let (digits, rest) = after.split_at(after.bytes().take_while(u8::is_ascii_digit).count());
+        if !digits.is_empty() {
             self.rest = rest;
         }
-        &after[..after.len() - rest.len()]
+        digits
     }
 
-    /// The text from `start` to here.
-    pub fn since(&self, start: Self) -> String {
-        start.rest[..start.rest.len() - self.rest.len()].trim().into()
+    fn before(&self) -> &'a str {
+        &self.text[..self.text.len() - self.rest.len()]
     }
 
-    pub fn expected(&self, what: &str) -> Error {
-        self.mistake(&format!("expected {what}"))
+    /// The text from `start` to here, quoted for a message.
+    pub fn quote_from(&self, start: Self) -> String {
+        text::quoted(self.before()[start.before().len()..].trim())
     }
 
-    /// The message, with this line of the shape and a caret under it.
-    pub fn mistake(&self, message: &str) -> Error {
-        let before = &self.text[..self.text.len() - self.rest.len()];
-        let before = before.rsplit('\n').next().unwrap_or_default();
-        let before = text::clip_start(&text::escape(before), CONTEXT);
-        let after = self.rest.lines().next().unwrap_or_default();
-        let after = text::clip(&text::escape(after), CONTEXT);
-        anyhow!("{message}\n  {before}{after}\n  {}^", " ".repeat(before.width()))
+    pub fn expected<T>(&self, what: &str) -> Result<T> {
+        if self.is_at_digit_group() {
+            return self.error(GROUPED_DIGITS);
+        }
+        self.error(&format!("expected {what}"))
+    }
+
+    /// Fails with the message, followed by this line of the shape with a caret under it.
+    pub fn error<T>(&self, message: &str) -> Result<T> {
+        // The line is escaped here because the caret's column depends on how it is printed.
+        let before = self.before().rsplit('\n').next().unwrap_or_default();
+        let before = text::clip_start(&text::escape(before), CONTEXT_WIDTH);
+        let after = text::clip(self.rest.lines().next().unwrap_or_default(), CONTEXT_WIDTH);
+        bail!("{message}\n  {before}{after}\n  {}^", " ".repeat(before.width()))
     }
 }

@@ -1,45 +1,46 @@
-//! Makes a failing input smaller without making it invalid: first by `cut`, then by `blind` changes.
+//! Makes a failing input smaller while it stays valid.
+//!
+//! `rows` uses the input's tree to remove what a size counts. `tokens` needs no shape, and edits the text itself.
+//! Both offer their candidates to the `shrinker`.
 
-mod blind;
-mod candidates;
-mod cut;
+mod rows;
+mod shrinker;
+mod tokens;
+
+use std::collections::HashSet;
 
 use anyhow::Result;
+use xxhash_rust::xxh3::xxh3_128;
 
-use self::candidates::Candidates;
-pub use self::candidates::Oracle;
-use super::Shape;
+pub use self::shrinker::Oracle;
+use self::shrinker::Shrinker;
+use super::syntax::Shape;
 
-/// Who says that a smaller input is valid.
-#[derive(Clone, Copy)]
-pub enum Validity<'a> {
-    Shape(&'a Shape),
-    /// A validator, inside the oracle. A shape only shows where to cut.
-    Validator(Option<&'a Shape>),
-}
-
-/// The smallest input found on which the solution still fails.
-pub fn shrink(original: &str, validity: Validity, oracle: &mut dyn Oracle) -> Result<String> {
-    let (guide, filter) = match validity {
-        Validity::Shape(shape) => (Some(shape), Some(shape)),
-        Validity::Validator(guide) => (guide, None),
+/// Returns the smallest input found on which the solution still fails. A validator, which the oracle runs, decides
+/// what is valid. Without one, the shape does.
+pub fn shrink(original: &str, shape: Option<&Shape>, has_validator: bool, oracle: &mut dyn Oracle) -> Result<String> {
+    let mut shrinker = Shrinker {
+        oracle,
+        best: original.into(),
+        required_shape: shape.filter(|_| !has_validator),
+        tried: HashSet::from([xxh3_128(original.as_bytes())]),
     };
-    let mut candidates = Candidates::new(original, filter, oracle);
     loop {
-        let before = candidates.best.clone();
-        if let Some(shape) = guide {
-            cut::all(shape, &mut candidates)?;
+        let before = xxh3_128(shrinker.best.as_bytes());
+        let is_unchanged = |shrinker: &Shrinker| xxh3_128(shrinker.best.as_bytes()) == before;
+        if let Some(shape) = shape {
+            rows::remove_rows(shape, &mut shrinker)?;
         }
-        // Cuts cost the fewest runs, so the rest waits until they have found all that they can.
-        if candidates.best == before {
-            if filter.is_none() {
-                blind::remove_lines(&mut candidates)?;
-                blind::remove_tokens(&mut candidates)?;
+        // Removing rows takes the fewest runs, so the other steps wait until it finds nothing more.
+        if is_unchanged(&shrinker) {
+            if has_validator {
+                tokens::remove_lines(&mut shrinker)?;
+                tokens::remove_tokens(&mut shrinker)?;
             }
-            blind::lower_values(&mut candidates)?;
+            tokens::lower_values(&mut shrinker)?;
         }
-        if candidates.best == before {
-            return Ok(before);
+        if is_unchanged(&shrinker) {
+            return Ok(shrinker.best);
         }
     }
 }

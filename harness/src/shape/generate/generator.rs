@@ -1,0 +1,429 @@
+//! Writes an input from start to end. A row that breaks a rule is drawn again, with more freedom each time.
+
+use anyhow::{Result, bail};
+
+use super::edges;
+use super::lookahead::{Goal, Lookahead};
+use super::plan::{Extreme, MAX_SIZE, Plan, Spread};
+use crate::shape::expression::{Bounds, Expression, Interval, Slot, Value};
+use crate::shape::number;
+use crate::shape::state::State;
+use crate::shape::syntax::{Block, BlockId, BlockKind, End, Graph, Letters, Part, ROOT, Role, Shape, Variable};
+
+/// The most rows that are made where a shape sets no limit.
+const DEFAULT_MAX_ROWS: i128 = 1000;
+const INPUT_ATTEMPTS: u32 = 1000;
+const ROW_ATTEMPTS: u32 = 64;
+/// Drawing the last unused row under `distinct` takes a few attempts for each row so far.
+const DUPLICATES_PER_ROW: i128 = 20;
+/// How many random values are tried before the lookahead searches for the allowed ones.
+const QUICK_DRAWS: usize = 12;
+/// The generator gives up after drawing this many values, plus some for each byte of its longest attempt.
+const MAX_WORK: usize = 400_000;
+const WORK_PER_BYTE: usize = 20;
+const WORK_PER_FAILED_SEARCH: usize = 20;
+
+enum Failure<'a> {
+    /// Nothing was found that fits this part of the shape.
+    Stuck(&'a str),
+    /// A row breaks this `distinct` rule.
+    Duplicate(&'a str),
+    TooLarge,
+}
+
+type Attempt<'a, T = ()> = Result<T, Failure<'a>>;
+
+struct Generator<'a> {
+    shape: &'a Shape,
+    plan: Plan,
+    lookahead: Lookahead<'a>,
+    /// Each value is followed by a space until its line ends.
+    text: Vec<u8>,
+    /// How often the input and the current rows have been started again.
+    retries: u32,
+    /// Once the current row has been a duplicate, this is how many rows it must differ from.
+    taken_rows: i128,
+    work: usize,
+    longest_text: usize,
+}
+
+/// `plan_for` gives the plan of each attempt.
+pub fn generate(shape: &Shape, plan_for: impl Fn(u32) -> Plan) -> Result<Vec<u8>> {
+    let mut generator = Generator {
+        shape,
+        plan: plan_for(0),
+        lookahead: Lookahead::new(shape),
+        text: Vec::new(),
+        retries: 0,
+        taken_rows: 0,
+        work: 0,
+        longest_text: 0,
+    };
+    for attempt in 1.. {
+        generator.lookahead.is_greedy = generator.plan.is_greedy && shape.has_sums;
+        match generator.parts(ROOT) {
+            Ok(()) => break,
+            Err(Failure::TooLarge) if generator.plan.max_size == MAX_SIZE => {
+                bail!("the shape would make an input of over {MAX_SIZE}\nit may lack a rule such as `sum n <= 2e5`")
+            }
+            Err(Failure::TooLarge) => generator.work = 0,
+            Err(Failure::Stuck(part) | Failure::Duplicate(part)) => {
+                if attempt >= INPUT_ATTEMPTS || generator.is_out_of_work() {
+                    let advice = "if it can hold but seldom does, say it with bounds, as in `b = n-a`";
+                    bail!("no input of the shape was found: {part} fails again and again\n{advice}");
+                }
+                // A row limit already makes the next attempt different.
+                let has_row_limit = generator.lookahead.row_limits.iter().any(Option::is_some);
+                generator.retries = if has_row_limit { attempt / 8 } else { attempt } % ROW_ATTEMPTS;
+            }
+        }
+        generator.discard_from(0);
+        generator.lookahead.state = State::new(shape);
+        generator.plan = plan_for(attempt);
+    }
+    Ok(generator.text)
+}
+
+impl<'a> Generator<'a> {
+    fn parts(&mut self, block: BlockId) -> Attempt<'a> {
+        for part in &self.shape.blocks[block].parts {
+            match part {
+                Part::Value(slot) => {
+                    let spread = self.plan.spread();
+                    self.value(*slot, spread)?;
+                }
+                Part::EndOfLine => {
+                    self.text.pop_if(|last| *last == b' ');
+                    self.text.push(b'\n');
+                }
+                Part::Repeat(id) => match &self.shape.blocks[*id].kind {
+                    BlockKind::Plain => self.rows(*id, |generator, _| generator.parts(*id))?,
+                    BlockKind::Open(count, end) => self.open_rows(*id, *count, end)?,
+                    BlockKind::List(slot) => self.list(*id, *slot)?,
+                    BlockKind::Edges(graph) => self.edges(*id, graph)?,
+                },
+                Part::Choice(alternatives) => {
+                    let chosen = self.plan.rng.pick(alternatives);
+                    self.lookahead.rows_left[chosen] = self.lookahead.rows_left[block];
+                    let result = self.parts(chosen);
+                    self.lookahead.rows_left[chosen] = 0;
+                    result?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes all rows of a block. If they get stuck, the next attempt aims at the number that could be written.
+    fn rows(&mut self, id: BlockId, mut write: impl FnMut(&mut Self, usize) -> Attempt<'a>) -> Attempt<'a> {
+        let count = self.count(&self.shape.blocks[id].count, id)?;
+        for done in 0..count {
+            let result = self.row(id, done + 1, count, |generator| write(generator, done as usize));
+            if matches!(result, Err(Failure::Stuck(_))) && done > 0 {
+                let limit = &mut self.lookahead.row_limits[id];
+                *limit = Some(if limit.is_some() { done - done / 10 } else { done });
+            }
+            result?;
+        }
+        self.lookahead.row_limits[id] = None;
+        Ok(())
+    }
+
+    /// Open rows may stop early, when they have used up a sum or all distinct values.
+    fn open_rows(&mut self, id: BlockId, slot: Slot, end: &End) -> Attempt<'a> {
+        let block = &self.shape.blocks[id];
+        let mut range = self.range(&self.shape.variables[slot].bounds, &block.text)?;
+        if range.max == i128::MAX {
+            range.max = DEFAULT_MAX_ROWS.max(range.min);
+        }
+        // An input with no rows would test nothing.
+        range.min = range.min.max(range.max.min(1));
+        let wanted = self.plan.open_rows(range, self.lookahead.rows_left[block.parent]);
+        let allowed = self.lookahead.search(slot, wanted, range.min, Goal::Valid);
+        let wanted = allowed.unwrap_or(range.min);
+        let wants_large_rows = self.shape.has_sums && self.plan.extreme.is_some_and(|it| it != Extreme::MostTests);
+        let planned = if wants_large_rows { range.min } else { wanted };
+
+        let start = self.text.len();
+        let mut count = 0;
+        while count < wanted {
+            let row = self.row(id, count + 1, planned.max(count + 1), |generator| {
+                let start = generator.text.len();
+                generator.parts(id)?;
+                if looks_like_end(&generator.text[start..], end) {
+                    return Err(Failure::Stuck(&block.text));
+                }
+                Ok(())
+            });
+            match row {
+                Err(Failure::Stuck(_)) if count >= range.min => break,
+                result => result?,
+            }
+            count += 1;
+        }
+        match end {
+            End::Counted => drop(self.text.splice(start..start, format!("{count}\n").bytes())),
+            End::Sentinel(words) => self.text.extend(format!("{}\n", words.join(" ")).bytes()),
+            End::OfInput => {}
+        }
+        Ok(())
+    }
+
+    /// Writes row `number` of `count`.
+    fn row<F: FnMut(&mut Self) -> Attempt<'a>>(
+        &mut self,
+        id: BlockId,
+        number: i128,
+        count: i128,
+        mut write: F,
+    ) -> Attempt<'a> {
+        let Block {
+            parent, index, text, ..
+        } = &self.shape.blocks[id];
+        self.lookahead.state.start_row(*index, number);
+        self.lookahead.ranges[*index] = Interval::point(number);
+        // The later rows of the parent are assumed to be like this one.
+        self.lookahead.rows_left[id] = self.lookahead.rows_left[*parent].saturating_mul(count) - (number - 1);
+        let start = self.text.len();
+        let checkpoint = self.lookahead.state.checkpoint();
+        let (retries, taken_rows) = (self.retries, self.taken_rows);
+        let result = loop {
+            self.work += 1;
+            let mut attempts = i128::from(ROW_ATTEMPTS);
+            let obstacle = match write(self) {
+                Ok(()) if self.is_out_of_work() => text,
+                Err(Failure::Stuck(part)) => part,
+                Err(Failure::Duplicate(rule)) => {
+                    self.taken_rows = number;
+                    attempts += DUPLICATES_PER_ROW * number;
+                    rule
+                }
+                result => break result,
+            };
+            self.discard_from(start);
+            self.lookahead.state.roll_back(checkpoint);
+            self.retries += 1;
+            if i128::from(self.retries - retries) >= attempts || self.is_out_of_work() {
+                break Err(Failure::Stuck(obstacle));
+            }
+        };
+        (self.retries, self.taken_rows) = (retries, taken_rows);
+        self.lookahead.rows_left[id] = 0;
+        result?;
+        // Unless this row took more than its share, its size shows early that the input will be too large.
+        let half_row = (self.text.len() - start) / 2;
+        self.reserve(
+            count - number,
+            if self.lookahead.is_greedy { 1 } else { half_row.max(1) },
+        )
+    }
+
+    fn edges(&mut self, id: BlockId, graph: &Graph) -> Attempt<'a> {
+        let block = &self.shape.blocks[id];
+        let vertices = self.count(&graph.vertices, id)?;
+        let count = self.count(&block.count, id)?;
+        self.reserve(count, 2 * printed_width(vertices))?;
+        self.range(&self.shape.variables[graph.existence].bounds, &block.text)?;
+        let vertices = vertices.try_into().unwrap_or(usize::MAX);
+        let edges = edges::generate(graph, vertices, count as usize, &mut self.plan);
+        self.rows(id, |generator, row| {
+            for vertex in edges[row] {
+                generator.write_number(vertex as i128, 0);
+            }
+            generator.parts(id)
+        })
+    }
+
+    fn list(&mut self, id: BlockId, slot: Slot) -> Attempt<'a> {
+        let variable = &self.shape.variables[slot];
+        let count = self.count(&self.shape.blocks[id].count, id)?;
+        let spread = self.plan.spread();
+        if count == 0 || variable.is_word() || variable.dependencies.contains(&self.shape.blocks[id].index) {
+            return self.rows(id, |generator, _| generator.value(slot, spread));
+        }
+        let range = self.range(&variable.bounds, &variable.text)?;
+        let slack = self.slack(Role::Value);
+        let mut numbers = Vec::new();
+        if variable.rules.iter().all(|rule| rule.is_distinct()) {
+            // Most lists have nothing to check, so their values are drawn at once.
+            let window = self.plan.window(range, spread, slack.max(count - 1));
+            self.reserve(count, printed_width(window.max))?;
+            self.work += count as usize;
+            if variable.rules.is_empty() {
+                numbers.extend((0..count).map(|_| self.plan.value(range, spread, slack)));
+            } else {
+                let distinct = self.plan.rng.distinct(window, count);
+                numbers = distinct.ok_or(Failure::Stuck(&variable.text))?;
+            }
+        } else {
+            let start = self.text.len();
+            self.rows(id, |generator, _| {
+                generator.value(slot, spread)?;
+                numbers.push(generator.lookahead.state.values[slot].number);
+                Ok(())
+            })?;
+            self.discard_from(start);
+            // Under a sum, the size of a value depends on when it was drawn.
+            self.plan.rng.shuffle(&mut numbers);
+        }
+        if variable.is_sorted {
+            numbers.sort_unstable();
+        } else {
+            self.plan.arrange(&mut numbers);
+        }
+        for number in numbers {
+            self.write_number(number, variable.decimals);
+        }
+        self.reserve(0, 0)
+    }
+
+    fn value(&mut self, slot: Slot, spread: Spread) -> Attempt<'a> {
+        let variable = &self.shape.variables[slot];
+        let mut range = self.range(&variable.bounds, &variable.text)?;
+        let value = if variable.is_word() {
+            // A reader cannot see an empty word, unless it knows that the word must be empty.
+            range.min = range.min.max(range.max.min(1));
+            let length = self.choose(slot, range, spread);
+            self.word(variable, length, spread)?
+        } else {
+            let number = self.choose(slot, range, spread);
+            self.write_number(number, variable.decimals);
+            Value::of_number(number)
+        };
+        self.lookahead.ranges[slot] = Interval::point(value.number);
+        match self.lookahead.state.assign(slot, value) {
+            Ok(()) => Ok(()),
+            Err(rule) if rule.is_distinct() => Err(Failure::Duplicate(&rule.text)),
+            Err(rule) => Err(Failure::Stuck(&rule.text)),
+        }
+    }
+
+    fn word(&mut self, variable: &'a Variable, length: i128, spread: Spread) -> Attempt<'a, Value> {
+        self.reserve(length, 1)?;
+        self.work += length as usize;
+        let start = self.text.len();
+        let slack = self.slack(Role::Value);
+        let counts = variable.pieces.iter().map(|it| self.range(&it.count, &variable.text));
+        let counts = counts.collect::<Attempt<Vec<Interval>>>()?;
+        // Each piece takes a number of letters that lets the later pieces make up the length.
+        let mut later_min: i128 = counts.iter().map(|count| count.min).sum();
+        let mut later_max: i128 = counts.iter().map(|count| count.max.min(length)).sum();
+        for (Letters { class, .. }, count) in variable.pieces.iter().zip(counts) {
+            later_min -= count.min;
+            later_max -= count.max.min(length);
+            let piece_start = self.text.len();
+            let left = length - (piece_start - start) as i128;
+            let count = Interval::spanning(count.min.max(left - later_max), count.max.min(left - later_min));
+            let indices = Interval::spanning(0, class.len() as i128 - 1);
+            for _ in 0..self.plan.rng.within(count) {
+                self.text.push(class[self.plan.value(indices, spread, slack) as usize]);
+            }
+            self.plan.arrange(&mut self.text[piece_start..]);
+        }
+        let value = Value::of_word(&self.text[start..]);
+        self.text.extend((length > 0).then_some(b' '));
+        Ok(value)
+    }
+
+    /// Picks the number or length that the plan wants, among those that the lookahead allows.
+    fn choose(&mut self, slot: Slot, range: Interval, spread: Spread) -> i128 {
+        let variable = &self.shape.variables[slot];
+        let role = match variable.role {
+            Role::Scale if self.plan.extreme.is_some() => Role::Size,
+            role => role,
+        };
+        let slack = self.slack(role);
+        let rows = self.lookahead.rows_left[variable.block];
+        // Retries may go beyond the preferred values, in case those cannot work.
+        let pick = |plan: &mut Plan, min: i128, max: i128| {
+            let widened = Interval::spanning(min, max.max(min.saturating_add(slack)).min(range.max));
+            match role {
+                Role::Size => plan.size(widened, rows, slack),
+                _ => plan.value(widened, spread, slack),
+            }
+        };
+        let goal = match self.plan.extreme {
+            Some(Extreme::Square) if role == Role::Size => Goal::EqualSizes,
+            None | Some(Extreme::Greatest | Extreme::MostTests) => Goal::Fair,
+            Some(_) if variable.role == Role::Size => Goal::Fair,
+            Some(_) => Goal::FullSizes,
+        };
+        let share = self.lookahead.share(slot).unwrap_or(range.max);
+        let mut rejected = None;
+        for _ in 0..QUICK_DRAWS {
+            let wanted = pick(&mut self.plan, range.min, share);
+            if rejected.replace(wanted) == Some(wanted) {
+                break;
+            } else if self.lookahead.allows(slot, Interval::point(wanted), goal) {
+                return wanted;
+            }
+        }
+
+        let mut goals = [goal, Goal::Fair].into_iter();
+        let allowed = goals.find_map(|goal| self.lookahead.narrow(slot, range, goal));
+        let least_valid = || self.lookahead.search(slot, range.min, range.max, Goal::Valid);
+        let Some(min) = allowed.map(|allowed| allowed.min).or_else(least_valid) else {
+            // Going on with an invalid value shows which rule is the obstacle.
+            self.work += WORK_PER_FAILED_SEARCH;
+            return range.min;
+        };
+        let wanted = pick(&mut self.plan, min, allowed.map_or(min, |allowed| allowed.max));
+        self.lookahead.search(slot, wanted, min, Goal::Valid).unwrap_or(min)
+    }
+
+    /// How far a choice may stray from the plan. It grows with each retry, and more slowly for a size.
+    fn slack(&self, role: Role) -> i128 {
+        match role {
+            _ if self.retries == 0 => 0,
+            Role::Size => (1 << (self.retries / 3).min(30)) - 1,
+            _ => (self.taken_rows + 1).saturating_mul(1 << self.retries.min(126)) - 1,
+        }
+    }
+
+    fn range(&self, bounds: &Bounds, item: &'a str) -> Attempt<'a, Interval> {
+        let range = bounds.evaluate(&self.lookahead.state.values);
+        range.ok_or(Failure::Stuck(item))
+    }
+
+    fn count(&self, count: &Expression, id: BlockId) -> Attempt<'a, i128> {
+        let count = count.evaluate(&self.lookahead.state.values).filter(|&count| count >= 0);
+        count.ok_or(Failure::Stuck(&self.shape.blocks[id].text))
+    }
+
+    /// Fails if the input would be too large with `count` more pieces of `bytes` each.
+    fn reserve(&self, count: i128, bytes: usize) -> Attempt<'a> {
+        if count.saturating_mul(bytes as i128) > i128::from(self.plan.max_size.0) - self.text.len() as i128 {
+            return Err(Failure::TooLarge);
+        }
+        Ok(())
+    }
+
+    fn is_out_of_work(&self) -> bool {
+        self.work > MAX_WORK + WORK_PER_BYTE * self.longest_text.max(self.text.len())
+    }
+
+    fn discard_from(&mut self, offset: usize) {
+        self.longest_text = self.longest_text.max(self.text.len());
+        self.text.truncate(offset);
+    }
+
+    fn write_number(&mut self, value: i128, decimals: u32) {
+        number::write(&mut self.text, value, decimals);
+        self.text.push(b' ');
+    }
+}
+
+/// Whether a reader would take this row for the end of the rows, or would not see it.
+fn looks_like_end(row: &[u8], end: &End) -> bool {
+    let row = row.trim_ascii_start();
+    match end {
+        End::Counted => false,
+        End::Sentinel(words) => row.is_empty() || row.starts_with((words.join(" ") + "\n").as_bytes()),
+        End::OfInput => row.is_empty(),
+    }
+}
+
+/// About how many bytes a number below `max` takes, with the space after it.
+fn printed_width(max: i128) -> usize {
+    1 + max.unsigned_abs().checked_ilog10().unwrap_or(0).max(1) as usize
+}

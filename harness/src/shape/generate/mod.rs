@@ -1,0 +1,28 @@
+//! Makes random inputs of a shape, and its largest inputs.
+//!
+//! The `generator` writes an input from start to end. For each value, the `plan` says what is wanted, and the
+//! `lookahead` says what still lets the rest of the input be valid.
+
+mod edges;
+mod generator;
+mod lookahead;
+mod plan;
+mod rng;
+
+use anyhow::Result;
+
+use self::plan::Plan;
+pub use self::plan::{Extreme, SizeLimit};
+use super::syntax::Shape;
+
+impl Shape {
+    /// A seed gives the same input on every system. The first seeds give tiny inputs.
+    pub fn generate(&self, seed: u64, size_limit: SizeLimit) -> Result<Vec<u8>> {
+        generator::generate(self, |attempt| Plan::small(seed, size_limit, attempt))
+    }
+
+    /// If `extreme` does not apply to the shape, the result is the same as for `Extreme::Random`.
+    pub fn largest(&self, extreme: Extreme, seed: u64) -> Result<Vec<u8>> {
+        generator::generate(self, |attempt| Plan::largest(seed ^ u64::from(attempt), extreme))
+    }
+}

@@ -1,0 +1,174 @@
+//! Parses expressions and conditions.
+
+use std::cmp::Ordering::{self, Equal, Greater, Less};
+
+use anyhow::Result;
+
+use super::parser::Parser;
+use super::scanner::Scanner;
+use crate::shape::expression::Expression::{self, Constant, Variable};
+use crate::shape::expression::Operator::{self, Add, Divide, Max, Min, Multiply, Power, Remainder, Subtract};
+use crate::shape::expression::{Bounds, Comparison, Slot};
+use crate::shape::syntax::RuleKind;
+
+/// The operators that group from the left, from the lowest precedence to the highest.
+const LEVELS: &[&[(&str, Operator)]] = &[
+    &[("+", Add), ("-", Subtract)],
+    &[("*", Multiply), ("/", Divide), ("%", Remainder)],
+];
+const RELATIONS: &[(&str, &[Ordering])] = &[
+    ("==", &[Equal]),
+    ("!=", &[Less, Greater]),
+    ("<=", &[Less, Equal]),
+    (">=", &[Greater, Equal]),
+    ("<", &[Less]),
+    (">", &[Greater]),
+];
+const EQUALITIES: &[(&str, &[Ordering])] = RELATIONS.split_at(2).0;
+const ORDERS: &[(&str, &[Ordering])] = RELATIONS.split_at(2).1;
+
+impl Parser<'_> {
+    /// Parses a condition on the item whose first variable is `first`. It may be a chain, as in `a < b <= c`.
+    pub fn condition(&mut self, first: Slot) -> Result<()> {
+        let start = self.text;
+        if let Some(left) = self.take_word() {
+            let (Some(allowed), Some(right)) = (self.text.take_one_of(EQUALITIES), self.take_word()) else {
+                return self.expected("`==` or `!=`, and the name of another word");
+            };
+            let [left, right] = [left, right].map(Expression::Word);
+            self.add_condition(Comparison { left, right, allowed }, first, start);
+            return Ok(());
+        }
+        let mut left = self.expression()?;
+        let mut relation = self.text.take_one_of(RELATIONS);
+        if relation.is_none() {
+            return self.expected("`==`, `!=`, `<`, `<=`, `>` or `>=`");
+        }
+        while let Some(allowed) = relation {
+            let right = self.expression()?;
+            let next = right.clone();
+            self.add_condition(Comparison { left, right, allowed }, first, start);
+            left = next;
+            relation = self.text.take_one_of(ORDERS);
+        }
+        Ok(())
+    }
+
+    /// A condition such as `k <= n` or `n >= k` becomes a bound of `k`, if that is its last variable.
+    fn add_condition(&mut self, comparison: Comparison, first: Slot, start: Scanner) {
+        let Comparison { left, right, allowed } = &comparison;
+        let mut slots = [left.slots(), right.slots()].concat();
+        let last = slots.iter().copied().fold(first, Slot::max);
+        let is_mentioned_once = slots.iter().filter(|&&slot| slot == last).count() == 1;
+        let can_be_bound = is_mentioned_once && *allowed != [Less, Greater];
+        let (other, below, above) = match (left, right) {
+            (&Variable(slot), other) if slot == last && can_be_bound => (other, Less, Greater),
+            (other, &Variable(slot)) if slot == last && can_be_bound => (other, Greater, Less),
+            _ => {
+                slots.push(last);
+                return self.add_rule(RuleKind::Condition(comparison), slots, self.text.quote_from(start));
+            }
+        };
+        let gap = Constant(if allowed.contains(&Equal) { 0 } else { 1 });
+        let variable = &mut self.shape.variables[last];
+        let Bounds { min, max } = &mut variable.bounds;
+        if !allowed.contains(&below) {
+            *min = min.clone().then(Max, other.clone().then(Add, gap.clone()));
+        }
+        if !allowed.contains(&above) {
+            *max = max.clone().then(Min, other.clone().then(Subtract, gap));
+        }
+        variable.dependencies.extend(slots);
+    }
+
+    /// Takes the next name if it refers to a word.
+    fn take_word(&mut self) -> Option<Slot> {
+        let name = self.text.peek_name()?;
+        let slot = self.lookup(name)?;
+        (self.shape.variables[slot].is_word() && self.text.take(name)).then_some(slot)
+    }
+
+    pub fn expression(&mut self) -> Result<Expression> {
+        self.binary(LEVELS)
+    }
+
+    fn binary(&mut self, levels: &[&[(&str, Operator)]]) -> Result<Expression> {
+        let start = self.text;
+        let [operators, higher @ ..] = levels else {
+            return self.nested(Self::factor);
+        };
+        let mut left = self.binary(higher)?;
+        while let Some(operator) = self.text.take_one_of(operators) {
+            left = combine(left, operator, self.binary(higher)?, start)?;
+        }
+        Ok(left)
+    }
+
+    fn factor(&mut self) -> Result<Expression> {
+        let start = self.text;
+        if self.text.take("-") {
+            return combine(Constant(0), Subtract, self.nested(Self::factor)?, start);
+        }
+        let base = self.atom()?;
+        if self.text.take("^") {
+            return combine(base, Power, self.nested(Self::factor)?, start);
+        }
+        Ok(base)
+    }
+
+    fn atom(&mut self) -> Result<Expression> {
+        let start = self.text;
+        match self.text.numeral()? {
+            Some(numeral) if numeral.decimals == 0 => return Ok(Constant(numeral.digits)),
+            Some(_) => return start.expected("a whole number"),
+            None => {}
+        }
+        let inner = if self.text.take("(") {
+            self.expression()?
+        } else if self.text.take("len") {
+            self.text.expect("(")?;
+            let at_word = self.text;
+            let slot = self.reference()?;
+            if !self.shape.variables[slot].is_word() {
+                return at_word.expected("the name of a word");
+            }
+            Variable(slot)
+        } else if let Some(function) = self.text.take_one_of(&[("min", Min), ("max", Max)]) {
+            self.arguments(function)?
+        } else {
+            let slot = self.reference()?;
+            return match &self.shape.variables[slot] {
+                word if word.is_word() => start.expected(&format!("a number, such as `len({})`", word.name)),
+                number if number.decimals > 0 => start.expected("a whole number, not a decimal"),
+                _ => Ok(Variable(slot)),
+            };
+        };
+        self.text.expect(")")?;
+        Ok(inner)
+    }
+
+    /// Parses two or more arguments of `min` or `max`, up to the closing parenthesis.
+    fn arguments(&mut self, function: Operator) -> Result<Expression> {
+        self.text.expect("(")?;
+        let mut result = self.expression()?;
+        // The comma is a thousands separator in `min(2,100, n)`, but not in `min(n*2,100)`.
+        if result.slots().is_empty() && self.text.is_at_digit_group() || !self.text.take(",") {
+            return self.expected("`,`");
+        }
+        loop {
+            result = result.then(function, self.expression()?);
+            if !self.text.take_comma() {
+                return Ok(result);
+            }
+        }
+    }
+}
+
+/// An operation on constants must have a result.
+pub fn combine(left: Expression, operator: Operator, right: Expression, start: Scanner) -> Result<Expression> {
+    let is_constant = matches!((&left, &right), (Constant(_), Constant(_)));
+    match left.then(operator, right) {
+        Expression::Binary(..) if is_constant => start.error("this gives no whole number of at most 38 digits"),
+        result => Ok(result),
+    }
+}

@@ -1,0 +1,77 @@
+//! Tries smaller inputs, and keeps the last one on which the solution failed.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use anyhow::Result;
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::shape::syntax::Shape;
+
+/// Runs the problem's programs.
+pub trait Oracle {
+    /// Whether any validator accepts the input, and the solution fails on it as it does on the original.
+    fn still_fails(&mut self, input: &str) -> Result<bool>;
+
+    fn is_out_of_time(&self) -> bool;
+}
+
+pub struct Shrinker<'a> {
+    pub oracle: &'a mut dyn Oracle,
+    pub best: String,
+    /// A candidate that does not fit it is rejected without running anything.
+    pub required_shape: Option<&'a Shape>,
+    /// The hashes of the inputs that have been tried.
+    pub tried: HashSet<u128>,
+}
+
+impl Shrinker<'_> {
+    /// Returns whether `candidate` has become the best input.
+    pub fn accept(&mut self, candidate: String) -> Result<bool> {
+        let is_new = self.tried.insert(xxh3_128(candidate.as_bytes()));
+        if !is_new || candidate.trim().is_empty() || self.oracle.is_out_of_time() {
+            return Ok(false);
+        }
+        let fits = |shape: &Shape| shape.tree(&candidate, 0).is_some();
+        let fails = self.required_shape.is_none_or(fits) && self.oracle.still_fails(&candidate)?;
+        if fails {
+            self.best = candidate;
+        }
+        Ok(fails)
+    }
+
+    /// Calls `remove` with halves of `count` items, then quarters and so on, but never with all that are left.
+    /// `remove` returns whether it removed them.
+    pub fn remove_chunks(
+        &mut self,
+        mut count: usize,
+        mut remove: impl FnMut(&mut Self, Range<usize>) -> Result<bool>,
+    ) -> Result<()> {
+        let mut length = count;
+        while length > 1 {
+            length = length.min(count).div_ceil(2);
+            // Going backwards, a removal does not move the items that are still to be tried.
+            let mut end = count;
+            while end > 0 && !self.oracle.is_out_of_time() {
+                let chunk = end.saturating_sub(length)..end;
+                end = chunk.start;
+                if chunk.len() < count && remove(self, chunk.clone())? {
+                    count -= chunk.len();
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes what it can from `items`. `write` makes an input from those that are left.
+    pub fn remove_items<T: Clone>(&mut self, items: &mut Vec<T>, write: impl Fn(&[T]) -> String) -> Result<()> {
+        self.remove_chunks(items.len(), |shrinker, chunk| {
+            let fewer = [&items[..chunk.start], &items[chunk.end..]].concat();
+            let is_accepted = shrinker.accept(write(&fewer))?;
+            if is_accepted {
+                *items = fewer;
+            }
+            Ok(is_accepted)
+        })
+    }
+}

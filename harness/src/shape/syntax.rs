@@ -1,0 +1,159 @@
+//! A parsed shape: its blocks say in which order the values come, and its variables say which values are valid.
+//!
+//! Each `text` field is a quotation from the shape, for messages.
+
+use super::expression::{Bounds, Comparison, Expression, Slot};
+
+#[derive(Default)]
+pub struct Shape {
+    pub source: String,
+    /// In the order of the input. Each depends only on earlier ones.
+    pub(super) variables: Vec<Variable>,
+    pub(super) blocks: Vec<Block>,
+    pub(super) tests: Option<BlockId>,
+    pub(super) has_sums: bool,
+}
+
+impl Shape {
+    pub fn has_tests(&self) -> bool {
+        self.tests.is_some()
+    }
+
+    /// A block, its parent, and so on up to the root.
+    pub(super) fn ancestors(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
+        std::iter::successors(Some(block), |&block| (block != ROOT).then(|| self.blocks[block].parent))
+    }
+}
+
+/// An index into `Shape::blocks`.
+pub type BlockId = usize;
+
+/// The block of the whole input.
+pub const ROOT: BlockId = 0;
+
+/// A sequence of parts that occurs some number of times. Each occurrence is called a row.
+#[derive(Default)]
+pub struct Block {
+    pub text: String,
+    pub kind: BlockKind,
+    pub parts: Vec<Part>,
+    pub parent: BlockId,
+    /// How many times it is certain to occur in its parent, which is 0 for an alternative.
+    pub count: Expression,
+    /// The variable `i` of the innermost repeat or list.
+    pub index: Slot,
+}
+
+#[derive(Default)]
+pub enum BlockKind {
+    #[default]
+    Plain,
+    /// Tests, or rows up to an end. The variable is their number.
+    Open(Slot, End),
+    /// Each row is one value of the variable.
+    List(Slot),
+    /// Each row starts with two vertices, and goes on with the block's parts.
+    Edges(Graph),
+}
+
+pub enum Part {
+    Value(Slot),
+    EndOfLine,
+    Repeat(BlockId),
+    /// Alternatives joined by `or`. The first one that fits is read.
+    Choice(Vec<BlockId>),
+}
+
+/// How a reader knows where open rows end.
+#[derive(PartialEq)]
+pub enum End {
+    /// The line before them gives their number.
+    Counted,
+    /// A line of these words follows them.
+    Sentinel(Vec<String>),
+    OfInput,
+}
+
+pub struct Graph {
+    pub vertices: Expression,
+    /// A variable that is not in the input. Its range is empty unless a graph with these sizes exists.
+    pub existence: Slot,
+    pub is_connected: bool,
+    pub is_directed: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct Variable {
+    /// Empty if it has none.
+    pub name: String,
+    pub text: String,
+    pub role: Role,
+    pub block: BlockId,
+    /// The bounds of a number, or of the length of a word. They include conditions such as `k <= n`.
+    pub bounds: Bounds,
+    /// A decimal is scaled to an integer: 1.50 is 150, with 2 decimals.
+    pub decimals: u32,
+    /// The pieces of a word. A number has none.
+    pub pieces: Vec<Letters>,
+    pub is_sorted: bool,
+    /// The rules that can be checked as soon as it has a value.
+    pub rules: Vec<Rule>,
+    /// The variables that its bounds and rules mention.
+    pub dependencies: Vec<Slot>,
+}
+
+impl Variable {
+    pub fn is_word(&self) -> bool {
+        !self.pieces.is_empty()
+    }
+
+    pub fn is_distinct(&self) -> bool {
+        self.rules.iter().any(Rule::is_distinct)
+    }
+}
+
+/// A piece of a word, such as `[a-z]{1..n}`.
+#[derive(Clone)]
+pub struct Letters {
+    /// Sorted.
+    pub class: Vec<u8>,
+    pub count: Bounds,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    #[default]
+    Value,
+    /// It sets the scale of the work, as `n` does for queries `l r = 1..n`, so the largest inputs maximise it.
+    Scale,
+    /// The size of the input grows with it, so random inputs also keep it small.
+    Size,
+}
+
+#[derive(Clone)]
+pub struct Rule {
+    pub text: String,
+    pub kind: RuleKind,
+}
+
+#[derive(Clone)]
+pub enum RuleKind {
+    Condition(Comparison),
+    Sum(Sum),
+    /// No two rows of the innermost repeat or list have the same values of these variables.
+    Distinct(Vec<Slot>),
+}
+
+#[derive(Clone)]
+pub struct Sum {
+    pub term: Expression,
+    /// An unnamed variable for the running total.
+    pub total: Slot,
+    pub max: i128,
+}
+
+impl Rule {
+    pub fn is_distinct(&self) -> bool {
+        matches!(self.kind, RuleKind::Distinct(_))
+    }
+}
