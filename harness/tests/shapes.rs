@@ -101,6 +101,18 @@ fn the_largest_inputs_are_measured_and_only_failures_are_saved() {
 }
 
 #[test]
+fn a_sum_of_values_does_not_keep_them_small() {
+    let project = sums();
+    project.write("main.rs", program("assert!(v[1..].iter().all(|&it| it < 1_000_000));"));
+    project.write(
+        "cases/problem.toml",
+        "shape = 'n = 1..2e5; a[n] = 0..1e9; sum a <= 1e9'",
+    );
+    project.run("stress").exits(1).says("RE");
+    assert_eq!(saved_inputs(&project), ["1\n1000000\n"]);
+}
+
+#[test]
 fn with_no_reference_crashes_are_found() {
     let project = sums();
     project.write("cases/problem.toml", "shape = 'n = 1..9; a[n] = 1..9'");

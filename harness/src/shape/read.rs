@@ -79,7 +79,7 @@ impl<'a> Reader<'a> {
     fn parts(&mut self, block: BlockId) -> Read<'a> {
         for part in &self.shape.blocks[block].parts {
             match part {
-                Part::Value(slot) => drop(self.value(*slot)?),
+                Part::Value(slot) => _ = self.value(*slot)?,
                 Part::EndOfLine => self.end_line()?,
                 Part::Repeat(block) => self.repeat(*block)?,
                 Part::Choice(alternatives) => self.choice(alternatives)?,
@@ -136,11 +136,8 @@ impl<'a> Reader<'a> {
                     rows += 1;
                     reader.row(block, rows, |reader| reader.parts(id))?;
                 }
-                require(
-                    reader.shape.variables[*count].bounds.contain(rows, &[]),
-                    start,
-                    &block.text,
-                )
+                let bounds = &reader.shape.variables[*count].bounds;
+                require(bounds.contain(rows, &[]), start, &block.text)
             }
             BlockKind::List(slot) => reader.list(block, *slot),
             BlockKind::Edges(graph) => reader.edges(id, graph),
@@ -204,12 +201,8 @@ impl<'a> Reader<'a> {
                 reader.parts(id)
             })?;
         }
-        let is_connected = components.count(vertices) <= 1;
-        require(
-            is_connected || !graph.is_connected,
-            start,
-            "edges that join all the vertices",
-        )
+        let fits = !graph.is_connected || components.count(vertices) <= 1;
+        require(fits, start, "edges that join all the vertices")
     }
 
     fn vertex(&mut self, vertices: i128, block: &'a Block) -> Read<'a, usize> {

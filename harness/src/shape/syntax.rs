@@ -103,6 +103,14 @@ pub struct Variable {
 }
 
 impl Variable {
+    pub fn number(bounds: Bounds, decimals: u32) -> Self {
+        Self {
+            bounds,
+            decimals,
+            ..Self::default()
+        }
+    }
+
     pub fn is_word(&self) -> bool {
         !self.pieces.is_empty()
     }

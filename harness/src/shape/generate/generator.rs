@@ -8,7 +8,7 @@ use super::plan::{Extreme, MAX_SIZE, Plan, Spread};
 use crate::shape::expression::{Bounds, Expression, Interval, Slot, Value};
 use crate::shape::number;
 use crate::shape::state::State;
-use crate::shape::syntax::{Block, BlockId, BlockKind, End, Graph, Letters, Part, ROOT, Role, Shape, Variable};
+use crate::shape::syntax::{BlockId, BlockKind, End, Graph, Letters, Part, ROOT, Role, Shape, Variable};
 
 /// The most rows that are made where a shape sets no limit.
 const DEFAULT_MAX_ROWS: i128 = 1000;
@@ -32,6 +32,8 @@ enum Failure<'a> {
 }
 
 type Attempt<'a, T = ()> = Result<T, Failure<'a>>;
+/// Writes the row with this number, which counts from 1.
+type WriteRow<'f, 'a> = &'f mut dyn FnMut(&mut Generator<'a>, i128) -> Attempt<'a>;
 
 struct Generator<'a> {
     shape: &'a Shape,
@@ -61,7 +63,7 @@ pub fn generate(shape: &Shape, plan_for: impl Fn(u32) -> Plan) -> Result<Vec<u8>
     };
     for attempt in 1.. {
         generator.lookahead.is_greedy = generator.plan.is_greedy && shape.has_sums;
-        match generator.parts(ROOT) {
+        match generator.parts(ROOT).and_then(|()| generator.reserve(0, 0)) {
             Ok(()) => break,
             Err(Failure::TooLarge) if generator.plan.max_size == MAX_SIZE => {
                 bail!("the shape would make an input of over {MAX_SIZE}\nit may lack a rule such as `sum n <= 2e5`")
@@ -97,7 +99,7 @@ impl<'a> Generator<'a> {
                     self.text.push(b'\n');
                 }
                 Part::Repeat(id) => match &self.shape.blocks[*id].kind {
-                    BlockKind::Plain => self.rows(*id, |generator, _| generator.parts(*id))?,
+                    BlockKind::Plain => self.rows(*id, &mut |generator, _| generator.parts(*id))?,
                     BlockKind::Open(count, end) => self.open_rows(*id, *count, end)?,
                     BlockKind::List(slot) => self.list(*id, *slot)?,
                     BlockKind::Edges(graph) => self.edges(*id, graph)?,
@@ -115,10 +117,10 @@ impl<'a> Generator<'a> {
     }
 
     /// Writes all rows of a block. If they get stuck, the next attempt aims at the number that could be written.
-    fn rows(&mut self, id: BlockId, mut write: impl FnMut(&mut Self, usize) -> Attempt<'a>) -> Attempt<'a> {
+    fn rows(&mut self, id: BlockId, write: WriteRow<'_, 'a>) -> Attempt<'a> {
         let count = self.count(&self.shape.blocks[id].count, id)?;
         for done in 0..count {
-            let result = self.row(id, done + 1, count, |generator| write(generator, done as usize));
+            let result = self.row(id, done + 1, count, write);
             if matches!(result, Err(Failure::Stuck(_))) && done > 0 {
                 let limit = &mut self.lookahead.row_limits[id];
                 *limit = Some(if limit.is_some() { done - done / 10 } else { done });
@@ -147,7 +149,7 @@ impl<'a> Generator<'a> {
         let start = self.text.len();
         let mut count = 0;
         while count < wanted {
-            let row = self.row(id, count + 1, planned.max(count + 1), |generator| {
+            let row = self.row(id, count + 1, planned.max(count + 1), &mut |generator, _| {
                 let start = generator.text.len();
                 generator.parts(id)?;
                 if looks_like_end(&generator.text[start..], end) {
@@ -170,28 +172,20 @@ impl<'a> Generator<'a> {
     }
 
     /// Writes row `number` of `count`.
-    fn row<F: FnMut(&mut Self) -> Attempt<'a>>(
-        &mut self,
-        id: BlockId,
-        number: i128,
-        count: i128,
-        mut write: F,
-    ) -> Attempt<'a> {
-        let Block {
-            parent, index, text, ..
-        } = &self.shape.blocks[id];
-        self.lookahead.state.start_row(*index, number);
-        self.lookahead.ranges[*index] = Interval::point(number);
+    fn row(&mut self, id: BlockId, number: i128, count: i128, write: WriteRow<'_, 'a>) -> Attempt<'a> {
+        let block = &self.shape.blocks[id];
+        self.lookahead.state.start_row(block.index, number);
+        self.lookahead.ranges[block.index] = Interval::point(number);
         // The later rows of the parent are assumed to be like this one.
-        self.lookahead.rows_left[id] = self.lookahead.rows_left[*parent].saturating_mul(count) - (number - 1);
+        self.lookahead.rows_left[id] = self.lookahead.rows_left[block.parent].saturating_mul(count) - (number - 1);
         let start = self.text.len();
         let checkpoint = self.lookahead.state.checkpoint();
         let (retries, taken_rows) = (self.retries, self.taken_rows);
         let result = loop {
             self.work += 1;
             let mut attempts = i128::from(ROW_ATTEMPTS);
-            let obstacle = match write(self) {
-                Ok(()) if self.is_out_of_work() => text,
+            let obstacle = match write(self, number) {
+                Ok(()) if self.is_out_of_work() => &block.text,
                 Err(Failure::Stuck(part)) => part,
                 Err(Failure::Duplicate(rule)) => {
                     self.taken_rows = number;
@@ -212,10 +206,8 @@ impl<'a> Generator<'a> {
         result?;
         // Unless this row took more than its share, its size shows early that the input will be too large.
         let half_row = (self.text.len() - start) / 2;
-        self.reserve(
-            count - number,
-            if self.lookahead.is_greedy { 1 } else { half_row.max(1) },
-        )
+        let later_row = if self.lookahead.is_greedy { 1 } else { half_row.max(1) };
+        self.reserve(count - number, later_row)
     }
 
     fn edges(&mut self, id: BlockId, graph: &Graph) -> Attempt<'a> {
@@ -226,8 +218,8 @@ impl<'a> Generator<'a> {
         self.range(&self.shape.variables[graph.existence].bounds, &block.text)?;
         let vertices = vertices.try_into().unwrap_or(usize::MAX);
         let edges = edges::generate(graph, vertices, count as usize, &mut self.plan);
-        self.rows(id, |generator, row| {
-            for vertex in edges[row] {
+        self.rows(id, &mut |generator, number| {
+            for vertex in edges[number as usize - 1] {
                 generator.write_number(vertex as i128, 0);
             }
             generator.parts(id)
@@ -239,7 +231,7 @@ impl<'a> Generator<'a> {
         let count = self.count(&self.shape.blocks[id].count, id)?;
         let spread = self.plan.spread();
         if count == 0 || variable.is_word() || variable.dependencies.contains(&self.shape.blocks[id].index) {
-            return self.rows(id, |generator, _| generator.value(slot, spread));
+            return self.rows(id, &mut |generator, _| generator.value(slot, spread));
         }
         let range = self.range(&variable.bounds, &variable.text)?;
         let slack = self.slack(Role::Value);
@@ -257,7 +249,7 @@ impl<'a> Generator<'a> {
             }
         } else {
             let start = self.text.len();
-            self.rows(id, |generator, _| {
+            self.rows(id, &mut |generator, _| {
                 generator.value(slot, spread)?;
                 numbers.push(generator.lookahead.state.values[slot].number);
                 Ok(())
@@ -274,7 +266,7 @@ impl<'a> Generator<'a> {
         for number in numbers {
             self.write_number(number, variable.decimals);
         }
-        self.reserve(0, 0)
+        Ok(())
     }
 
     fn value(&mut self, slot: Slot, spread: Spread) -> Attempt<'a> {

@@ -102,7 +102,8 @@ impl<'a> Parser<'a> {
     fn numbers(&mut self) -> Result<Variable> {
         let start = self.text;
         let min = self.bound()?;
-        let max = self.text.take("..").then(|| self.bound()).unwrap_or(Ok(min.clone()))?;
+        let is_range = self.text.take("..");
+        let max = if is_range { self.bound()? } else { min.clone() };
         let decimals = min.1.max(max.1);
         let scale = |(bound, own_decimals): (Expression, u32)| match decimals - own_decimals {
             0 => Ok(bound),
@@ -112,12 +113,7 @@ impl<'a> Parser<'a> {
         if matches!((&min, &max), (Constant(min), Constant(max)) if min > max) {
             return start.error("this range is empty; expected the least value first");
         }
-        let bounds = Bounds { min, max };
-        Ok(Variable {
-            bounds,
-            decimals,
-            ..Variable::default()
-        })
+        Ok(Variable::number(Bounds { min, max }, decimals))
     }
 
     /// Parses a decimal or an expression, and also returns how many of its digits are after the point.
@@ -134,18 +130,16 @@ impl<'a> Parser<'a> {
     /// Parses a count, such as `n` or `1..n`.
     pub fn count(&mut self) -> Result<Bounds> {
         let start = self.text;
-        let Variable {
-            mut bounds, decimals, ..
-        } = self.numbers()?;
-        if decimals > 0 {
+        let mut count = self.numbers()?;
+        if count.decimals > 0 {
             return start.expected("a whole number");
         }
-        bounds.min = bounds.min.then(Operator::Max, Constant(0));
-        Ok(bounds)
+        count.bounds.min = count.bounds.min.then(Operator::Max, Constant(0));
+        Ok(count.bounds)
     }
 
     fn word(&mut self) -> Result<Variable> {
-        let mut word = Variable::default();
+        let mut word = Variable::number(Bounds::constant(0, 0), 0);
         word.role = Role::Size;
         let mut is_quoted = false;
         loop {

@@ -208,12 +208,8 @@ impl Parser<'_> {
             return start.expected("a name, as in `sum n <= 2e5` or `distinct x y`");
         };
         let block_of = |slot: Slot| self.shape.variables[slot].block;
-        let is_visible = |&slot: &Slot| {
-            self.shape
-                .ancestors(block_of(last))
-                .any(|block| block == block_of(slot))
-        };
-        if !slots.iter().all(is_visible) {
+        let enclosing = Vec::from_iter(self.shape.ancestors(block_of(last)));
+        if !slots.iter().all(|&slot| enclosing.contains(&block_of(slot))) {
             return start.error("a rule cannot combine values from different lists, repeats or alternatives");
         }
         Ok(block_of(last))

@@ -50,13 +50,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn define_integer(&mut self, name: &str, bounds: Bounds) -> Slot {
-        self.define(
-            name,
-            Variable {
-                bounds,
-                ..Variable::default()
-            },
-        )
+        self.define(name, Variable::number(bounds, 0))
     }
 
     pub fn define_index(&mut self) -> Slot {
@@ -88,6 +82,8 @@ impl<'a> Parser<'a> {
         let variable = &mut self.shape.variables[slots.iter().copied().fold(0, Slot::max)];
         variable.dependencies.extend(slots);
         variable.rules.push(Rule { text, kind });
+        // `distinct` is checked last, so that the generator does not retry a duplicate that is invalid anyway.
+        variable.rules.sort_by_key(Rule::is_distinct);
     }
 
     /// Gives the variables of an expression at least this role.

@@ -83,20 +83,24 @@ impl<'a> Input<'a> {
     }
 
     /// Returns the text without the `removed` ones of the things that the size at `position` counts.
+    /// Returns None if there are too few of them, or if nothing can be renumbered as asked.
     fn without(&self, position: usize, removed: &Range<usize>, renumbers: bool) -> Option<String> {
         let Shape { blocks, variables, .. } = self.shape;
         let size = self.size_at(position).filter(|size| removed.end <= size.value)?;
         let counted_blocks = blocks.iter().filter(|block| block.count.slots().contains(&size.slot));
         let limits = Vec::from_iter(counted_blocks.map(|block| block.index).chain([size.slot]));
-        let is_position = variables.iter().map(|variable| {
+        let is_position = Vec::from_iter(variables.iter().map(|variable| {
             let is_limited = variable.bounds.max.slots().iter().any(|slot| limits.contains(slot));
             renumbers && is_limited && variable.role != Role::Size && variable.decimals == 0
-        });
+        }));
+        if renumbers && !is_position.contains(&true) {
+            return None;
+        }
         let mut removal = Removal {
             input: self,
             size,
             removed,
-            is_position: is_position.collect(),
+            is_position,
             is_in_scope: false,
             sizes: vec![Value::default(); variables.len()],
             size_spans: vec![0..0; variables.len()],
@@ -184,10 +188,8 @@ impl Removal<'_> {
                 self.visit(row);
             } else {
                 let number = self.input.number(row);
-                self.set(
-                    row,
-                    number.saturating_sub(gaps.partition_point(|&gap| gap < number) as i128),
-                );
+                let gaps_below = gaps.partition_point(|&gap| gap < number);
+                self.set(row, number.saturating_sub(gaps_below as i128));
             }
         }
     }
@@ -251,7 +253,7 @@ impl Removal<'_> {
 
     /// Copies the input up to `span`, and continues after it.
     fn skip(&mut self, span: Range<usize>) {
-        self.output.extend(self.input.text[self.copied..span.start].as_bytes());
+        self.output.extend(&self.input.text.as_bytes()[self.copied..span.start]);
         self.copied = span.end;
     }
 }

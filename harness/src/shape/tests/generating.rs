@@ -211,3 +211,15 @@ fn full_size_shapes_have_their_largest_inputs() {
         assert!(largest(text, extreme).starts_with(start), "{text}");
     }
 }
+
+#[test]
+fn distinct_values_under_a_sum_get_fewer_rows() {
+    for text in [
+        "n = 1..2e5; a[n] = 1..1e9 distinct; sum a <= 1e7",
+        "n = 1..1e5; repeat n: s = [a-z]{1..20}; distinct s; sum len(s) <= 8000",
+    ] {
+        let input = largest(text, Extreme::Random);
+        assert!(shape(text).check(&input).is_ok(), "{text}");
+        assert!(numbers(&input)[0] > 1500, "{text}");
+    }
+}
