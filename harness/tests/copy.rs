@@ -243,6 +243,53 @@ fn a_header_from_the_users_library_is_inlined_or_pointed_out() {
     }
 }
 
+/// The grader prints what `answer` returns. It includes `task.h`, which includes `types.h`.
+fn with_grader() -> Project {
+    let project = Project::new();
+    let grader = "#include <stdio.h>\n#include \"task.h\"\n#ifdef DEBUG\n#include \"mine.h\"\n#endif\n\
+                  int main(void) { printf(\"%d\", answer()); }";
+    project
+        .case("1", "", "1")
+        .write("cases/problem.toml", "grader = '../grader.c'")
+        .write("grader.c", grader)
+        .write("task.h", "#include \"types.h\"\nnumber answer(void);")
+        .write("types.h", "#pragma once\ntypedef int number;")
+        .write("mine.h", "#define N 1");
+    project
+}
+
+#[test]
+fn only_the_graders_own_headers_are_not_inlined() {
+    let project = with_grader();
+    let start = "#include \"task.h\"\n#include \"types.h\"\n";
+    let end = "\nnumber answer(void) { return N; }";
+    project.write("main.c", format!("{start}#include \"mine.h\"{end}"));
+    let output = project.run("copy main.c --stdout").exits(0).omits("warning");
+    assert_eq!(output.stdout, format!("{start}#define N 1\n{end}"));
+
+    project
+        .write("lib/all.h", "#include \"task.h\"")
+        .write("lib/task.h", "#define N 1");
+    project.write("main.c", format!("{start}#include \"lib/all.h\"{end}"));
+    project.run("copy main.c --stdout").exits(0).says("#define N 1");
+}
+
+#[test]
+fn with_a_grader_a_local_header_that_is_not_inlined_is_refused() {
+    let project = with_grader();
+    project.write("other.h", "#define N 1");
+    for include in [
+        "#define NAME \"other.h\"\n#include NAME",
+        "#include_next <other.h>",
+        "#if __has_include(\"other.h\")\n#include \"other.h\"\n#endif",
+    ] {
+        project.write("main.c", format!("{include}\nint answer(void) {{ return N; }}"));
+        project.run("main.c").exits(0);
+        let refused = project.run("copy main.c --stdout").says("other.h");
+        assert!(refused.status != Some(0) && refused.stdout.is_empty(), "{refused:?}");
+    }
+}
+
 #[test]
 fn local_flags_are_left_out_and_their_like_in_flags_is_pointed_out() {
     let project = Project::new();
@@ -389,7 +436,7 @@ fn a_forgotten_freopen_is_pointed_out() {
         return;
     }
     let project = Project::new();
-    let echo = |opening: &str| format!("#include <stdio.h>\nint main(void) {{\n{opening}\nputchar(getchar());\n}}");
+    let echo = |setup: &str| format!("#include <stdio.h>\nint main(void) {{\n{setup}\nputchar(getchar());\n}}");
     project
         .case("1", "1", "1")
         .write("main.c", echo(""))

@@ -248,7 +248,7 @@ fn debug_checks_reach_a_library() {
 }
 
 #[test]
-fn a_crate_that_only_a_derive_names_is_linked() {
+fn a_crate_that_a_derive_needs_is_linked_once_the_solution_names_it() {
     let project = package("derives.path = 'derives'\ntraits.path = 'traits'");
     library(&project, "traits", "", "pub trait One { const N: u8 = 1; }");
     library(
@@ -260,7 +260,7 @@ fn a_crate_that_only_a_derive_names_is_linked() {
     );
     project.write(
         "main.rs",
-        "#[derive(derives::One)] struct S;\nfn main() { print!(\"{N}\"); }",
+        "use traits as _;\n#[derive(derives::One)] struct S;\nfn main() { print!(\"{N}\"); }",
     );
     project.run("main.rs").exits(0);
     let refused = project.run("copy main.rs --stdout").exits(1);
@@ -426,22 +426,62 @@ fn to_fit_a_library_loses_the_modules_that_the_solution_does_not_reach() {
     output.says("over 64 KiB");
 }
 
-#[test]
-fn has_include_means_the_same_here_as_on_the_judge() {
+/// Prints 1 if `my.h` is found, and otherwise `fallback`.
+fn testing_for_header(header_path: &str, setting: &str, fallback: &str) -> Project {
     let project = Project::new();
-    project.case("1", "", "");
-    project.write("../lib/atcoder/n", "#define N 0");
-    project.write("../lib/debug.h", "#error only on this machine");
-    project.write(
-        "main.c",
-        "#if __has_include(<atcoder/n>)\n#include <atcoder/n>\n#endif\n\
-         #if __has_include(<debug.h>)\n#include <debug.h>\n#endif\nint main(void) { return N; }",
+    let code = format!(
+        "#include <stdio.h>\n#if __has_include(\"my.h\")\n#include \"my.h\"\n#else\n#define N {fallback}\n#endif\n\
+         int main(void) {{ printf(\"%d\", N); }}"
     );
-    let output = Output::of(project.command("copy --stdout").env("CPATH", project.path("../lib")));
     project
-        .write("pasted.c", output.exits(0).stdout)
-        .run("pasted.c")
-        .exits(0);
+        .case("1", "", "1")
+        .write("main.c", code)
+        .write(header_path, "#define N 1");
+    project.write("cases/problem.toml", format!("[languages.c]\n{setting}"));
+    project
+}
+
+#[test]
+fn has_include_of_a_local_header_is_copied_unchanged_and_judged_as_false() {
+    for (path, setting) in [("my.h", ""), ("../lib/my.h", "local-flags = '-I../lib'")] {
+        let project = testing_for_header(path, setting, "1");
+        let output = project.run("copy --stdout").exits(0).says("will not find my.h");
+        assert_eq!(output.stdout, project.read("main.c"));
+
+        for (fallback, verdict) in [("2", "WA"), ("undeclared", "CE")] {
+            let project = testing_for_header(path, setting, fallback);
+            project.run("").exits(0);
+            let refused = project.run("copy --stdout").exits(1).says(verdict);
+            assert_eq!(refused.says("will not find my.h").stdout, "");
+        }
+    }
+}
+
+#[test]
+fn has_include_is_refused_if_it_would_be_true_only_here() {
+    let project = testing_for_header("../lib/my.h", "flags = '-I{here}/../../lib'", "2");
+    project.run("").exits(0);
+    assert_eq!(project.run("copy --stdout").exits(2).says("finds my.h").stdout, "");
+
+    // Here the answer matters although the header is never included.
+    let code =
+        "#define HAS __has_include(<my.h>)\nint putchar(int);\nint main(void) {\n#if HAS\nputchar('1');\n#endif\n}";
+    project.write("main.c", code).run("").exits(0);
+    assert_eq!(project.run("copy --stdout").exits(2).says("finds my.h").stdout, "");
+}
+
+#[test]
+fn has_include_does_not_find_a_local_header_beside_the_judges_library() {
+    if lacks("g++") {
+        return;
+    }
+    let project = including("atcoder/dsu");
+    project.write("../lib/my.h", "");
+    project.write("cases/problem.toml", "[languages.cpp]\nlocal-flags = '-I../lib'");
+    let guard = "#if !__has_include(<my.h>)\n#error\n#endif\n";
+    project.write("main.cpp", format!("{guard}{}", project.read("main.cpp")));
+    project.run("--judge atcoder").exits(0);
+    assert_eq!(project.run("copy --stdout --judge atcoder").says("my.h").stdout, "");
 }
 
 #[test]

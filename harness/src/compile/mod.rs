@@ -260,6 +260,12 @@ impl Builder<'_> {
         c::headers(self.job_on_this_machine(solution)?)
     }
 
+    /// The same for the build of the submitted text, which has no `local-flags`.
+    fn submission_headers(&self, solution: &Path) -> Result<Headers> {
+        let options = Options::plain(Purpose::Submission, self.settings.limits());
+        c::headers(self.job(solution, self.source_language(solution)?, options)?)
+    }
+
     /// What Cargo says of the crates that a Rust solution names, and of the user's libraries among them.
     pub fn libraries(&self, solution: &Path) -> Result<(Dependencies, Vec<Library>)> {
         rust::libraries(&self.job_on_this_machine(solution)?)

@@ -1,8 +1,9 @@
 //! The single file that is submitted: a solution with its modules, libraries and headers inlined.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 
 use super::{Build, Builder, Options};
 use crate::base::{Size, files, text};
@@ -25,6 +26,8 @@ pub struct Submission<'a> {
     headers: Headers,
     /// Where this machine has the judge's own headers that the code includes.
     judge_folders: Vec<PathBuf>,
+    /// The grader and the headers that it includes.
+    grader_files: Vec<PathBuf>,
 }
 
 impl<'a> Submission<'a> {
@@ -38,6 +41,7 @@ impl<'a> Submission<'a> {
             hint: None,
             headers: Headers::default(),
             judge_folders: Vec::new(),
+            grader_files: Vec::new(),
         };
         let mut bundler = Bundler::default();
         bundler.wants_utf8 = wants_utf8;
@@ -59,7 +63,9 @@ impl<'a> Submission<'a> {
         // Without a compiler, the build reports the error later, and --force can still copy.
         self.headers = self.builder.headers(self.solution).unwrap_or_default();
         if let Some(grader) = &self.builder.settings.grader {
-            self.headers.of_grader = c::included_by(&source::read(grader)?);
+            let mut bundler = Bundler::default();
+            self.headers.of_grader = c::read_grader(&mut bundler, grader, &self.headers)?;
+            self.grader_files = bundler.read;
         }
         let inlined = c::inline(bundler, self.solution, &self.headers)?;
         for header in &inlined.installed {
@@ -73,6 +79,30 @@ impl<'a> Submission<'a> {
             .iter()
             .map(|folder| files::absolute(folder))
             .collect::<Result<_>>()?;
+        self.check_has_includes(&inlined.tested_for)
+    }
+
+    /// A `__has_include` of one of the user's headers is false on the judge, so it must be false in this build too.
+    fn check_has_includes(&self, tested_for: &BTreeSet<String>) -> Result<()> {
+        if tested_for.is_empty() {
+            return Ok(());
+        }
+        let mut headers = self.builder.submission_headers(self.solution).unwrap_or_default();
+        headers.angled.extend(self.judge_folders.clone());
+        for name in tested_for {
+            if let Some(folder) = headers.search(name, true) {
+                bail!(
+                    "`__has_include` finds {name} in {}, but will not find it on the judge\n\
+                     if the solution needs it, include it without `__has_include`; \
+                     if not, keep it in a folder of its own that only `local-flags` names",
+                    text::path(folder)
+                );
+            }
+            self.builder.notes.advise(format!(
+                "`__has_include` will not find {name} on the judge, so the copy was judged that way; \
+                 if the solution needs it, include it without `__has_include`"
+            ));
+        }
         Ok(())
     }
 
@@ -103,6 +133,11 @@ impl<'a> Submission<'a> {
             notes.advise(hint);
         }
         if let Some(file) = build.read.iter().find(|file| !self.judge_has(file)) {
+            ensure!(
+                self.grader_files.is_empty(),
+                "the copy still reads {}, which does not come with the grader; include it by its name, without a macro",
+                text::path(file)
+            );
             notes.warn(format!(
                 "it still reads {}, which the judge may not have",
                 text::path(file)
@@ -113,8 +148,10 @@ impl<'a> Submission<'a> {
 
     fn judge_has(&self, file: &Path) -> bool {
         let grader = self.builder.settings.grader.as_ref();
-        let comes_with_grader =
-            grader.is_some_and(|grader| files::path_below(files::folder_of(grader), file).is_some());
+        let comes_with_grader = grader
+            .into_iter()
+            .chain(&self.grader_files)
+            .any(|it| files::is_same(it, file));
         let mut names = self
             .judge_folders
             .iter()

@@ -1,10 +1,9 @@
-//! Finds the class names that `javac` and `java` need, so that a file may be called anything.
+//! Finds the class names that `javac` and `java` need, so that a file may have any name.
 
-use super::Syntax;
-use super::lexer::{Token, significant};
+use super::lexer::{Syntax, Token, code_tokens};
 
-/// Each name is as long as its nesting is deep, so their number is bounded.
-const MOST_MAINS: usize = 100;
+/// How many tokens around `void main` are searched for `static` and `String`.
+const SIGNATURE_LENGTH: usize = 16;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Classes {
@@ -14,73 +13,52 @@ pub struct Classes {
     pub main: String,
 }
 
-struct OpenClass<'a> {
-    name: &'a str,
-    braces_outside: usize,
-}
-
-struct Main {
-    class: String,
-    is_static: bool,
-    takes_arguments: bool,
-}
-
 pub fn classes(code: &[u8]) -> Classes {
-    let tokens = significant(code, Syntax::Java);
+    let tokens = code_tokens(code, Syntax::Java);
     let mut public_class = None;
-    let mut mains = Vec::new();
-    let mut around: Vec<OpenClass> = Vec::new();
-    let mut braces = 0;
-    let mut is_public = false;
+    let mut main = None;
+    let mut best_rank = None;
+    let mut open_classes: Vec<&str> = Vec::new();
+    let mut open_braces = 0;
     for (index, token) in tokens.iter().enumerate() {
-        let next = tokens.get(index + 1).and_then(Token::word);
-        match (token.text, next) {
-            (b"public", _) => is_public = braces == 0,
-            (b"class" | b"interface" | b"enum" | b"record", Some(name)) if around.len() == braces => {
-                if is_public {
-                    public_class.get_or_insert(name);
+        let (before, rest) = tokens.split_at(index);
+        let mut modifiers = before.iter().rev().take(SIGNATURE_LENGTH).map_while(Token::word);
+        match (token.text, rest.get(1).and_then(Token::word)) {
+            (b"class" | b"interface" | b"enum" | b"record", Some(name)) if open_classes.len() == open_braces => {
+                if open_braces == 0 && modifiers.any(|word| word == "public") {
+                    public_class = Some(name);
                 }
-                around.push(OpenClass {
-                    name,
-                    braces_outside: braces,
-                });
+                open_classes.push(name);
             }
-            (b"void", Some("main")) if !around.is_empty() && mains.len() < MOST_MAINS => {
-                let names: Vec<&str> = around.iter().map(|class| class.name).collect();
-                let mut modifiers = tokens[..index].iter().rev().map_while(Token::word);
-                let mut parameters = tokens[index..].iter().take_while(|token| !token.is(")"));
-                mains.push(Main {
-                    class: names.join("$"),
-                    is_static: modifiers.any(|word| word == "static"),
-                    takes_arguments: parameters.any(|token| token.is("String")),
-                });
+            (b"void", Some("main")) if !open_classes.is_empty() => {
+                let is_static = modifiers.any(|word| word == "static");
+                let mut parameters = rest.iter().take(SIGNATURE_LENGTH).take_while(|token| !token.is(")"));
+                let takes_arguments = parameters.any(|token| token.is("String"));
+                let is_public = public_class.is_some_and(|name| open_classes == [name]);
+                let rank = Some([is_static, takes_arguments, is_public, open_classes == ["Main"]]);
+                if rank > best_rank {
+                    best_rank = rank;
+                    main = Some(open_classes.join("$"));
+                }
             }
-            (b"{", _) => braces += 1,
+            (b"{", _) => open_braces += 1,
             (b"}", _) => {
-                braces = braces.saturating_sub(1);
-                around.pop_if(|class| class.braces_outside == braces);
+                open_braces = open_braces.saturating_sub(1);
+                open_classes.truncate(open_braces);
             }
             _ => {}
         }
     }
-
     let file = public_class.unwrap_or("Main");
-    let likeliest = mains
-        .iter()
-        .min_by_key(|main| (!main.is_static, !main.takes_arguments, main.class != file));
-    let main = likeliest.map_or(file, |main| &main.class);
     Classes {
         file: format!("{file}.java"),
-        main: package_prefix(&tokens) + main,
+        main: package_prefix(&tokens) + main.as_deref().unwrap_or(file),
     }
 }
 
-/// `a.b.` for `package a.b;`.
+/// Returns `a.b.` for `package a.b;`.
 fn package_prefix(tokens: &[Token]) -> String {
     let after_keyword = tokens.iter().skip_while(|token| !token.is("package")).skip(1);
-    after_keyword
-        .filter(|token| !token.is("."))
-        .map_while(Token::word)
-        .map(|name| format!("{name}."))
-        .collect()
+    let names = after_keyword.filter(|token| !token.is(".")).map_while(Token::word);
+    names.map(|name| format!("{name}.")).collect()
 }

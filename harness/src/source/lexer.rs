@@ -1,11 +1,32 @@
-//! Splits source code into tokens, exactly as far as comments and literals go.
+//! Splits source code into tokens. It accepts any bytes, and is exact about where comments and literals end.
 
 use std::ops::Range;
 
 use memchr::memmem;
+use serde::Deserialize;
 
-use super::Syntax;
 use crate::base::text::BOM;
+
+#[derive(Clone, Copy, Debug, Default, Hash, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Syntax {
+    Rust,
+    C,
+    Java,
+    Python,
+    Go,
+    Javascript,
+    #[default]
+    #[serde(skip)]
+    Unknown,
+}
+
+impl Syntax {
+    /// Whether a program must have a `main`. In the other languages, any file that no other imports is a program.
+    pub fn needs_main(self) -> bool {
+        matches!(self, Self::Rust | Self::C | Self::Java)
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -13,7 +34,7 @@ pub enum Kind {
     Word,
     Literal,
     Comment,
-    /// Only where it ends a directive or a statement: in C and Python.
+    /// A token only in C and Python, where it ends a directive or a statement.
     Newline,
     Symbol,
 }
@@ -30,6 +51,10 @@ impl<'a> Token<'a> {
         self.text == text.as_bytes()
     }
 
+    pub fn is_any(&self, texts: &[&str]) -> bool {
+        texts.iter().any(|text| self.is(text))
+    }
+
     pub fn end(&self) -> usize {
         self.start + self.text.len()
     }
@@ -42,7 +67,7 @@ impl<'a> Token<'a> {
         self.text_of_kind(Kind::Word)
     }
 
-    /// What stands between the quotes of a string.
+    /// Returns the text between the quotes of a string.
     pub fn quoted(&self) -> Option<&'a str> {
         let (_prefix, rest) = self.text_of_kind(Kind::Literal)?.split_once(['"', '\''])?;
         let (inside, _suffix) = rest.rsplit_once(['"', '\''])?;
@@ -55,6 +80,11 @@ impl<'a> Token<'a> {
         }
         str::from_utf8(self.text).ok()
     }
+}
+
+/// The bytes that some tokens cover. There must be at least one.
+pub fn span(tokens: &[Token]) -> Range<usize> {
+    tokens[0].start..tokens[tokens.len() - 1].end()
 }
 
 pub fn tokenize(code: &[u8], syntax: Syntax) -> Vec<Token<'_>> {
@@ -72,15 +102,14 @@ pub fn tokenize(code: &[u8], syntax: Syntax) -> Vec<Token<'_>> {
     tokens
 }
 
-/// The tokens that are not comments.
-pub fn significant(code: &[u8], syntax: Syntax) -> Vec<Token<'_>> {
-    tokenize(code, syntax)
-        .into_iter()
-        .filter(|token| token.kind != Kind::Comment)
-        .collect()
+/// Returns the tokens that are not comments.
+pub fn code_tokens(code: &[u8], syntax: Syntax) -> Vec<Token<'_>> {
+    let mut tokens = tokenize(code, syntax);
+    tokens.retain(|token| token.kind != Kind::Comment);
+    tokens
 }
 
-/// The kind and the length of what `rest` starts with; no kind for whitespace.
+/// Returns the kind and the length of the token that `rest` starts with. Whitespace has no kind.
 fn next(rest: &[u8], syntax: Syntax) -> (Option<Kind>, usize) {
     let (kind, length) = match (rest, syntax) {
         ([b'\n', ..], Syntax::C | Syntax::Python) => (Kind::Newline, 1),
@@ -97,6 +126,7 @@ fn next(rest: &[u8], syntax: Syntax) -> (Option<Kind>, usize) {
             (Kind::Literal, quoted(rest, &rest[..3], true))
         }
         ([b'`', ..], Syntax::Go | Syntax::Javascript) => (Kind::Literal, through(rest, 1, b"`")),
+        ([b':', b':', ..], Syntax::Rust) => (Kind::Symbol, 2),
         ([b'\'', after @ ..], Syntax::Rust) if is_lifetime(after) => (Kind::Symbol, 1),
         ([b'"' | b'\'', ..], _) => (Kind::Literal, quoted(rest, &rest[..1], syntax == Syntax::Rust)),
         _ => (Kind::Symbol, 1),
@@ -108,7 +138,7 @@ fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)
 }
 
-/// `'a` has no closing quote after its first character, as `'a'` has.
+/// Tells the lifetime `'a` from the character `'a'`, given what follows the first quote.
 fn is_lifetime(after: &[u8]) -> bool {
     let Some(&first) = after.first() else {
         return true;
@@ -117,7 +147,7 @@ fn is_lifetime(after: &[u8]) -> bool {
     first != b'\\' && after.get(character_length) != Some(&b'\'')
 }
 
-/// The length of `rest` up to and with the first `end` after `from`.
+/// Returns the length of `rest` through the first `end` after `from`.
 fn through(rest: &[u8], from: usize, end: &[u8]) -> usize {
     memmem::find(&rest[from..], end).map_or(rest.len(), |at| from + at + end.len())
 }
@@ -137,15 +167,13 @@ fn nested_comment(rest: &[u8]) -> usize {
     let mut depth = 1;
     let mut at = 2;
     while depth > 0 && at < rest.len() {
-        if rest[at..].starts_with(b"/*") {
-            depth += 1;
-            at += 2;
-        } else if rest[at..].starts_with(b"*/") {
-            depth -= 1;
-            at += 2;
-        } else {
-            at += 1;
-        }
+        let change = match rest[at..] {
+            [b'/', b'*', ..] => 1,
+            [b'*', b'/', ..] => -1,
+            _ => 0,
+        };
+        depth += change;
+        at += if change == 0 { 1 } else { 2 };
     }
     at
 }
@@ -157,7 +185,7 @@ fn quoted(rest: &[u8], quote: &[u8], spans_lines: bool) -> usize {
             return at + quote.len();
         }
         at += match rest[at..] {
-            // An apostrophe in `#error don't` opens nothing.
+            // The apostrophe in `#error don't` must not hide the following lines.
             [b'\n', ..] if !spans_lines => return at,
             [b'\\', b'\r', b'\n', ..] => 3,
             [b'\\', ..] => 2,
@@ -193,13 +221,13 @@ fn rust_raw_string(rest: &[u8]) -> Option<usize> {
     after.starts_with(b"\"").then(|| through(rest, hashes.len() + 1, &end))
 }
 
-/// The length of `"mark(text)mark"`.
+/// The length of `"delimiter(text)delimiter"`.
 fn cpp_raw_string(rest: &[u8]) -> Option<usize> {
-    const LONGEST_MARK: usize = 16;
+    const MAX_DELIMITER: usize = 16;
     let inside = rest.strip_prefix(b"\"")?;
-    let mark_length = inside.iter().take(LONGEST_MARK + 1).position(|&byte| byte == b'(')?;
-    let end = [b")", &inside[..mark_length], b"\""].concat();
-    Some(through(rest, 1 + mark_length, &end))
+    let length = inside.iter().take(MAX_DELIMITER + 1).position(|&byte| byte == b'(')?;
+    let end = [b")", &inside[..length], b"\""].concat();
+    Some(through(rest, 1 + length, &end))
 }
 
 fn count_while(bytes: &[u8], holds: impl Fn(u8) -> bool) -> usize {

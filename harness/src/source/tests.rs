@@ -4,8 +4,9 @@ use proptest::prelude::*;
 
 use super::lexer::tokenize;
 use super::*;
+use crate::base::files;
 use crate::base::testing::{seeded, text_of};
-use crate::base::{Size, files};
+use anyhow::Result;
 
 /// Bundles the first of the files.
 fn bundle(syntax: Syntax, sources: &[(&str, &str)]) -> Result<String> {
@@ -51,7 +52,7 @@ fn comments_and_literals_are_not_code() {
 }
 
 #[test]
-fn headers_are_taken_in_as_often_as_the_compiler_would() {
+fn a_once_only_header_is_repeated_only_if_it_may_not_have_been_compiled() {
     let headers = [
         ("once.h", "#pragma once\n#include \"once.h\"\nONCE"),
         ("lib/guard.h", "#ifndef G\n#define G\n#include \"../once.h\"\n#endif"),
@@ -62,20 +63,25 @@ fn headers_are_taken_in_as_often_as_the_compiler_would() {
         let bundled = bundle(Syntax::C, &[&[("main.c", main)], &headers[..]].concat()).unwrap();
         bundled.split_whitespace().collect::<Vec<_>>().join(" ")
     };
-    assert_eq!(
-        words("#include \"lib/guard.h\"\n # include\"once.h\" // why\n#include \"lib/guard.h\""),
-        "#ifndef G #define G ONCE #endif // why"
-    );
-    assert_eq!(
-        words("#include \"table.h\"\n#include \"table.h\"\n#include \"stdio.h\""),
-        "ROW ROW #include \"stdio.h\""
-    );
-    assert_eq!(words("#include \"self.h\""), "#if !defined(S) #define S #endif");
-    let guarded = "#ifndef INLINED_HEADER_0 #define INLINED_HEADER_0 ONCE #endif";
-    assert_eq!(
-        words("#ifdef X\n#include \"once.h\"\n#endif\n#include \"once.h\""),
-        format!("#ifdef X {guarded} #endif {guarded}")
-    );
+    let once = "#ifndef INLINED_HEADER_0 #define INLINED_HEADER_0 ONCE #endif";
+    for (main, expected) in [
+        (
+            "#include \"once.h\"\n#include \"lib/guard.h\"\n # include\"once.h\" // why\n#include \"lib/guard.h\"",
+            format!("{once} #ifndef G #define G #endif // why"),
+        ),
+        (
+            "#include \"table.h\"\n#include \"table.h\"\n#include \"stdio.h\"",
+            "ROW ROW #include \"stdio.h\"".into(),
+        ),
+        ("#include \"self.h\"", "#if !defined(S) #define S #endif".into()),
+        (
+            "#ifdef X\n#include \"once.h\"\n#include \"once.h\"\n#else\n#include \"once.h\"\n#endif\n\
+             #include \"once.h\"\n#if Y\n#include \"once.h\"\n#endif",
+            format!("#ifdef X {once} #else {once} #endif {once} #if Y #endif"),
+        ),
+    ] {
+        assert_eq!(words(main), expected);
+    }
 }
 
 #[test]
@@ -94,9 +100,16 @@ fn endless_or_missing_files_are_errors() {
         (
             Syntax::Rust,
             &[("main.rs", "#[path = \"main.rs\"] mod a;")],
-            "is a module of itself",
+            "is nested over",
         ),
+        (Syntax::Rust, &[("main.rs", "include!(\"main.rs\");")], "files deep"),
+        (Syntax::Rust, &[("main.rs", &"mod a {".repeat(10_000))], "levels deep"),
         (Syntax::C, &[("main.c", "#include \"main.c\"")], "files deep"),
+        (
+            Syntax::C,
+            &[("main.c", "\n#if __has_include(NAME)\n#endif")],
+            "cannot tell which header",
+        ),
     ] {
         assert!(
             bundle(syntax, sources).unwrap_err().to_string().contains(cause),
@@ -122,6 +135,11 @@ fn java_classes_are_found() {
             "public class A { static class B { public static void main(String[] a) {} } }",
             "A.java",
             "A$B",
+        ),
+        (
+            "class Main { static void main(String[] a) {} } public class A { static void main(String[] a) {} }",
+            "A.java",
+            "A",
         ),
     ] {
         assert_eq!(
@@ -174,11 +192,27 @@ const PIECES: &[&[u8]] = &[
     b"package ",
 ];
 
+const C_PIECES: &[&[u8]] = &[
+    b"\n#include",
+    b"\n#ifndef a",
+    b"\n#define a",
+    b"\n#if ",
+    b"\n#else",
+    b"\n#endif",
+    b"\n#pragma once",
+    b"\n#undef",
+    b"__has_include(",
+    b"\"",
+    b"<",
+    b">",
+    b" a",
+];
+
 proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn tokens_cover_all_but_whitespace(code in text_of(PIECES, 30)) {
+    fn tokens_cover_everything_but_whitespace(code in text_of(PIECES, 30)) {
         for syntax in [Syntax::Rust, Syntax::C, Syntax::Java] {
             let mut rest = code.clone();
             tokenize(&code, syntax).iter().for_each(|token| rest[token.range()].fill(b' '));
@@ -186,44 +220,16 @@ proptest! {
         }
         prop_assert!(java::classes(&code).file.ends_with(".java"));
     }
-}
 
-#[test]
-fn only_a_name_that_nothing_declares_can_be_a_crate() {
-    for (code, crates) in [
-        (
-            "use a; use b::c; use {d::e, ::f as g}; extern crate h as i; fn x() { i::y(); c::y(); g::y() }",
-            "a b d f h",
-        ),
-        (
-            "#[a::b] #[derive(c::D)] fn f(x: e::T, y: ::g::T) -> Vec<::h::T> { i::j!(); 0..k::N }",
-            "a c e g h i k",
-        ),
-        ("use a::a; use b::{self, c}; fn f() { a::g(); b::g(); c::g() }", "a b"),
-        (
-            "use std::{io::{self, Read}, iter}; fn f() { io::g(); iter::zip::<A>(); x.zip::<A>(); <A>::b::c() }",
-            "",
-        ),
-        ("mod a {} mod b { fn f() { a::g() } }", "a"),
-        (
-            "mod a {} mod b { use super::*; fn f() { a::g() } } fn f() { ::b::g() }",
-            "b",
-        ),
-        (
-            "fn f() { use std::a; a::g() } fn g() { b::g(); i64::MAX; Vec::new() }",
-            "b",
-        ),
-        (
-            "// a::b\n\"c::d\"; #[cfg(test)] mod t { use e::f; } #[test] fn g() { h::i() }",
-            "",
-        ),
-        (
-            "#[cfg(not(test))] use a::b; #[cfg(any(test, unix))] use c::d; mod t { #![cfg(test)] use e::f; }",
-            "a c",
-        ),
-    ] {
-        let found: Vec<String> = rust::crate_names(code.as_bytes()).into_iter().collect();
-        assert_eq!(found.join(" "), crates, "{code}");
+    #[test]
+    fn any_c_text_without_local_headers_is_unchanged(code in text_of(C_PIECES, 20)) {
+        let code = String::from_utf8(code).unwrap();
+        match bundle(Syntax::C, &[("main.c", &code)]) {
+            Ok(bundled) => prop_assert_eq!(bundled, code.as_str()),
+            Err(error) => prop_assert!(error.to_string().contains("__has_include"), "{error}"),
+        }
+        let as_header = bundle(Syntax::C, &[("main.c", "#include \"h\"\n#include \"h\""), ("h", &code)]);
+        prop_assert!(as_header.is_ok() || code.contains("__has_include"));
     }
 }
 
@@ -243,65 +249,4 @@ fn a_system_header_stays_unless_it_is_the_atcoder_librarys() {
     };
     let bundled = c::inline(&mut Bundler::default(), &main, &headers).unwrap().code;
     assert_eq!(bundled, b"#include <vector>\nsystem/atcoder/dsu\n\nmine/a.h\n");
-}
-
-const RUST_PIECES: &[&[u8]] = &[
-    b"use ",
-    b"extern crate ",
-    b"crate",
-    b"$crate",
-    b"self ",
-    b"as ",
-    b"mine",
-    b"m",
-    b"::",
-    b";",
-    b",",
-    b"{",
-    b"}",
-    b"(",
-    b")",
-    b"]",
-    b"#[",
-    b"#![",
-    b"cfg",
-    b"cfg(test)",
-    b"feature=\"x\"",
-    b"!",
-    b"*",
-    b"pub ",
-    b"fn ",
-    b"mod ",
-    b"include!",
-    b"#[macro_use]",
-    b"#[macro_export]",
-    b"macro_rules!",
-    b"///",
-    b"\n",
-];
-
-proptest! {
-    #![proptest_config(seeded())]
-
-    #[test]
-    fn any_text_bundles_and_is_left_alone_unless_it_names_a_library(
-        program in text_of(RUST_PIECES, 20),
-        library in text_of(RUST_PIECES, 20),
-        names_it: bool,
-        is_cramped: bool,
-    ) {
-        let folder = tempfile::tempdir().unwrap();
-        let program = [if names_it { &b"use ::mine as _;"[..] } else { b"" }, &program].concat();
-        let root = folder.path().join("lib.rs");
-fs::write(&root, library).unwrap();
-let named = rust::crate_names(&program).into_iter().filter(|name| name == "mine");
-let uses = named.map(|name| (name, rust::Crate::Local(0))).collect();
-let libraries = [rust::Library { root, features: Default::default(), dependencies: Default::default() }];
-let room = if is_cramped { Size(0) } else { Size::mib(1) };
-match rust::append_libraries(&mut Bundler::default(), &program, &uses, &libraries, room).map(|it| it.code) {
-            Ok(bundled) if names_it => prop_assert!(bundled.starts_with(b"use crate::libs::mine as _;")),
-            Ok(bundled) => prop_assert!(bundled == program || memchr::memmem::find(&program, b"mine").is_some()),
-            Err(error) => prop_assert!(error.to_string().contains("is missing"), "{error}"),
-        }
-    }
 }

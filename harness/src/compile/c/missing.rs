@@ -73,7 +73,7 @@ fn passed_over(driver: &Driver, command: &Invocation, log: &str) -> Result<Optio
         return Ok(None);
     };
     let is_of_atcoder = name.contains("modint") || ATCODER_NAMES.split(' ').any(|it| it == name);
-    for guard in source::c::asked_for(&driver.job.code) {
+    for guard in source::c::has_includes(&driver.job.code) {
         let would_bring_it = guard.guarded_words.iter().any(|word| word == name)
             || (is_of_atcoder && guard.header.starts_with("atcoder/"));
         if would_bring_it && !preprocessed::finds(driver, command, &guard.header)? {
@@ -84,7 +84,7 @@ fn passed_over(driver: &Driver, command: &Invocation, log: &str) -> Result<Optio
 }
 
 fn remedy(header: &str) -> Option<&'static str> {
-    if header == source::EVERY_HEADER {
+    if header == source::c::EVERY_HEADER {
         Some(
             "only GCC's library has bits/stdc++.h: include each header by its name, \
              or install GCC and name it in `build` under [languages.cpp]",

@@ -90,7 +90,7 @@ pub fn compile(job: &Job, command: &Invocation) -> Result<Compilation> {
 fn sought_headers(users_files: &[PathBuf], searched: &BTreeSet<PathBuf>) -> Vec<Input> {
     let mut sought = Vec::new();
     for path in users_files {
-        for question in source::c::asked_for(&source::read(path).unwrap_or_default()) {
+        for question in source::c::has_includes(&source::read(path).unwrap_or_default()) {
             let own = searched.iter().map(PathBuf::as_path).chain([files::folder_of(path)]);
             let places = own
                 .chain(SYSTEM_PATH.map(Path::new))

@@ -21,7 +21,7 @@ use crate::compile::cache::{Compilation, Entry, Input, Reception, Subject};
 use crate::compile::job::Job;
 use crate::compile::{Purpose, cache, calls, depfile, tools};
 use crate::process::{self, Exit, Invocation, Runner};
-use crate::source::opening::{self, Halves};
+use crate::source::c::preamble::{self, Split};
 
 /// With fewer, as for `<cstdio>` alone, there is no time to save.
 const MANY_HEADERS: usize = 100;
@@ -137,7 +137,11 @@ impl Order {
         let Some(version) = driver.gcc_version()? else {
             return Ok(None);
         };
-        let Some(Halves { opening, rest }) = opening::cut(&job.code, &job.sources.main) else {
+        let Some(Split {
+            preamble: opening,
+            body: rest,
+        }) = preamble::split(&job.code, &job.sources.main)
+        else {
             return Ok(None);
         };
         let compiler = without_files(driver, command);

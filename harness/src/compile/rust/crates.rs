@@ -284,19 +284,16 @@ impl Resolved {
         others.filter_map(|package| Some((package, library_of(package)?)))
     }
 
-    /// The names that the user's macros, and procedural ones, may put into the program.
+    /// The names that the user's macros may put into the program.
     fn named_in_macros(&self) -> BTreeSet<String> {
         let mut names = BTreeSet::new();
         for (package, library) in self.packages() {
-            let is_direct = self.direct().any(|edge| edge.pkg == package.id);
             let code = || {
                 Bundler::default()
                     .bundle(library.src_path.as_ref(), Syntax::Rust)
                     .unwrap_or_default()
             };
-            if library.is_proc_macro() && is_direct {
-                names.extend(source::rust::named_in_generated_code(&code()));
-            } else if package.source.is_none() {
+            if package.source.is_none() {
                 names.extend(source::rust::named_in_macros(&code()));
             }
         }

@@ -1,180 +1,192 @@
-//! Appends the libraries that a program uses as modules, and points every path at their new places.
+//! Appends the libraries that a program uses to its text, as the modules `libs::NAME`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
+use super::modules::join_modules;
+use super::names::crate_names;
 use super::prune::prune;
-use super::relocate::{Home, Relocation, Target};
-use super::tokens::tokens;
-use super::{Features, crate_names, join_modules, relocate};
-use crate::base::Size;
-use crate::source::{Bundler, enclose};
+use super::relocate::{Target, relocate};
+use super::trim::{Trimmed, trim};
+use crate::base::{Size, files};
+use crate::source::bundler::{Bundler, enclose};
+use crate::source::lexer::{Syntax, code_tokens};
 
-/// Of one crate, by the names that its code has for them.
+/// The 2024 edition denies references to a `static mut`, which older libraries are full of.
+const ALLOWED_LINTS: &str = "#[allow(unknown_lints, unused, static_mut_refs)]";
+
+/// The dependencies of one crate, by the names that its code has for them.
 pub type Dependencies = BTreeMap<String, Crate>;
 
 #[derive(Clone)]
 pub enum Crate {
-    /// On this machine, and so part of the text. It is an index among the libraries.
+    /// A library on this machine, which is inlined. The number is its index among the libraries.
     Local(usize),
-    /// From a registry, or a procedural macro, by its real name.
+    /// A crate from a registry, or a procedural macro, by its real name.
     Outside(String),
 }
 
-/// One of the user's, as Cargo would build it.
+/// A library of the user's, as Cargo would build it.
 pub struct Library {
     pub root: PathBuf,
-    pub features: Features,
+    pub features: BTreeSet<String>,
     pub dependencies: Dependencies,
-}
-
-/// A library as one text, on its way into the bundle.
-struct Module {
-    name: String,
-    code: Vec<u8>,
-    uses: Dependencies,
-}
-
-struct Modules {
-    /// The module at the program's root that holds them all.
-    parent: String,
-    /// By the index of each one's library.
-    all: BTreeMap<usize, Module>,
 }
 
 pub struct Appended {
     pub code: Vec<u8>,
-    /// Whether `code` has lost the modules that seemed unused.
+    /// Whether modules that seemed unused were left out.
     pub is_pruned: bool,
 }
 
-/// `code` is the program with its modules. If the result would not fit in `room`, its libraries are pruned.
+/// `code` is the program with its modules. If the result would be over `size_limit`, its libraries are pruned.
 pub fn append_libraries(
     bundler: &mut Bundler,
     code: &[u8],
-    uses: &Dependencies,
+    dependencies: &Dependencies,
     libraries: &[Library],
-    room: Size,
+    size_limit: Size,
 ) -> Result<Appended> {
-    let modules = Modules {
-        parent: unused_name("libs", &tokens(code).iter().filter_map(|token| token.word()).collect()),
-        all: gather(bundler, uses, libraries)?,
+    let tokens = code_tokens(code, Syntax::Rust);
+    let layout = Layout {
+        parent: unused_name("libs", |name| tokens.iter().any(|token| token.is(name))),
+        modules: load(bundler, dependencies, libraries)?,
     };
-    let program = modules.relocation(None, uses).apply(code).code;
-    if modules.all.is_empty() {
-        return Ok(Appended {
-            code: program,
-            is_pruned: false,
-        });
+    let mut root_items = BTreeSet::new();
+    let mut code = relocate(code, &layout.targets(dependencies), &mut root_items);
+    let mut modules = Vec::new();
+    for module in layout.modules.values() {
+        let body = relocate(
+            &module.trimmed.code,
+            &layout.targets(&module.dependencies),
+            &mut root_items,
+        );
+        let mut end = String::new();
+        for export in &module.trimmed.exports {
+            end += &format!(
+                "{}pub use crate::{} as {};\n",
+                export.conditions, export.new_name, export.name
+            );
+        }
+        modules.extend(enclose(&format!("pub mod {} {{\n", module.name), &body, &(end + "}\n")));
+    }
+    if !root_items.is_empty() {
+        code = enclose("", &code, &String::from_iter(root_items));
     }
 
-    let mut inside = Vec::new();
-    let mut macro_crates = BTreeSet::new();
-    for module in modules.all.values() {
-        let moved = modules.relocation(Some(module), &module.uses).apply(&module.code);
-        inside.extend(enclose(&format!("pub mod {} {{\n", module.name), &moved.code, "}\n"));
-        macro_crates.extend(moved.macro_crates);
+    let mut is_pruned = false;
+    if !modules.is_empty() {
+        code = enclose("", &code, &format!("\n{ALLOWED_LINTS}\nmod {} {{\n", layout.parent));
+        let end = b"}\n";
+        is_pruned = (code.len() + modules.len() + end.len()) as u64 > size_limit.0;
+        if is_pruned {
+            modules = prune(&modules, &code).context("cannot shorten the inlined libraries")?;
+        }
+        code.extend(modules);
+        code.extend(end);
     }
-    let mut opening: String = macro_crates
-        .iter()
-        .map(|name| format!("#[macro_use]\nextern crate {name} as _;\n"))
-        .collect();
-    // The 2024 edition denies references to a `static mut`, which older libraries are full of.
-    opening += &format!(
-        "\n#[allow(unknown_lints, unused, static_mut_refs)]\nmod {} {{\n",
-        modules.parent
-    );
-    let program = enclose("", &program, &opening);
-    let bundle = |inside: &[u8]| [&program, inside, b"}\n"].concat();
-
-    let whole = bundle(&inside);
-    if whole.len() as u64 <= room.0 {
-        return Ok(Appended {
-            code: whole,
-            is_pruned: false,
-        });
-    }
-    let pruned = prune(&inside, &program);
-    Ok(Appended {
-        code: bundle(&pruned),
-        is_pruned: true,
-    })
+    Ok(Appended { code, is_pruned })
 }
 
-/// The libraries that the program names, and those that they name.
-fn gather(bundler: &mut Bundler, of_program: &Dependencies, libraries: &[Library]) -> Result<BTreeMap<usize, Module>> {
+/// A library as one text.
+struct Module {
+    name: String,
+    trimmed: Trimmed,
+    dependencies: Dependencies,
+}
+
+/// Loads the libraries that the program names, and those that they name in turn.
+fn load(bundler: &mut Bundler, of_program: &Dependencies, libraries: &[Library]) -> Result<BTreeMap<usize, Module>> {
     let mut modules = BTreeMap::<usize, Module>::new();
-    let mut waiting = Vec::from_iter(of_program.clone());
-    while let Some((name, used)) = waiting.pop() {
-        let Crate::Local(index) = used else { continue };
+    let mut pending = Vec::from_iter(of_program.clone());
+    while let Some((name, dependency)) = pending.pop() {
+        let Crate::Local(index) = dependency else { continue };
         if modules.contains_key(&index) {
             continue;
         }
         let library = &libraries[index];
-        let code = join_modules(bundler, &library.root, Some(&library.features))?;
+        let name = unused_name(&name, |name| modules.values().any(|module| module.name == name));
+        let code = join_modules(bundler, &library.root)?;
+        let trimmed = trim(&code, &name, &library.features).with_context(files::cannot("inline", &library.root))?;
+
         // A macro may name a crate that only its caller depends on.
-        let mut uses = of_program.clone();
-        uses.extend(library.dependencies.clone());
-        let named = crate_names(&code);
-        uses.retain(|name, _| named.contains(name));
-        waiting.extend(uses.clone());
-        let name = unused_name(&name, &modules.values().map(|module| module.name.as_str()).collect());
-        modules.insert(index, Module { name, code, uses });
+        let mut dependencies = of_program.clone();
+        dependencies.extend(library.dependencies.clone());
+        // Only an `extern crate` at the root would let every module name `alloc`, and `std` has all of its items.
+        dependencies.insert("alloc".into(), Crate::Outside("std".into()));
+        let named = crate_names(&trimmed.code);
+        dependencies.retain(|name, _| named.contains(name));
+        pending.extend(dependencies.clone());
+        dependencies.insert("self".into(), Crate::Local(index));
+        modules.insert(
+            index,
+            Module {
+                name,
+                trimmed,
+                dependencies,
+            },
+        );
     }
     Ok(modules)
 }
 
-fn unused_name(wish: &str, taken: &BTreeSet<&str>) -> String {
-    let mut name = wish.to_owned();
-    while taken.contains(name.as_str()) {
+fn unused_name(preferred: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let mut name = preferred.to_owned();
+    while is_taken(&name) {
         name.push('_');
     }
     name
 }
 
-impl Modules {
-    /// For a library, or else for the program.
-    fn relocation(&self, module: Option<&Module>, uses: &Dependencies) -> Relocation {
+struct Layout {
+    /// The module at the root of the program that holds all libraries.
+    parent: String,
+    /// By the index of the library.
+    modules: BTreeMap<usize, Module>,
+}
+
+impl Layout {
+    fn targets(&self, dependencies: &Dependencies) -> BTreeMap<String, Target> {
         let mut targets = BTreeMap::new();
-        for (name, used) in uses {
-            let target = match used {
-                Crate::Local(index) => Target::Inlined(self.home(&self.all[index])),
-                // The judge knows it by its own name.
-                Crate::Outside(real) if real != name => Target::Outside(real.clone()),
-                Crate::Outside(_) => continue,
+        for (name, dependency) in dependencies {
+            let mut macros = BTreeMap::new();
+            let path = match dependency {
+                Crate::Local(index) => {
+                    macros = self.macros(*index, name != "self");
+                    format!("crate::{}::{}", self.parent, self.modules[index].name)
+                }
+                // The program's own uses of a judge's crate stay as they are.
+                Crate::Outside(real) if real == name && !dependencies.contains_key("self") => continue,
+                Crate::Outside(real) => format!("::{real}"),
             };
-            targets.insert(name.clone(), target);
+            targets.insert(name.clone(), Target { path, macros });
         }
-        Relocation {
-            home: module.map(|module| self.home(module)),
-            targets,
-        }
+        targets
     }
 
-    fn home(&self, module: &Module) -> Home {
-        Home {
-            parent: self.parent.clone(),
-            module: module.name.clone(),
-            macros: self.macros_at_root(module, &mut BTreeSet::new()),
-        }
-    }
-
-    /// Those that a library exports, and those of its own libraries that it may pass on with `pub use`.
-    fn macros_at_root<'s>(&'s self, module: &'s Module, seen: &mut BTreeSet<&'s str>) -> BTreeSet<String> {
-        if !seen.insert(&module.name) {
-            return BTreeSet::new();
-        }
-        let tokens = tokens(&module.code);
-        let exported = relocate::macros(&tokens).into_iter().filter(|it| it.export.is_some());
-        let mut names: BTreeSet<String> = exported.map(|it| it.name.into()).collect();
-        for (name, used) in &module.uses {
-            if let Crate::Local(index) = used {
-                let passed_on = self.macros_at_root(&self.all[index], seen).into_iter();
-                names.extend(passed_on.filter(|it| relocate::is_passed_on(&tokens, name, it)));
+    /// Returns the paths of a library's macros. If asked, it adds those of its libraries, which it may re-export.
+    fn macros(&self, index: usize, with_reexports: bool) -> BTreeMap<String, String> {
+        let mut macros = BTreeMap::new();
+        let mut seen = BTreeSet::from([index]);
+        let mut pending = vec![index];
+        while let Some(index) = pending.pop() {
+            for export in &self.modules[&index].trimmed.exports {
+                let name = export.name.trim_start_matches("r#");
+                macros
+                    .entry(name.into())
+                    .or_insert(format!("crate::{}", export.new_name));
+            }
+            for dependency in self.modules[&index].dependencies.values() {
+                if let Crate::Local(index) = dependency
+                    && with_reexports
+                    && seen.insert(*index)
+                {
+                    pending.push(*index);
+                }
             }
         }
-        names
+        macros
     }
 }

@@ -1,45 +1,20 @@
-//! Joins a Rust program, its modules and its libraries into one file, and tells which crates it names.
+//! Joins a Rust program, its modules and its libraries into one file, and finds the crates that it names.
+//!
+//! `modules` and `names` run on every build and must see into macro calls, so they work on tokens and accept any text.
+//! `trim` and `prune` run only on the libraries of a copied program, and work on the syntax tree from `syn`.
+//! Every step edits the original text by byte range, which keeps the user's comments and formatting.
 
 mod libraries;
-mod mentions;
 mod modules;
+mod names;
+mod parse;
 mod prune;
 mod relocate;
+#[cfg(test)]
+mod tests;
 mod tokens;
 mod trim;
 
-use std::collections::BTreeSet;
-
 pub use self::libraries::{Crate, Dependencies, Library, append_libraries};
-use self::mentions::{Mentions, mentions};
 pub(super) use self::modules::join_modules;
-use self::tokens::tokens;
-
-/// Those of a library that are on.
-pub type Features = BTreeSet<String>;
-
-/// The names that start a path outside the tests, and that the code does not declare. Not every one is a crate.
-pub fn crate_names(code: &[u8]) -> BTreeSet<String> {
-    let code = trim::without_tests(code);
-    names(mentions(&tokens(&code)))
-}
-
-/// The same in the bodies of exported macros, where a name is looked up by the crate that calls them.
-pub fn named_in_macros(code: &[u8]) -> BTreeSet<String> {
-    let tokens = tokens(code);
-    let exported = relocate::macros(&tokens).into_iter().filter(|it| it.export.is_some());
-    exported.flat_map(|it| names(mentions(it.body))).collect()
-}
-
-/// The same in a procedural macro, which writes code as tokens or as strings.
-pub fn named_in_generated_code(code: &[u8]) -> BTreeSet<String> {
-    let mut found = crate_names(code);
-    for string in tokens(code).iter().filter_map(|token| token.quoted()) {
-        found.extend(crate_names(string.as_bytes()));
-    }
-    found
-}
-
-fn names(mentions: Mentions) -> BTreeSet<String> {
-    mentions.crates.iter().map(|mention| mention.name.into()).collect()
-}
+pub use self::names::{crate_names, named_in_macros};

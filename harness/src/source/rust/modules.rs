@@ -1,252 +1,159 @@
 //! Turns each `mod name;` into `mod name { ... }` and each `include!` into its file, by the compiler's rules.
 
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use super::tokens::{Attribute, is_one_of, name, opens_group, starts_with, tokens};
-use super::{Features, trim};
+use super::tokens::{attribute, first_tree, identifier, starts_with, starts_with_test_attribute};
 use crate::base::{Edited, files, text};
-use crate::source::lexer::Token;
-use crate::source::{Bundler, DEEPEST, enclose};
+use crate::source::bundler::{Bundler, MAX_DEPTH, enclose};
+use crate::source::lexer::{Syntax, Token, code_tokens, span};
 
-/// Where the modules that are declared at some point have their files.
-struct ModuleFolders {
-    modules: PathBuf,
-    /// What a `#[path]` is relative to.
-    paths: PathBuf,
-    /// The number of open braces at the level of its items.
-    braces: usize,
+/// Groups several items, so that one `#[cfg]` applies to all of them.
+const GROUPING_MACRO: &str = "#[allow(unused)] macro_rules! included { ($($token:tt)*) => { $($token)* } }\n";
+
+/// Returns the crate that starts in `root` as one text. The files of test modules are not read.
+pub fn join_modules(bundler: &mut Bundler, root: &Path) -> Result<Vec<u8>> {
+    join(bundler, root, files::folder_of(root), 0)
 }
 
-/// What stands before an item.
-#[derive(Default)]
-struct Attributes {
-    path: Option<PathAttribute>,
-    /// Where its first `#[cfg]` starts.
-    first_condition: Option<usize>,
-}
-
-struct PathAttribute {
-    path: PathBuf,
-    range: Range<usize>,
-}
-
-struct ModuleFile {
-    path: PathBuf,
-    /// The folder of its own modules.
-    modules: PathBuf,
-}
-
-/// One file on its way into a bundle.
-struct Joiner<'a> {
-    bundler: &'a mut Bundler,
-    /// Those of the library that it belongs to; None for a program.
-    features: Option<&'a Features>,
-    path: &'a Path,
-    edited: Edited<'a>,
-    outermost: ModuleFolders,
-    /// The inline modules around this point.
-    scopes: Vec<ModuleFolders>,
-    braces: usize,
-    attributes: Attributes,
-}
-
-/// The crate that starts in `root`, as one text. A library comes with its features, and is trimmed.
-pub fn join_modules(bundler: &mut Bundler, root: &Path, features: Option<&Features>) -> Result<Vec<u8>> {
-    join(bundler, &ModuleFile::beside_its_modules(root.into()), features)
-}
-
-fn join(bundler: &mut Bundler, file: &ModuleFile, features: Option<&Features>) -> Result<Vec<u8>> {
-    let path = &file.path;
-    ensure!(!bundler.is_open(path), "{} is a module of itself", text::path(path));
+/// The modules that the file declares have their files in `folder`.
+fn join(bundler: &mut Bundler, path: &Path, folder: &Path, depth: usize) -> Result<Vec<u8>> {
     bundler.enter(path, |bundler, code| {
-        let code = match features {
-            Some(features) => trim::for_inlining(code, features),
-            None => code.into(),
+        let edited = Edited::new(code);
+        let mut joiner = Joiner { bundler, path, edited };
+        let scope = Scope {
+            folder,
+            path_base: files::folder_of(path),
+            depth,
         };
-        let joiner = Joiner {
-            bundler,
-            features,
-            path,
-            edited: Edited::new(&code),
-            outermost: ModuleFolders {
-                modules: file.modules.clone(),
-                paths: files::folder_of(path).into(),
-                braces: 0,
-            },
-            scopes: Vec::new(),
-            braces: 0,
-            attributes: Attributes::default(),
-        };
-        joiner.walk(&tokens(&code))
+        joiner.walk(&code_tokens(code, Syntax::Rust), &scope)?;
+        Ok(joiner.edited.finish())
     })
 }
 
-impl ModuleFile {
-    fn beside_its_modules(path: PathBuf) -> Self {
-        let modules = files::folder_of(&path).into();
-        Self { path, modules }
-    }
+struct Joiner<'a> {
+    bundler: &'a mut Bundler,
+    path: &'a Path,
+    edited: Edited<'a>,
+}
+
+/// The module that is being read.
+struct Scope<'a> {
+    /// Holds the files of its submodules.
+    folder: &'a Path,
+    /// What a `#[path]` is relative to.
+    path_base: &'a Path,
+    depth: usize,
 }
 
 impl Joiner<'_> {
-    fn walk(mut self, tokens: &[Token]) -> Result<Vec<u8>> {
+    fn walk(&mut self, tokens: &[Token], scope: &Scope) -> Result<()> {
+        let mut open_braces = 0;
         let mut index = 0;
         while index < tokens.len() {
             let (before, rest) = tokens.split_at(index);
-            if let Some(attribute) = Attribute::at(rest) {
-                self.note(&attribute);
-                index += attribute.whole.len();
-                continue;
-            }
             match rest {
-                [keyword, name, end, ..] if keyword.is("mod") && end.is("{") => self.open_module(name)?,
-                [keyword, name, end, ..] if keyword.is("mod") && end.is(";") => self.inline_module(name, end)?,
-                _ if starts_with(rest, &["include", "!"]) => self.inline_include(before, rest)?,
-                [token, ..] if is_one_of(token, &["{", "}", ";"]) => self.pass_boundary(token),
+                [keyword, name, next, ..] if keyword.is("mod") && next.is_any(&[";", "{"]) => {
+                    let body = first_tree(&rest[2..]);
+                    if let Some(name) = identifier(name) {
+                        self.module(before, name, body, scope)?;
+                    }
+                    index += 1 + body.len();
+                }
+                _ if starts_with(rest, &["include", "!"]) => self.include(before, rest, open_braces == 0, scope)?,
+                [token, ..] if token.is("{") => open_braces += 1,
+                [token, ..] if token.is("}") => open_braces -= 1,
                 _ => {}
             }
             index += 1;
         }
-        Ok(self.edited.finish())
-    }
-
-    fn scope(&self) -> &ModuleFolders {
-        self.scopes.last().unwrap_or(&self.outermost)
-    }
-
-    fn note(&mut self, attribute: &Attribute) {
-        match attribute.inside {
-            [key, _equals, value] if key.is("path") => {
-                let range = attribute.range();
-                self.attributes.path = path_in(value).map(|path| PathAttribute { path, range });
-            }
-            _ if attribute.is("cfg") && !attribute.is_inner => {
-                self.attributes.first_condition.get_or_insert(attribute.range().start);
-            }
-            _ => {}
-        }
-    }
-
-    fn pass_boundary(&mut self, token: &Token) {
-        self.attributes = Attributes::default();
-        if token.is("{") {
-            self.braces += 1;
-        } else if token.is("}") {
-            self.scopes.pop_if(|scope| scope.braces == self.braces);
-            self.braces = self.braces.saturating_sub(1);
-        }
-    }
-
-    fn open_module(&mut self, module: &Token) -> Result<()> {
-        ensure!(
-            self.scopes.len() < DEEPEST,
-            "{} nests modules too deeply",
-            text::path(self.path)
-        );
-        let folder = match &self.attributes.path {
-            Some(attribute) => self.scope().paths.join(&attribute.path),
-            None => self.scope().modules.join(name(module).unwrap_or_default()),
-        };
-        self.scopes.push(ModuleFolders {
-            modules: folder.clone(),
-            paths: folder,
-            braces: self.braces + 1,
-        });
         Ok(())
     }
 
-    fn inline_module(&mut self, module: &Token, semicolon: &Token) -> Result<()> {
-        let Some(name) = name(module) else {
+    /// `body` is either a `;` or the module's braces with their contents.
+    fn module(&mut self, before: &[Token], name: &str, body: &[Token], scope: &Scope) -> Result<()> {
+        let module = format!("{}: module `{name}`", text::path(self.path));
+        let depth = scope.depth + 1;
+        ensure!(depth < MAX_DEPTH, "{module} is nested over {MAX_DEPTH} levels deep");
+        let condition = attribute(before, "cfg");
+        if condition.is_some_and(starts_with_test_attribute) {
             return Ok(());
-        };
-        let Some(file) = self.locate(name)? else {
-            return Ok(());
-        };
-        if let Some(attribute) = self.attributes.path.take() {
-            self.edited.close_up(attribute.range);
         }
-        let text = join(self.bundler, &file, self.features)?;
-        self.edited.replace(semicolon.range(), enclose(" {\n", &text, "}"));
-        Ok(())
-    }
-
-    /// A module under `#[cfg]` may be missing.
-    fn locate(&mut self, name: &str) -> Result<Option<ModuleFile>> {
-        let folder = self.scope().modules.join(name);
-        let mut candidates = match &self.attributes.path {
-            Some(attribute) => vec![ModuleFile::beside_its_modules(self.scope().paths.join(&attribute.path))],
-            None => vec![
-                ModuleFile {
-                    path: folder.with_extension("rs"),
-                    modules: folder.clone(),
+        let path_attribute = attribute(before, "path");
+        let explicit_path = path_attribute.and_then(|tokens| path_in(tokens.get(4)?));
+        let explicit_path = explicit_path.map(|path| scope.path_base.join(path));
+        if body[0].is("{") {
+            let folder = &explicit_path.unwrap_or_else(|| scope.folder.join(name));
+            let path_base = folder;
+            return self.walk(
+                &body[1..],
+                &Scope {
+                    folder,
+                    path_base,
+                    depth,
                 },
-                ModuleFile::beside_its_modules(folder.join("mod.rs")),
-            ],
-        };
-        let paths: Vec<String> = candidates.iter().map(|file| text::path(&file.path)).collect();
-        let module = format!("{}: module `{}`", text::path(self.path), text::escape(name));
-        candidates.retain(|file| file.path.is_file());
-        match candidates.len() {
-            0 if self.attributes.first_condition.is_some() => Ok(None),
-            0 => bail!("{module} is missing: there is no {}", paths.join(" or ")),
-            1 => Ok(candidates.pop()),
-            _ => bail!("{module} is in both {}", paths.join(" and ")),
+            );
         }
+
+        let mut folder = scope.folder.join(name);
+        let mut candidates = vec![folder.with_extension("rs"), folder.join("mod.rs")];
+        if let Some(path) = explicit_path {
+            folder = files::folder_of(&path).into();
+            candidates = vec![path];
+        }
+        let shown: Vec<String> = candidates.iter().map(text::path).collect();
+        candidates.retain(|path| path.is_file());
+        let code = match candidates.as_slice() {
+            [] if condition.is_some() => return Ok(()),
+            [] => bail!("{module} is missing: there is no {}", shown.join(" or ")),
+            [path] => join(self.bundler, path, &folder, depth)?,
+            _ => bail!("{module} is in both {}", shown.join(" and ")),
+        };
+        if let Some(attribute) = path_attribute {
+            self.edited.close_up(span(attribute));
+        }
+        self.edited.replace(span(body), enclose(" {\n", &code, "}"));
+        Ok(())
     }
 
-    /// One whose file is missing, or is not named by a plain string, is left to the compiler.
-    fn inline_include(&mut self, before: &[Token], call: &[Token]) -> Result<()> {
-        let [_include, _bang, open, argument, close, after @ ..] = call else {
-            return Ok(());
-        };
-        let Some(name) = path_in(argument) else {
+    /// If the file is missing, or is not named by a plain string, the call is left to the compiler.
+    fn include(&mut self, before: &[Token], call: &[Token], is_top_level: bool, scope: &Scope) -> Result<()> {
+        let [include, _bang, _open, argument, close, after @ ..] = call else {
             return Ok(());
         };
         let (before, start) = match before {
-            [before @ .., library, separator] if separator.is("::") && is_one_of(library, &["std", "core"]) => {
+            [before @ .., library, colons] if colons.is("::") && library.is_any(&["std", "core"]) => {
                 (before, library.start)
             }
-            _ => (before, call[0].start),
+            [.., colons] if colons.is("::") => return Ok(()),
+            _ => (before, include.start),
         };
-        let is_plain = opens_group(open) && !close.is(",") && !before.last().is_some_and(|token| token.is("::"));
-        let path = files::folder_of(self.path).join(name);
-        if !is_plain || !path.is_file() {
+        let path = path_in(argument).map(|name| files::folder_of(self.path).join(name));
+        let Some(path) = path.filter(|path| path.is_file() && !close.is(",")) else {
             return Ok(());
-        }
+        };
+        let code = join(self.bundler, &path, files::folder_of(&path), scope.depth)?;
 
-        let text = join(self.bundler, &ModuleFile::beside_its_modules(path), self.features)?;
-        let follows_item = before
-            .last()
-            .is_none_or(|token| is_one_of(token, &[";", "{", "}", "]"]));
-        let is_item = self.braces == self.scope().braces && follows_item;
+        let is_item = is_top_level && before.last().is_none_or(|token| token.is_any(&[";", "}", "]"]));
         if !is_item {
-            self.edited.replace(start..close.end(), enclose("(\n", &text, ")"));
+            self.edited.replace(start..close.end(), enclose("(\n", &code, ")"));
             return Ok(());
         }
-        let end = match after {
-            [semicolon, ..] if semicolon.is(";") => semicolon.end(),
-            _ => close.end(),
-        };
-        if let Some(first) = self.attributes.first_condition {
-            // The condition must go on covering all of the items, so a macro holds them together.
-            let group = "#[allow(unused)] macro_rules! included { ($($token:tt)*) => { $($token)* } }\n";
-            self.edited.replace(first..first, group);
-            self.edited.replace(start..end, enclose("included! {\n", &text, "}"));
+        let end = after.first().filter(|token| token.is(";")).unwrap_or(close).end();
+        if let Some(condition) = attribute(before, "cfg") {
+            self.edited
+                .replace(condition[0].start..condition[0].start, GROUPING_MACRO);
+            self.edited.replace(start..end, enclose("included! {\n", &code, "}"));
         } else {
-            self.edited.replace(start..end, enclose("", &text, ""));
+            self.edited.replace(start..end, enclose("", &code, ""));
         }
         Ok(())
     }
 }
 
-fn path_in(literal: &Token) -> Option<PathBuf> {
-    let text = literal.quoted()?;
-    if literal.text.starts_with(b"r") {
-        Some(text.into())
-    } else {
-        Some(text.replace(r"\\", r"\").into())
-    }
+fn path_in(token: &Token) -> Option<PathBuf> {
+    token.quoted()?;
+    let literal: syn::LitStr = syn::parse_str(str::from_utf8(token.text).ok()?).ok()?;
+    Some(literal.value().into())
 }

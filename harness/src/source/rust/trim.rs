@@ -1,179 +1,175 @@
-//! Leaves out what a library's users never compile, and settles what only Cargo would know.
+//! Prepares a library to become a module: removes its tests, documentation and disabled features, and renames its
+//! exported macros, since `#[macro_export]` puts those of all libraries at the root of the bundle.
 
-use super::Features;
-use super::tokens::{
-    Attribute, inside, is_one_of, item, span, split_attributes, starts_with, tokens, tree_length, without_visibility,
-};
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use syn::ext::IdentExt;
+use syn::punctuated::Punctuated;
+use syn::visit::{self, Visit};
+use syn::{AttrStyle, Attribute, Item, Meta, Token};
+
+use super::parse::{range, with_syntax_tree};
+use super::tokens::starts_with;
 use crate::base::Edited;
-use crate::source::lexer::{Kind, Token, tokenize};
-use crate::source::{DEEPEST, Syntax};
+use crate::source::lexer::{Kind, Syntax, span, tokenize};
 
-/// These mean nothing on a module, or would hold it to rules that it kept only as a crate.
-const FOR_CRATES: [&str; 9] = [
-    "no_std",
-    "crate_name",
-    "crate_type",
-    "recursion_limit",
-    "type_length_limit",
-    "feature",
-    "doc",
-    "deny",
-    "forbid",
-];
-/// Conditions that hold only while a crate itself is tested or documented.
-const NEVER: [&str; 3] = ["test", "doctest", "doc"];
+/// Inner attributes that mean nothing on a module, or that could reject the edited code.
+const CRATE_ATTRIBUTES: &str = "no_std crate_name crate_type recursion_limit type_length_limit feature deny forbid";
 
-/// One file of a library, without tests, documentation and features that are off.
-pub fn for_inlining(code: &[u8], features: &Features) -> Vec<u8> {
-    let tokens = tokens(code);
-    let mut edited = Edited::new(code);
-    remove_disabled(&tokens, Some(features), &mut edited);
-    for token in tokenize(code, Syntax::Rust) {
-        if is_documentation(&token) {
-            edited.close_up(token.range());
-        }
-    }
-    let mut rest = &tokens[..];
-    while !rest.is_empty() {
-        let mut length = 1;
-        if let Some(attribute) = Attribute::at(rest) {
-            length = attribute.whole.len();
-            if is_needless(&attribute) {
-                edited.close_up(attribute.range());
-            } else if attribute.is("cfg") || attribute.is("cfg_attr") {
-                settle_features(attribute.inside, features, &mut edited);
-            }
-        } else if starts_with(rest, &["cfg", "!"]) {
-            length = 2 + tree_length(&rest[2..]);
-            settle_features(&rest[..length], features, &mut edited);
-        }
-        rest = &rest[length..];
-    }
-    edited.finish().trim_ascii_end().into()
+pub struct Trimmed {
+    pub code: Vec<u8>,
+    pub exports: Vec<ExportedMacro>,
 }
 
-pub fn without_tests(code: &[u8]) -> Vec<u8> {
+pub struct ExportedMacro {
+    pub name: String,
+    pub new_name: String,
+    /// The `#[cfg]` attributes on it and on the items around it.
+    pub conditions: String,
+}
+
+/// `module` is the name that the library has in the bundle.
+pub fn trim(code: &[u8], module: &str, features: &BTreeSet<String>) -> Result<Trimmed> {
+    let code = without_docs_and_features(code, features);
+    let mut trimmer = Trimmer {
+        code: &code,
+        module,
+        edited: Edited::new(&code),
+        conditions: String::new(),
+        exports: Vec::new(),
+    };
+    with_syntax_tree(&code, |file| trimmer.visit_file(&file))?;
+    Ok(Trimmed {
+        code: trimmer.edited.finish().trim_ascii_end().into(),
+        exports: trimmer.exports,
+    })
+}
+
+/// Removes doc comments, and replaces each `feature = "name"` by `all()`, which is true, or `any()`, which is false.
+/// This works on tokens because both also occur inside macros.
+fn without_docs_and_features(code: &[u8], features: &BTreeSet<String>) -> Vec<u8> {
+    let tokens = tokenize(code, Syntax::Rust);
     let mut edited = Edited::new(code);
-    remove_disabled(&tokens(code), None, &mut edited);
+    let mut is_in_condition = false;
+    for (index, token) in tokens.iter().enumerate() {
+        match token.text {
+            [b'/', b'/', b'/', b'/', ..] | [b'/', b'*', b'*', b'*' | b'/', ..] => {}
+            [b'/', b'/', b'/' | b'!', ..] | [b'/', b'*', b'*' | b'!', ..] => edited.close_up(token.range()),
+            b"cfg" | b"cfg_attr" => is_in_condition = true,
+            b"]" | b"{" | b";" => is_in_condition = false,
+            _ if is_in_condition && starts_with(&tokens[index..], &["feature", "="]) => {
+                if let Some(value) = tokens.get(index + 2).filter(|it| it.kind == Kind::Literal) {
+                    let is_on = value.quoted().is_some_and(|name| features.contains(name));
+                    edited.replace(span(&[*token, *value]), if is_on { "all()" } else { "any()" });
+                }
+            }
+            _ => {}
+        }
+    }
     edited.finish()
 }
 
-fn remove_disabled(tokens: &[Token], features: Option<&Features>, edited: &mut Edited) {
-    let is_off = |attribute: &Attribute| match attribute.inside {
-        [name] => name.is("test") || name.is("bench"),
-        [name, condition @ ..] => name.is("cfg") && evaluate(inside(condition), features, 0) == Some(false),
-        [] => false,
-    };
-    let mut rest = tokens;
-    while !rest.is_empty() {
-        let (attributes, after) = split_attributes(rest);
-        let mut length = rest.len() - after.len();
-        let inner = Attribute::at(rest).filter(|attribute| attribute.is_inner);
-        if inner.as_ref().is_some_and(is_off) {
-            // The attribute stays, to remove the emptied module.
-            let start = inner.map_or(0, |attribute| attribute.whole.len());
-            length = rest_of_block(rest);
-            edited.remove(span(&rest[start..length]));
-        } else if attributes.iter().any(is_off)
-            && let Some(item) = item(after).or_else(|| macro_call(after))
-            && !is_part_of_a_macro(item)
-        {
-            length += item.len();
-            edited.close_up(span(&rest[..length]));
+struct Trimmer<'a> {
+    code: &'a [u8],
+    module: &'a str,
+    edited: Edited<'a>,
+    /// The `#[cfg]` attributes of the items around the one being visited.
+    conditions: String,
+    exports: Vec<ExportedMacro>,
+}
+
+impl Visit<'_> for Trimmer<'_> {
+    fn visit_item(&mut self, item: &Item) {
+        if attributes(item).iter().any(disables) {
+            return self.edited.close_up(range(item));
         }
-        rest = &rest[length.max(1)..];
-    }
-}
-
-/// A repetition in a macro must keep its variables.
-fn is_part_of_a_macro(item: &[Token]) -> bool {
-    let has_variable = item.iter().any(|token| token.text.starts_with(b"$"));
-    has_variable && !item.iter().any(|token| token.is("macro_rules"))
-}
-
-/// The number of tokens before the `}` that closes the block around them.
-fn rest_of_block(tokens: &[Token]) -> usize {
-    let mut length = 0;
-    while tokens.get(length).is_some_and(|token| !token.is("}")) {
-        length += tree_length(&tokens[length..]);
-    }
-    length
-}
-
-/// `name! { ... }`, as tests are often written.
-fn macro_call<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
-    let [_name, bang, open, ..] = without_visibility(tokens) else {
-        return None;
-    };
-    if !bang.is("!") || !open.is("{") {
-        return None;
-    }
-    let (call, after) = tokens.split_at(2 + tree_length(&tokens[2..]));
-    let is_whole = after.first().is_none_or(|next| !is_one_of(next, &[",", ".", "?", ";"]));
-    is_whole.then_some(call)
-}
-
-/// None if it depends on how the judge compiles.
-fn evaluate(condition: &[Token], features: Option<&Features>, depth: usize) -> Option<bool> {
-    match condition {
-        [name] if is_one_of(name, &NEVER) => Some(false),
-        [key, _equals, value] if key.is("feature") => Some(features?.contains(value.quoted()?)),
-        [operator, operands @ ..] if depth < DEEPEST => {
-            let values: Vec<Option<bool>> = split_at_commas(inside(operands))
-                .into_iter()
-                .map(|operand| evaluate(operand, features, depth + 1))
-                .collect();
-            let is_settled = !values.contains(&None);
-            match (operator.word()?, &values[..]) {
-                ("not", [Some(value)]) => Some(!value),
-                ("all", _) if values.contains(&Some(false)) => Some(false),
-                ("any", _) if values.contains(&Some(true)) => Some(true),
-                ("all", _) if is_settled => Some(true),
-                ("any", _) if is_settled => Some(false),
-                _ => None,
-            }
+        let outer_length = self.conditions.len();
+        for condition in attributes(item).iter().filter(|it| it.path().is_ident("cfg")) {
+            self.conditions += &format!("#[{}] ", String::from_utf8_lossy(&self.code[range(&condition.meta)]));
         }
+        visit::visit_item(self, item);
+        self.conditions.truncate(outer_length);
+    }
+
+    fn visit_impl_item_fn(&mut self, method: &syn::ImplItemFn) {
+        if method.attrs.iter().any(disables) {
+            return self.edited.close_up(range(method));
+        }
+        visit::visit_impl_item_fn(self, method);
+    }
+
+    fn visit_item_macro(&mut self, item: &syn::ItemMacro) {
+        let export = item.attrs.iter().find(|it| it.path().is_ident("macro_export"));
+        if let (Some(export), Some(name)) = (export, &item.ident) {
+            let new_name = format!("__{}_{}", self.module, name.unraw());
+            // This drops `local_inner_macros`, which would look for helper macros under their old names.
+            self.edited.replace(range(export), "#[macro_export]");
+            self.edited.replace(range(name), new_name.as_str());
+            self.exports.push(ExportedMacro {
+                name: name.to_string(),
+                new_name,
+                conditions: self.conditions.clone(),
+            });
+        }
+        visit::visit_item_macro(self, item);
+    }
+
+    fn visit_attribute(&mut self, attribute: &Attribute) {
+        let is = |name| attribute.path().is_ident(name);
+        let is_inner = matches!(attribute.style, AttrStyle::Inner(_));
+        if is("doc") || (is_inner && CRATE_ATTRIBUTES.split(' ').any(is)) {
+            self.edited.close_up(range(attribute));
+        }
+    }
+
+    /// `pub(in crate)` is later narrowed to the library's module, so that a `*` in the program cannot import the item.
+    fn visit_vis_restricted(&mut self, visibility: &syn::VisRestricted) {
+        if visibility.in_token.is_none() && visibility.path.is_ident("crate") {
+            self.edited.replace(range(&visibility.path), "in crate");
+        }
+    }
+}
+
+fn attributes(item: &Item) -> &[Attribute] {
+    match item {
+        Item::Const(item) => &item.attrs,
+        Item::Enum(item) => &item.attrs,
+        Item::ExternCrate(item) => &item.attrs,
+        Item::Fn(item) => &item.attrs,
+        Item::Impl(item) => &item.attrs,
+        Item::Macro(item) => &item.attrs,
+        Item::Mod(item) => &item.attrs,
+        Item::Static(item) => &item.attrs,
+        Item::Struct(item) => &item.attrs,
+        Item::Trait(item) => &item.attrs,
+        Item::Type(item) => &item.attrs,
+        Item::Use(item) => &item.attrs,
+        _ => &[],
+    }
+}
+
+fn disables(attribute: &Attribute) -> bool {
+    let path = attribute.path();
+    let is_false = || attribute.parse_args().is_ok_and(|it| evaluate(&it) == Some(false));
+    path.is_ident("test") || path.is_ident("bench") || (path.is_ident("cfg") && is_false())
+}
+
+/// Returns `None` if the condition depends on how the judge compiles.
+fn evaluate(condition: &Meta) -> Option<bool> {
+    let name = condition.path().get_ident()?.to_string();
+    let Meta::List(list) = condition else {
+        return ["test", "doctest", "doc"].contains(&name.as_str()).then_some(false);
+    };
+    let operands = list
+        .parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated)
+        .ok()?;
+    let values: Vec<Option<bool>> = operands.iter().map(evaluate).collect();
+    match (name.as_str(), values.as_slice()) {
+        ("not", [Some(value)]) => Some(!value),
+        ("all", _) if values.contains(&Some(false)) => Some(false),
+        ("any", _) if values.contains(&Some(true)) => Some(true),
+        ("all" | "any", _) if !values.contains(&None) => Some(name == "all"),
         _ => None,
     }
-}
-
-fn split_at_commas<'t, 'a>(mut tokens: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]> {
-    let mut pieces = Vec::new();
-    while !tokens.is_empty() {
-        let mut length = 0;
-        while tokens.get(length).is_some_and(|token| !token.is(",")) {
-            length += tree_length(&tokens[length..]);
-        }
-        pieces.push(&tokens[..length]);
-        tokens = tokens.get(length + 1..).unwrap_or_default();
-    }
-    pieces
-}
-
-/// Replaces each `feature = "name"` by a condition that always holds, or never.
-fn settle_features(condition: &[Token], features: &Features, edited: &mut Edited) {
-    for test in condition.windows(3) {
-        if starts_with(test, &["feature", "="])
-            && let Some(name) = test[2].quoted()
-        {
-            edited.replace(span(test), if features.contains(name) { "all()" } else { "any()" });
-        }
-    }
-}
-
-/// It holds the examples that Cargo runs as tests.
-fn is_documentation(token: &Token) -> bool {
-    token.kind == Kind::Comment
-        && match token.text {
-            [b'/', b'/', b'/', b'/', ..] | [b'/', b'*', b'*', b'*' | b'/', ..] => false,
-            [b'/', b'/', b'/' | b'!', ..] | [b'/', b'*', b'*' | b'!', ..] => true,
-            _ => false,
-        }
-}
-
-fn is_needless(attribute: &Attribute) -> bool {
-    if attribute.is_inner {
-        return FOR_CRATES.iter().any(|name| attribute.is(name));
-    }
-    starts_with(attribute.inside, &["doc", "=", "include_str"])
 }

@@ -1,0 +1,111 @@
+//! Finds a header as the compiler would, and decides whether it is the user's, the judge's or the system's.
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::lines::HeaderName;
+use crate::base::files;
+
+/// People keep a copy of this header to precompile it, but the judge has its own.
+pub const EVERY_HEADER: &str = "bits/stdc++.h";
+/// Compilers search this folder by default, but its contents were put there by the user.
+pub const LOCAL_FOLDER: &str = "/usr/local/include";
+
+/// The headers of C and of POSIX that solutions use, without their `.h`.
+const STANDARD: &str = "alloca assert byteswap complex ctype dirent dlfcn endian errno error execinfo fcntl features \
+    fenv float getopt inttypes iso646 libgen limits locale malloc math memory poll pthread regex sched search \
+    semaphore setjmp signal stdalign stdarg stdatomic stdbit stdbool stddef stdint stdio stdio_ext stdlib stdnoreturn \
+    string strings termios tgmath threads time uchar ucontext unistd values wchar wctype";
+
+/// Where the compiler looks for headers, and which ones the judge has.
+#[derive(Default)]
+pub struct Headers {
+    /// The folders that are searched first, and only for `#include "name"`.
+    pub quoted: Vec<PathBuf>,
+    pub angled: Vec<PathBuf>,
+    /// The folders that come with the compiler.
+    pub built_in: Vec<PathBuf>,
+    /// The prefixes of the judge's own headers. An entry that ends with `$` is a whole name.
+    pub of_judge: Vec<String>,
+    /// The headers that the grader always includes, by their names.
+    pub of_grader: HashMap<String, PathBuf>,
+    /// The file and line of each `#include` that is reached with this machine's macros, but not with the judge's.
+    pub local_includes: HashSet<(PathBuf, usize)>,
+}
+
+/// Where a header comes from.
+pub enum Origin {
+    /// The user's file at this path, which the judge does not have.
+    User(PathBuf),
+    /// A library that the judge has, and that is in this folder here.
+    Judge(PathBuf),
+    /// A library that is installed among the system's headers, but is not standard.
+    Installed,
+    /// The standard library or the grader.
+    Provided,
+}
+
+impl Headers {
+    pub fn is_systems(&self, header: &Path) -> bool {
+        let is_built_in = self.built_in.iter().any(|folder| header.starts_with(folder));
+        files::is_system(header) || (is_built_in && !header.starts_with(LOCAL_FOLDER))
+    }
+
+    /// Returns the first folder of the include path that has this header.
+    pub fn search(&self, name: &str, is_quoted: bool) -> Option<&PathBuf> {
+        let quoted = if is_quoted { &self.quoted[..] } else { &[] };
+        quoted.iter().chain(&self.angled).find(|it| it.join(name).is_file())
+    }
+
+    /// Looks up a header that the file `from` names. Returns `None` if there is none.
+    pub(super) fn origin(&self, header: &HeaderName, from: &Path) -> Option<Origin> {
+        let name = header.name;
+        if let Some(path) = header.beside(from) {
+            return Some(self.user_unless_provided(name, path));
+        }
+        let folder = self.search(name, header.is_quoted)?;
+        let path = folder.join(name);
+        // People include their own files in quotes and with an extension. Inlining one of the judge's does no harm.
+        let looks_own = header.is_quoted && path.extension().is_some();
+        if is_listed(name, &self.of_judge) && !looks_own {
+            return Some(Origin::Judge(folder.clone()));
+        }
+        // No system comes with the AtCoder Library, but people install it among the system's headers.
+        if !self.is_systems(&path) || name.starts_with("atcoder/") {
+            return Some(self.user_unless_provided(name, path));
+        }
+        let is_standard = folder
+            .iter()
+            .any(|part| part == "c++" || part == "gcc" || part == "clang")
+            || name.starts_with("sys/")
+            || name.starts_with("bits/")
+            || STANDARD.split(' ').any(|it| name.strip_suffix(".h") == Some(it));
+        Some(if is_standard {
+            Origin::Provided
+        } else {
+            Origin::Installed
+        })
+    }
+
+    fn user_unless_provided(&self, name: &str, path: PathBuf) -> Origin {
+        // The user may have another header of the same name as one of the grader's.
+        let is_graders = self
+            .of_grader
+            .get(name)
+            .is_some_and(|it| fs::read(it).ok() == fs::read(&path).ok());
+        if is_graders || Path::new(name).ends_with(EVERY_HEADER) {
+            Origin::Provided
+        } else {
+            Origin::User(path)
+        }
+    }
+}
+
+/// Whether a header's name is in a list such as `Headers::of_judge`.
+pub fn is_listed(name: &str, list: &[String]) -> bool {
+    list.iter().any(|entry| match entry.strip_suffix('$') {
+        Some(whole) => name.strip_suffix(".hpp").unwrap_or(name) == whole,
+        None => name.starts_with(entry),
+    })
+}
