@@ -117,11 +117,8 @@ impl<'a> Module<'a> {
             [name, bang, open, ..] if bang.is("!") && open.is_any(&OPENING_BRACKETS) && !continues_path(before) => {
                 self.add(Use::MacroCall, &[], name, false);
             }
-            // `name::<T>` is a function or a type, and so is a name that starts with a capital letter.
-            [name, colons, next, ..] if colons.is("::") && !next.is("<") && !name.text[0].is_ascii_uppercase() => {
-                if !is_keyword(name) && !continues_path(before) {
-                    self.add(Use::Path, before, name, false);
-                }
+            [name, ..] if may_start_with_crate(rest) && !continues_path(before) => {
+                self.add(Use::Path, before, name, false);
             }
             _ => {}
         }
@@ -198,6 +195,12 @@ fn item_length(tokens: &[Token]) -> usize {
         }
     }
     length
+}
+
+/// `name::<T>` is a function or a type, and so is a name that starts with a capital letter.
+fn may_start_with_crate(tokens: &[Token]) -> bool {
+    let [name, colons, next, ..] = tokens else { return false };
+    colons.is("::") && !next.is("<") && !name.text[0].is_ascii_uppercase() && !is_keyword(name)
 }
 
 /// Whether a name after these tokens is a later segment of a path.

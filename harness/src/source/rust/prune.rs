@@ -21,7 +21,10 @@ const ALWAYS: &str = "*";
 pub fn prune(libraries: &[u8], program: &[u8]) -> Result<Vec<u8>> {
     let mut outline = Outline {
         code: libraries,
-        parts: vec![Part::default()],
+        parts: vec![Part {
+            range: 0..libraries.len(),
+            ..Part::default()
+        }],
         ..Outline::default()
     };
     with_syntax_tree(libraries, |file| outline.read_module(0, file.items))?;
@@ -112,7 +115,7 @@ impl<'a> Outline<'a> {
             self.parts.push(part);
             self.read_module(self.parts.len() - 1, children);
         }
-        self.parts[index].words.extend(words(&self.code[start.min(end)..end]));
+        self.parts[index].words.extend(words(&self.code[start..end]));
     }
 
     /// `prefix` is the last name before `tree`.

@@ -1,5 +1,7 @@
-//! Prepares a library to become a module: removes its tests, documentation and disabled features, and renames its
-//! exported macros, since `#[macro_export]` puts those of all libraries at the root of the bundle.
+//! Prepares a library to become a module, without its tests, documentation and disabled features.
+//!
+//! `#[macro_export]` puts a macro at the root of the bundle, where two libraries could clash. So each exported macro
+//! gets its library's name as a prefix, and the library imports it back under its own name.
 
 use std::collections::BTreeSet;
 
