@@ -48,15 +48,15 @@ int main() {
 """
 EVERY_HEADER = "#include <bits/stdc++.h>"
 HEADERS_BY_NAME = "algorithm cmath cstdio cstring deque iomanip iostream map numeric queue set string vector"
-OPENINGS = {
+PREAMBLES = {
     "`bits/stdc++.h`": EVERY_HEADER,
     "a pragma first": f'#pragma GCC optimize("O3,unroll-loops")\n{EVERY_HEADER}',
     "`#ifdef LOCAL … #else`": f'#ifdef LOCAL\n#include "debug.h"\n#else\n{EVERY_HEADER}\n#endif',
     "13 headers by name": "\n".join(f"#include <{name}>" for name in HEADERS_BY_NAME.split()),
 }
 if any(Path(folder, "atcoder/all").exists() for folder in os.environ.get("CPLUS_INCLUDE_PATH", "").split(":")):
-    OPENINGS["`atcoder/all`"] = f"{EVERY_HEADER}\nusing namespace std;\n#include <atcoder/all>"
-    OPENINGS["`atcoder/modint`"] = f"{EVERY_HEADER}\nusing namespace std;\n#include <atcoder/modint>"
+    PREAMBLES["`atcoder/all`"] = f"{EVERY_HEADER}\nusing namespace std;\n#include <atcoder/all>"
+    PREAMBLES["`atcoder/modint`"] = f"{EVERY_HEADER}\nusing namespace std;\n#include <atcoder/modint>"
 RUST_SUMS = """
 fn main() {
     for line in std::io::stdin().lines() {
@@ -138,7 +138,7 @@ class Contender:
     command: Command
     # A source that is changed before each run, as by an editor.
     saved: str | None = None
-    # Whether that moves its opening, so that nothing which was precompiled serves it.
+    # Whether that moves its preamble, so that nothing which was precompiled serves it.
     is_new: bool = False
 
 
@@ -256,7 +256,7 @@ def save_to_verdict(title: str, prepare: Callable[[], None], file: str, by_hand:
 def edit_loop() -> list[Workload]:
     gcc = "g++ -O2 -std=gnu++20 a.cpp -o a && ./a"
     rustc = "rustc --edition=2021 -O -Cstrip=debuginfo a.rs && ./a"
-    first_save = save_to_verdict("C++, a new opening", sums("a.cpp", EVERY_HEADER + CPP_SUMS), "a.cpp", gcc)
+    first_save = save_to_verdict("C++, a new preamble", sums("a.cpp", EVERY_HEADER + CPP_SUMS), "a.cpp", gcc)
     first_save.contenders[-1].is_new = True
     javac = "javac Main.java && java Main"
     crates = "-L crates/release/deps --extern proconio=libproconio.rlib"
@@ -265,8 +265,8 @@ def edit_loop() -> list[Workload]:
     interactive = Contender("harness", [HARNESS, "./asker", "--interactor", "./replier", "--time-limit", "10"])
     return [
         *(
-            save_to_verdict(f"C++ with {name}", sums("a.cpp", opening + CPP_SUMS), "a.cpp", gcc)
-            for name, opening in OPENINGS.items()
+            save_to_verdict(f"C++ with {name}", sums("a.cpp", preamble + CPP_SUMS), "a.cpp", gcc)
+            for name, preamble in PREAMBLES.items()
         ),
         first_save,
         save_to_verdict("Rust", sums("a.rs", RUST_SUMS), "a.rs", rustc),

@@ -31,7 +31,6 @@ fn main() -> ExitCode {
 
     process::exit_if_interrupted();
     report::remaining_notes(&notes);
-    compile::precompile_in_background();
     match result {
         Ok(status) => status,
         Err(error) if error.is::<report::Closed>() => Status::OutputClosed.into(),

@@ -146,7 +146,7 @@ fn harnesses_share_it() {
 }
 
 #[test]
-fn damage_is_repaired_and_no_cache_is_no_failure() {
+fn damage_is_repaired_and_an_unwritable_cache_is_named() {
     let project = Project::with_own_cache();
     project.write("main.rs", CAT).case("1", "1", "1").run("").exits(0);
     for victim in [
@@ -166,8 +166,8 @@ fn damage_is_repaired_and_no_cache_is_no_failure() {
             .command("")
             .env("HARNESS_CACHE_DIR", project.path("main.rs/cache")),
     )
-    .exits(0)
-    .says("cannot cache builds");
+    .exits(2)
+    .says("HARNESS_CACHE_DIR");
 }
 
 #[cfg(unix)]
@@ -175,10 +175,10 @@ fn with_compiler(script: &str) -> Project {
     let project = Project::with_own_cache();
     project.write(
         "cases/problem.toml",
-        "[languages.sh]\nextensions = ['sh']\nbuild = '{here}/../bin/shc {source} {program}'\nrun = 'sh {program}'",
+        "[languages.sh]\nextensions = ['sh']\nbuild = '{here}/../bin/shc {source} {program} {depfile}'\nrun = 'sh {program}'",
     );
     project
-        .write("bin/shc", format!("#!/bin/sh\n{script}"))
+        .write("bin/shc", format!("#!/bin/sh\necho \"program: $1\" >$3\n{script}"))
         .write("main.sh", "echo 1")
         .case("1", "", "1");
     make_executable(&project.path("bin/shc"));
@@ -203,15 +203,16 @@ fn it_stays_bounded_and_spares_other_files() {
 #[cfg(unix)]
 fn a_new_compiler_rebuilds() {
     let project = with_compiler("cp $1 $2");
-    project.run("").exits(0);
+    assert_eq!(["", ""].map(|line| is_cached(&project, line)), [false, true]);
+    let compiler = project.read("bin/shc");
     project
-        .write("bin/shc", "#!/bin/sh\necho 'echo 2' >$2")
+        .write("bin/shc", compiler.replace("cp $1", "echo 'echo 2' >"))
         .run("")
         .exits(1);
 
     // The proxy stays the same, and rustup's settings say what it starts.
     project
-        .write("bin/shc", "#!/bin/sh\ncp $RUSTUP_HOME/settings.toml $2")
+        .write("bin/shc", compiler.replace("cp $1", "cp $RUSTUP_HOME/settings.toml"))
         .write("bin/rustup", "");
     for (setting, status) in [("echo 1", 0), ("echo 2", 1)] {
         Output::of(
@@ -235,10 +236,6 @@ fn a_source_that_changes_in_mid_build_is_not_cached() {
 #[test]
 #[cfg(target_os = "linux")]
 fn trouble_with_the_machine_is_no_compile_error() {
-    with_compiler("LC_ALL=C cp $1 /dev/full")
-        .run("")
-        .exits(2)
-        .says("No space left on device");
     with_compiler("kill -9 $$").run("").exits(2).says("SIGKILL");
     let project = Project::echoing_in_rust();
     project
@@ -336,4 +333,185 @@ fn copy_does_not_build_the_same_text_again() {
         .run("copy --stdout")
         .exits(1)
         .omits("still reads");
+}
+
+/// Judges it twice, and checks that the second run came from the cache.
+#[track_caller]
+fn warm_up(project: &Project, line: &str) {
+    project.run(line).exits(0);
+    assert!(is_cached(project, line));
+}
+
+#[test]
+fn a_new_header_that_hides_another_is_seen_at_any_depth() {
+    if lacks("gcc") {
+        return;
+    }
+    for (included, original, hiding) in [
+        ("\"ds/v.h\"", "lib/ds/v.h", "ds/v.h"),
+        ("<ds/v.h>", "lib/ds/v.h", "first/ds/v.h"),
+        ("\"a/b/c/v.cpp\"", "lib/a/b/c/v.cpp", "a/b/c/v.cpp"),
+        ("\"../up/v.h\"", "up/v.h", "../up/v.h"),
+        ("\"inner/outer.h\"", "lib/v.h", "inner/v.h"),
+        ("<sys/time.h>", "unused.h", "lib/sys/time.h"),
+    ] {
+        let project = Project::new();
+        project.write("cases/problem.toml", "languages.c.local-flags = '-Ifirst -Ilib'");
+        project.write("lib/keep", "").write("inner/outer.h", "#include \"v.h\"");
+        project.write(original, "").case("1", "", "");
+        project.write("main.c", format!("#include {included}\nint main() {{}}"));
+        // The folder is there before the header is.
+        project.write(std::path::Path::new(hiding).with_file_name("keep"), "");
+        warm_up(&project, "main.c");
+        project.write(hiding, "#error hidden");
+        assert_eq!(project.verdict("main.c"), "CE", "{hiding}");
+    }
+}
+
+#[test]
+fn unrelated_files_do_not_rebuild() {
+    let java = "class Main { public static void main(String[] a) {} }";
+    for (tool, name, code, other) in [
+        ("gcc", "a.c", "#include <stdio.h>\nint main() {}", "b.h"),
+        ("rustc", "a.rs", "fn main() {}", "b.rs"),
+        ("javac", "a.java", java, "b.java"),
+        ("python3", "a.py", "pass", "b.py"),
+        ("node", "a.js", ";", "b.js"),
+        ("go", "a.go", "package main\nfunc main() {}", "b.go"),
+    ] {
+        if lacks(tool) {
+            continue;
+        }
+        let project = Project::with_own_cache();
+        let line = format!("{name} --time-limit 10");
+        project.write(name, code).write(other, "").case("1", "", "");
+        project.run(&line).exits(0);
+        project
+            .write(other, code)
+            .write("new folder/notes.txt", "")
+            .write("notes", "");
+        assert!(is_cached(&project, &line), "{name}");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn whatever_javac_reads_counts() {
+    if lacks("javac") {
+        return;
+    }
+    let project = Project::with_own_cache();
+    let build = "javac -sourcepath {folder}:{here}/../../lib -d {dir} {source}";
+    project.write(
+        "cases/problem.toml",
+        format!("time-limit = 10\nlanguages.java.build = '{build}'"),
+    );
+    let main = "import java.util.*;\nclass Main { public static void main(String[] a) {\n\
+        System.out.println(ds.V.N + \" \" + Objects.toString(1)); } }";
+    let library = |n: u8| format!("package ds; public class V {{ public static final int N = {n}; }}");
+    project.write("Main.java", main).write("../lib/ds/V.java", library(1));
+    warm_up(project.case("1", "", "1 1"), "Main.java");
+    project
+        .run("copy Main.java --stdout")
+        .exits(1)
+        .says("V.java, which the judge does not have");
+
+    edit_unseen(&project, "../lib/ds/V.java");
+    warm_up(project.case("1", "", "2 1"), "Main.java");
+    warm_up(project.write("ds/V.java", library(3)).case("1", "", "3 1"), "Main.java");
+    project.write(
+        "Objects.java",
+        "class Objects { static int toString(int n) { return 4; } }",
+    );
+    project.case("1", "", "3 4").run("Main.java").exits(0).omits("[loading");
+}
+
+#[test]
+fn a_second_file_for_a_rust_module_is_seen() {
+    let project = Project::new();
+    project.write("main.rs", "mod a; fn main() {}").write("a.rs", "");
+    warm_up(project.case("1", "", ""), "main.rs");
+    assert_eq!(project.write("a/mod.rs", "").verdict("main.rs"), "CE");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_header_that_is_replaced_during_the_build_is_not_cached() {
+    if lacks("gcc") {
+        return;
+    }
+    for replacement in [
+        "mv old/n.h lib/n.h",
+        "cp -p old/n.h lib/n.h",
+        "ln -sf ../old/n.h lib/n.h",
+        "mv lib gone; mv old lib",
+        "mv old/n.h n.h",
+    ] {
+        let project = Project::with_own_cache();
+        let compiler = format!(
+            "#!/bin/sh\ngcc \"$@\" || exit\n\
+             case \"$*\" in *main.c*) [ -e ../once ] || {{ : >../once; {replacement}; }};; esac"
+        );
+        make_executable(&project.write("../bin/gcc", compiler).path("../bin/gcc"));
+        let settings = "languages.c.build = '{here}/../../bin/gcc -Ilib {source} -o {program}'";
+        project.write("cases/problem.toml", settings).case("1", "", "");
+        project.write("old/n.h", "#define N 1").write("lib/n.h", "#define N 0");
+        project.write("main.c", "#include \"n.h\"\nint main() { return N; }");
+        assert_eq!(
+            ["", ""].map(|line| project.verdict(line)),
+            ["AC", "RE"],
+            "{replacement}"
+        );
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_build_whose_inputs_are_unknown_is_not_cached() {
+    let project = with_compiler("rm $3; cat $1 ../library >$2");
+    project.write("../library", "").run("").exits(0);
+    assert_eq!(project.write("../library", "; exit 3").verdict(""), "RE");
+
+    if !lacks("gcc") {
+        project.write("a.c", "#include <stdio.h>\nint main() { printf(\"%d\", N); }");
+        project.write("cases/problem.toml", "languages.c.flags = '@outer'");
+        project
+            .write("outer", "@inner")
+            .write("inner", "-DN=1")
+            .run("a.c")
+            .exits(0);
+        assert_eq!(project.write("inner", "-DN=2").verdict("a.c"), "WA");
+
+        // One file of flags can be read, so the folders that it names are known.
+        project
+            .write("outer", "-Ifirst -Ilib -include n.h")
+            .write("lib/n.h", "#define N 1");
+        warm_up(&project, "a.c");
+        assert_eq!(project.write("first/n.h", "#define N 2").verdict("a.c"), "WA");
+    }
+    if !lacks("go") {
+        let code = "package main\nimport _ \"embed\"\nimport \"os\"\n//go:embed n.txt\nvar n []byte\n\
+            func main() { os.Stdout.Write(n) }";
+        project.write("a.go", code).write("n.txt", "1").run("a.go").exits(0);
+        assert_eq!(project.write("n.txt", "2").verdict("a.go"), "WA");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn pyenv_is_asked_again_only_when_its_choice_may_have_changed() {
+    let project = Project::with_own_cache();
+    project.write("main.py", "").case("1", "", "1");
+    let shim = "#!/bin/sh\necho >>\"$0.log\"\necho \"${0%/*}/../versions/$(cat .python-version)\"";
+    let mut scripts = vec![("shims/python3".to_owned(), shim.to_owned())];
+    scripts.extend([1, 2].map(|n| (format!("versions/{n}"), format!("#!/bin/sh\necho {n}"))));
+    for (name, script) in scripts {
+        let path = format!("../.pyenv/{name}");
+        make_executable(&project.write(&path, script).path(&path));
+    }
+    let path = format!("{}:/usr/bin:/bin", project.path("../.pyenv/shims").display());
+    for (version, status, times_asked) in [("1", 0, 1), ("1", 0, 1), ("2", 1, 2)] {
+        Output::of(project.write(".python-version", version).command("").env("PATH", &path)).exits(status);
+        assert_eq!(project.read("../.pyenv/shims/python3.log").len(), times_asked);
+    }
 }

@@ -217,7 +217,7 @@ mod clipboard {
 }
 
 #[test]
-fn a_header_from_the_users_library_is_inlined_or_pointed_out() {
+fn a_header_from_the_users_library_is_inlined_or_refused() {
     if !lacks("gcc") {
         let project = Project::new();
         project.write("lib/n.h", "#define N 1").case("1", "", "1");
@@ -239,7 +239,7 @@ fn a_header_from_the_users_library_is_inlined_or_pointed_out() {
             "main.c",
             "#include <stdio.h>\n#define NAME <n.h>\n#include NAME\nint main() { printf(\"%d\", N); }",
         );
-        copy("-I").exits(0).says("n.h, which the judge may not have");
+        copy("-I").exits(1).says("n.h, which the judge does not have");
     }
 }
 
@@ -385,8 +385,8 @@ fn a_link_to_the_compiler_does_not_make_its_neighbours_the_systems() {
         .case("1", "", "");
     project
         .run("copy --stdout")
-        .exits(0)
-        .says("n.h, which the judge may not have");
+        .exits(1)
+        .says("n.h, which the judge does not have");
 }
 
 #[test]

@@ -97,6 +97,40 @@ fn i64_is_read_as_ll_in_local_headers_and_by_either_compiler() {
 }
 
 #[test]
+fn i64_changes_only_in_a_format_that_is_used() {
+    let body = r#"
+        char text[99];
+        const char *format = "%I64d %5I64u|%%I64d %s\n";
+        long long big;
+        scanf("%I64d", &big);
+        printf(format, big, 7ULL, "%I64d");
+        sprintf(text, "%I64x", big);
+        sscanf(text, "%I64x", &big);
+        fprintf(stdout, "%I64d %d\n", big, (int) sizeof "I64");
+        puts("I64"); puts("I64d"); puts("%I64d");"#;
+    let code = format!("#include <stdio.h>\nint main(void) {{ {body} return 0; }}");
+    let answer = "5000000000     7|%I64d %I64d\n5000000000 4\nI64\nI64d\n%I64d\n";
+    for (compiler, file) in [("gcc", "a.c"), ("g++ -flto", "a.cpp"), ("clang++", "a.cpp")] {
+        if lacks(compiler.split(' ').next().unwrap()) {
+            continue;
+        }
+        let project = Project::new();
+        let build = format!("build = '{compiler} {{flags}} {{source}} -o {{program}}'");
+        project.write(
+            "cases/problem.toml",
+            format!("languages.c.{build}\nlanguages.cpp.{build}"),
+        );
+        project.write(file, &code).case("1", "5000000000", answer);
+        for judge in ["codeforces", "poj"] {
+            project
+                .run(&format!("{file} --judge {judge} --match exact"))
+                .exits(0)
+                .omits("warning");
+        }
+    }
+}
+
+#[test]
 fn what_only_windows_has_or_leaves_free_compiles() {
     if lacks("g++") {
         return;
@@ -424,7 +458,7 @@ fn rand_on_windows_and_arrays_over_the_limit_get_a_note() {
 }
 
 #[test]
-fn a_guarded_library_that_is_missed_is_no_compile_error() {
+fn an_error_that_a_guarded_library_may_explain_names_that_library() {
     if lacks("g++") {
         return;
     }
@@ -435,9 +469,9 @@ fn a_guarded_library_that_is_missed_is_no_compile_error() {
         project.run("--judge atcoder")
     };
     for body in ["dsu d(5);", "atcoder::dsu d(5);", "mint m;"] {
-        judge(body).exits(2).says("github.com/atcoder/ac-library");
+        judge(body).exits(1).says("github.com/atcoder/ac-library");
     }
-    judge("puts(typo);").exits(1).omits("ac-library");
+    judge("puts(5);").exits(1).omits("ac-library");
     judge("puts(\"5\");").exits(0);
     project.write("cases/problem.toml", "languages.cpp.local-flags = '-Ilib'");
     project.write(
@@ -517,10 +551,9 @@ fn online_judge_is_defined_only_where_the_judge_defines_it() {
     assert_eq!(project.verdict("--judge cses"), "WA");
     assert_eq!(project.verdict("--judge codeforces"), "AC");
     project.write("cases/problem.toml", "[languages.cpp]\nflags = '-DONLINE_JUDGE'");
-    project
-        .run("--judge cses")
-        .exits(1)
-        .says("your flags have -DONLINE_JUDGE");
+    assert_eq!(project.verdict("--judge cses"), "WA");
+    project.write("cases/problem.toml", "[languages.cpp]\nflags = '-UONLINE_JUDGE'");
+    assert_eq!(project.verdict("--judge codeforces"), "AC");
 
     let project = sum("main.rs", "fn main() { if cfg!(ONLINE_JUDGE) { println!(\"5\") } }");
     assert_eq!(project.verdict("--judge codeforces"), "AC");
@@ -557,6 +590,15 @@ fn without_the_old_rust_what_can_be_is_checked() {
             "Rust 1.65",
         ),
         ("for a in [5] { println!(\"{}\", a); }", "Rust 1.53"),
+        (
+            "macro_rules! five { () => { 5 } } let Some(a) = Some(five!()) else { return }; println!(\"{}\", a);",
+            "Rust 1.65",
+        ),
+        (
+            "macro_rules! show { ($a:expr) => { for a in [$a] { println!(\"{}\", a); } } } show!(5);",
+            "Rust 1.53",
+        ),
+        ("#[cfg(unix)] fn f() {} let a = 5; println!(\"{a}\");", "Rust 1.58"),
     ];
     if !lacks("clippy-driver") {
         rows.push(("println!(\"{}\", 7u32.abs_diff(2));", "1.60"));
@@ -637,7 +679,6 @@ fn an_old_rust_that_is_installed_decides() {
     .exits(1)
     .says("--edition=2018")
     .omits("-Cstrip")
-    .says("beecrowd has Rust 1.48")
     .omits("rustup toolchain install");
 }
 
@@ -662,7 +703,10 @@ fn a_machine_without_32_bit_libraries_gets_one_note_and_no_compile_error() {
     if lacks("g++") {
         return;
     }
-    let project = sum("main.cpp", &cpp("cstdio", "puts(\"5\");"));
+    let project = Project::with_own_cache();
+    project
+        .write("main.cpp", cpp("cstdio", "puts(\"5\");"))
+        .case("1", "", "5\n");
     let script =
         "echo \"$*\" >>\"$0.log\"\ncase \"$*\" in *-m32*) echo 'bits/c++config.h: No such file'; exit 1;; esac";
     let run = || {
@@ -743,10 +787,7 @@ fn the_judges_standard_wins_until_the_profile_is_changed() {
         &cpp("cstdio", "puts(__cplusplus == 201703 ? \"5\" : \"\");"),
     );
     project.write("../config/config.toml", "[languages.cpp]\nflags = '-std=c++17'");
-    project
-        .run("--judge codeforces")
-        .exits(1)
-        .says("your flags ask for c++17");
+    assert_eq!(project.verdict("--judge codeforces"), "WA");
     project.run("settings --judge poj").exits(0).says("-std=gnu++98");
     for change in ["standard = 'c++17'", "flags = '-std=gnu++17'"] {
         project.write(

@@ -305,8 +305,14 @@ fn clang_is_quiet_and_a_missing_header_has_its_remedy() {
     }
     let project = Project::new();
     project.write("main.cpp", "int main() {}").case("1", "", "");
-    project.run("settings").exits(0).omits("-x none");
-    let without_library = "case $1 in -W*) exec clang++ -nostdinc++ \"$@\";; esac; real=clang++";
+    let clang = "languages.cpp.build = 'clang++ -x c++ {source} -x none -o {program}'";
+    project
+        .write("cases/problem.toml", clang)
+        .run("")
+        .exits(0)
+        .omits("warning");
+    project.write("cases/problem.toml", "");
+    let without_library = "case $1 in -include) exec clang++ -nostdinc++ \"$@\";; esac; real=clang++";
     let run = |line| crate::judges::with_wrapper(&project, "g++", without_library, line);
     project.write("main.cpp", "#include <bits/stdc++.h>\nint main() {}");
     run("").exits(1).says("include each header by its name");

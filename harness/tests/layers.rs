@@ -1,6 +1,8 @@
 //! The folders of the source import only downwards. `harness/docs/architecture.md` gives the reasons.
 
+use std::collections::BTreeMap;
 use std::fs;
+use std::path::{Path, PathBuf};
 
 use crate::support::ROOT;
 
@@ -44,5 +46,65 @@ fn each_folder_imports_only_what_it_may() {
                 assert!(folder != "verdict" || !path.contains("package"), "{file:?}: {path}");
             }
         }
+    }
+}
+
+/// The file that a path such as `["compile", "cache", "Entry"]` leads to.
+fn file_of(path: &[String]) -> Option<PathBuf> {
+    (1..=path.len()).rev().find_map(|length| {
+        let module = Path::new(ROOT).join("harness/src").join(path[..length].join("/"));
+        [module.with_extension("rs"), module.join("mod.rs")]
+            .into_iter()
+            .find(|file| file.is_file())
+    })
+}
+
+/// The files that the `use` lines of a file lead to.
+fn imports_of(file: &Path) -> Vec<PathBuf> {
+    let relative = file
+        .strip_prefix(format!("{ROOT}/harness/src"))
+        .unwrap()
+        .with_extension("");
+    let names = relative.iter().map(|name| name.to_str().unwrap().to_owned());
+    let module: Vec<String> = names.filter(|name| name != "mod").collect();
+    let code = fs::read_to_string(file).unwrap();
+    let uses = regex_lite::Regex::new(r"(?m)^(?:pub\S* )?use ((?:crate|super|self)[\w:]*)(?:\{([^}]*)\})?").unwrap();
+    let mut imports = Vec::new();
+    for found in uses.captures_iter(&code) {
+        for last in found.get(2).map_or("", |list| list.as_str()).split(',') {
+            let mut path = module.clone();
+            for name in found[1].split("::").chain([last.trim()]) {
+                match name {
+                    "crate" => path.clear(),
+                    "super" => drop(path.pop()),
+                    "self" | "" => {}
+                    _ => path.push(name.into()),
+                }
+            }
+            imports.extend(file_of(&path).filter(|other| other != file));
+        }
+    }
+    imports
+}
+
+#[test]
+fn files_do_not_import_each_other_in_a_circle() {
+    // `process` is left out, because its modules for each system are mounted with `#[path]`.
+    for folder in ["compile", "verdict", "source", "shape", "check"] {
+        let entries = walkdir::WalkDir::new(format!("{ROOT}/harness/src/{folder}")).into_iter();
+        let mut files: BTreeMap<PathBuf, Vec<PathBuf>> = entries
+            .map(|entry| entry.unwrap().into_path())
+            .filter(|path| path.extension().is_some_and(|it| it == "rs"))
+            .map(|path| (path.clone(), imports_of(&path)))
+            .collect();
+        assert!(files.values().flatten().any(|import| files.contains_key(import)));
+        // Remove the files that import none of the remaining ones. Only a circle, and what imports it, is left.
+        while let Some((leaf, _)) = files
+            .iter()
+            .find(|(_, imports)| !imports.iter().any(|it| files.contains_key(it)))
+        {
+            files.remove(&leaf.clone());
+        }
+        assert!(files.is_empty(), "{:#?}", files.keys());
     }
 }

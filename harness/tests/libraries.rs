@@ -248,7 +248,7 @@ fn debug_checks_reach_a_library() {
 }
 
 #[test]
-fn a_crate_that_a_derive_needs_is_linked_once_the_solution_names_it() {
+fn a_crate_that_only_a_derive_names_is_linked() {
     let project = package("derives.path = 'derives'\ntraits.path = 'traits'");
     library(&project, "traits", "", "pub trait One { const N: u8 = 1; }");
     library(
@@ -260,7 +260,7 @@ fn a_crate_that_a_derive_needs_is_linked_once_the_solution_names_it() {
     );
     project.write(
         "main.rs",
-        "use traits as _;\n#[derive(derives::One)] struct S;\nfn main() { print!(\"{N}\"); }",
+        "#[derive(derives::One)] struct S;\nfn main() { print!(\"{N}\"); }",
     );
     project.run("main.rs").exits(0);
     let refused = project.run("copy main.rs --stdout").exits(1);

@@ -153,14 +153,7 @@ fn a_build_that_is_killed_leaves_no_compiler_and_no_program() {
     drop(harness);
     eventually(|| !is_alive(compiler) && project.has_no_scratch());
     project.write("pause", "0").run("").exits(0);
-    assert_eq!(
-        project
-            .files("../cache")
-            .iter()
-            .filter(|name| name.ends_with("solution"))
-            .count(),
-        1
-    );
+    assert!(!project.files("../cache").iter().any(|name| name.ends_with("solution")));
 }
 
 #[test]
@@ -247,6 +240,19 @@ fn a_full_temporary_folder_gives_no_verdict_and_no_answer() {
             project.run_on_disk("size=8m", &exec).exits(125).says("is full");
         }
     }
+}
+
+#[test]
+fn a_full_cache_is_no_compile_error() {
+    if lacks_small_disks() || lacks("gcc") {
+        return;
+    }
+    let project = in_c("char table[12000000] = {1};\nint main(void) { return table[getchar() + 2]; }");
+    project.case("1", "", "").write("../small/file", "").run("").exits(0);
+    let script = format!("mount -t tmpfs -o size=8m none ../small && HARNESS_CACHE_DIR=../small exec '{HARNESS}'");
+    Output::of(&mut project.shell("unshare", &["-rm", "sh", "-c", &script]))
+        .exits(2)
+        .says("is full");
 }
 
 #[test]

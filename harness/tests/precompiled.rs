@@ -1,4 +1,4 @@
-//! A source's opening is precompiled once, and is never the cause of a verdict or of a message.
+//! A source's preamble is precompiled once, and is never the cause of a verdict or of a message.
 
 use std::fs;
 
@@ -20,7 +20,7 @@ fn project() -> Option<Project> {
     Some(project)
 }
 
-/// Saves the file anew and judges it. Also says whether its only build was one from a precompiled opening.
+/// Saves the file anew and judges it. Also says whether its only build was one from a precompiled preamble.
 fn save(project: &Project, file: &str, flags: &str) -> (Output, bool) {
     project
         .write(file, project.read(file) + "\n")
@@ -68,12 +68,12 @@ fn it_is_made_after_the_first_save_and_serves_every_source_from_that_template() 
 }
 
 #[test]
-fn a_change_to_any_header_of_the_opening_is_seen() {
+fn a_change_to_any_header_of_the_preamble_is_seen() {
     let Some(project) = project() else { return };
-    let opening = format!("{HEADERS}#include \"near.h\"\n#if __has_include(<extra.h>)\n#include <extra.h>\n#endif\n");
+    let preamble = format!("{HEADERS}#include \"near.h\"\n#if __has_include(<extra.h>)\n#include <extra.h>\n#endif\n");
     project
         .write("cases/problem.toml", "languages.cpp.local-flags = '-Ilib'")
-        .write("main.cpp", format!("{opening}int main() {{ std::cout << N; }}"))
+        .write("main.cpp", format!("{preamble}int main() {{ std::cout << N; }}"))
         .write("near.h", "#include \"far.h\"")
         .write("lib/far.h", "#define N 1");
     for (file, text, answer) in [
@@ -93,17 +93,17 @@ fn a_change_to_any_header_of_the_opening_is_seen() {
 #[test]
 fn messages_are_those_of_a_plain_build() {
     let Some(project) = project() else { return };
-    let opening = format!("#warning early\n#define TWICE(x) ((x) + (x))\n{HEADERS}#include <algorithm>\n");
+    let preamble = format!("#warning early\n#define TWICE(x) ((x) + (x))\n{HEADERS}#include <algorithm>\n");
     project
         .case("1", "", "")
-        .write("main.cpp", format!("{opening}int main() {{}}"));
+        .write("main.cpp", format!("{preamble}int main() {{}}"));
     passes(&project, "main.cpp", "", false);
     for body in [
         "TWICE(std::cout);",
         "std::vector<int> a; std::sort(&a, 5);",
         "int f(); f();",
     ] {
-        project.write("main.cpp", format!("{opening}int main() {{\n{body}\n}}"));
+        project.write("main.cpp", format!("{preamble}int main() {{\n{body}\n}}"));
         let (quick, is_precompiled) = save(&project, "main.cpp", "--format json");
         let plain = project.json("--rebuild");
         project.wait_for_precompiling();
@@ -120,17 +120,17 @@ fn messages_are_those_of_a_plain_build() {
 
 /// GCC does not keep them in a precompiled header.
 #[test]
-fn pragmas_hold_after_the_opening() {
+fn pragmas_hold_after_the_preamble() {
     let Some(project) = project() else { return };
     let main = "struct S { char c; int i; };\n\
         int main(int n, char **) { std::cout << sizeof(S) << (n + 2147483647 > n); }";
-    let opening = format!("#ifndef LOCAL\n#pragma GCC optimize(\"wrapv\")\n#endif\n{HEADERS}#include \"tight.h\"\n");
+    let preamble = format!("#ifndef LOCAL\n#pragma GCC optimize(\"wrapv\")\n#endif\n{HEADERS}#include \"tight.h\"\n");
     project
         .write(
             "tight.h",
             "inline void f(int n) {\n#pragma GCC unroll 2\nwhile (n--); }\n#pragma pack(1)",
         )
-        .write("main.cpp", opening + main)
+        .write("main.cpp", preamble + main)
         .case("1", "", "50");
     passes(&project, "main.cpp", "", false);
     passes(&project, "main.cpp", "", true);
@@ -156,13 +156,13 @@ fn it_serves_a_debug_build_and_a_judges_stand_ins() {
 fn none_is_made_where_it_would_not_help_or_might_matter() {
     let Some(project) = project() else { return };
     project.case("1", "", "").write("forced.h", "");
-    for (opening, flags) in [
+    for (preamble, flags) in [
         ("#include <cstdio>\n".to_owned(), ""),
         (HEADERS.into(), "-include forced.h"),
         (format!("{HEADERS}#define H <map>\n#include H\n"), ""),
     ] {
         project.write("cases/problem.toml", format!("languages.cpp.flags = '{flags}'"));
-        project.write("main.cpp", opening + "int main() {}");
+        project.write("main.cpp", preamble + "int main() {}");
         passes(&project, "main.cpp", "", false);
     }
     assert!(!project.files("../cache").iter().any(|it| it.ends_with(".gch")));
@@ -178,4 +178,22 @@ fn one_that_cannot_be_made_costs_no_verdict() {
         .case("1", "", "");
     passes(&project, "main.cpp", "", false);
     passes(&project, "main.cpp", "", false);
+}
+
+#[test]
+fn a_header_that_is_replaced_while_it_is_precompiled_is_seen() {
+    let Some(project) = project() else { return };
+    let replace = "g++ \"$@\" || exit\ncase \"$*\" in *.gch) [ ! -e old.h ] || mv old.h n.h;; esac";
+    project.write(
+        "../bin/g++",
+        project.read("../bin/g++").replace("exec g++ \"$@\"", replace),
+    );
+    project.write("old.h", "#define N 2").write("n.h", "#define N 1");
+    project.write(
+        "main.cpp",
+        format!("{HEADERS}#include \"n.h\"\nint main() {{ std::cout << N; }}"),
+    );
+    passes(project.case("1", "", "1"), "main.cpp", "", false);
+    passes(project.case("1", "", "2"), "main.cpp", "", false);
+    passes(&project, "main.cpp", "", true);
 }

@@ -107,7 +107,7 @@ impl Project {
         names
     }
 
-    /// An opening is precompiled after the harness has ended.
+    /// A preamble is precompiled after the harness has ended.
     pub fn wait_for_precompiling(&self) {
         if let Ok(turn) = fs::File::open(self.cache.join("builds/precompiling")) {
             turn.lock().unwrap();

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize, Serializer};
 pub struct Time(pub Duration);
 
 /// A number of bytes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Hash, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "toml::Value")]
 pub struct Size(pub u64);
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use crate::base::{Notes, files, text};
-use crate::compile::{Build, Builder, Options, Program, Purpose};
+use crate::compile::{Build, Builder, Environment, Options, Program, Purpose};
 use crate::problem::{Cases, Problem};
 use crate::process::Runner;
 use crate::report::{self, Console, Progress, Report, Rerun, build_log};
@@ -27,14 +27,14 @@ pub struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub fn new(problem: &'a Problem, runner: &'a Runner, notes: &'a Notes) -> Self {
-        let builder = Builder {
+        let builder = Builder::new(Environment {
             settings: &problem.settings,
             runner,
             notes,
             watchlist: Arc::default(),
             force_rebuild: false,
             print_status: report::status,
-        };
+        });
         Self {
             problem,
             builder,

@@ -159,7 +159,7 @@ fn file_rows(problem: &Problem, language: Option<&Language>) -> Vec<(&'static st
 
 /// Says which compiler is used, and why. Returns nothing for a language that `setup` has no compiler for.
 fn compiler_rows(builder: &Builder, solution: &Path) -> Result<Vec<(&'static str, String)>> {
-    let settings = builder.settings;
+    let settings = builder.env.settings;
     let (Some(judge), Some(language)) = (&settings.judge, settings.languages.of_program(solution)) else {
         return Ok(Vec::new());
     };
@@ -171,12 +171,14 @@ fn compiler_rows(builder: &Builder, solution: &Path) -> Result<Vec<(&'static str
         return Ok(Vec::new());
     };
     let title = &judge.title;
-    let foreign = Toolchain::foreign(compiler, language);
+    let cross_compiler = Toolchain::cross_compiler(compiler, language);
     let choice = match builder.toolchain_of_judge(solution, Purpose::Solution)? {
         Some(own) if own.is_from_setup => format!("{}, {title}'s own, which `harness setup` installed", own.title()),
         Some(own) => format!("{}, since it is on PATH and of {title}'s version", own.title()),
         None if language.has_own_command => "yours, since you set `build` or `run`".into(),
-        None if foreign.is_some() => format!("this machine's, since the programs of {title}'s own do not run here"),
+        None if cross_compiler.is_some() => {
+            format!("this machine's, since the programs of {title}'s own do not run here")
+        }
         None if compiler.package.is_empty() => format!("this machine's, since no package of {title}'s own is known"),
         None => format!(
             "this machine's, until `harness setup {}` installs {title}'s own",
@@ -184,7 +186,7 @@ fn compiler_rows(builder: &Builder, solution: &Path) -> Result<Vec<(&'static str
         ),
     };
     let mut lines = vec![("compiler", choice)];
-    lines.extend(foreign.map(|it| ("copy", format!("also compiles it with {}, {title}'s own", it.title()))));
+    lines.extend(cross_compiler.map(|it| ("copy", format!("also compiles it with {}, {title}'s own", it.title()))));
     Ok(lines)
 }
 

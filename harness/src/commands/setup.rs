@@ -11,7 +11,7 @@ use super::Status;
 use super::flags::{self, JudgeName};
 use super::session::Session;
 use crate::base::{Notes, Size, files, text};
-use crate::compile::{self, Installation, Options, Purpose, Toolchain};
+use crate::compile::{Installation, Options, Purpose, Toolchain};
 use crate::problem::scaffold::Template;
 use crate::problem::{FlatChoice, Location, Problem, Target};
 use crate::process::{self, Exit, Invocation, Runner, Scratch};
@@ -109,11 +109,11 @@ fn set_up(installation: &Installation, judge: &Judge, runner: &Runner, notes: &N
         }
     };
     let mut what = format!("{}, for {title} on {}", toolchain.title(), judge.title);
-    if !toolchain.runs_here() {
+    if toolchain.is_cross_compiler() {
         what += "; its programs do not run here, so only `copy` asks it";
     }
     report::done("ready", what)?;
-    if language.has_own_command && toolchain.runs_here() {
+    if language.has_own_command && !toolchain.is_cross_compiler() {
         notes.advise(format!(
             "your own `build` or `run` under [languages.{}] still wins; remove it to use {}",
             language.name,
@@ -150,7 +150,7 @@ fn install(installation: &Installation, installer: &Path, runner: &Runner) -> Re
         .with_args(installation.package);
     let name = files::name(installer);
     match process::run_on_terminal(&command, None, USUAL_STACK.0)? {
-        (Exit::Status(0), _) => installation.seal(runner),
+        (Exit::Status(0), _) => installation.finish(runner),
         (Exit::Status(_), _) => bail!(
             "{name} failed, and nothing was installed\n\
              it needs a network that reaches conda-forge, and free space; check those, then run this again"
@@ -169,11 +169,11 @@ fn precompile_template(language: &Language, problem: &Problem, runner: &Runner) 
     // Any notes on the template will appear again for the first solution, so these are not printed.
     let notes = Notes::default();
     let builder = Session::new(problem, runner, &notes).builder;
-    let spinner = Progress::spinner("precompiling the opening of your template");
-    let is_done = builder.build(&source, options).is_ok() && compile::precompile_now(runner)?;
+    let spinner = Progress::spinner("precompiling the preamble of your template");
+    let is_done = builder.build(&source, options).is_ok() && builder.precompile_now()?;
     drop(spinner);
     if is_done {
-        report::done("precompiled", "the opening of your C++ template")?;
+        report::done("precompiled", "the preamble of your C++ template")?;
     }
     Ok(())
 }

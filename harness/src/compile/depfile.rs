@@ -1,36 +1,29 @@
-//! A compiler's own list of what it read, in Make's syntax.
+//! Reads a compiler's own list of what it read, which is in Make's syntax.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 use std::{fs, mem};
 
-use super::cache::{Input, Subject};
-use crate::base::files;
+use super::dependencies::Dependencies;
 
-/// `folder` is where the compiler ran. Nothing if it wrote no list.
-pub fn read(path: &Path, folder: &Path) -> Vec<Input> {
-    let text = String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned();
-    let mut paths = BTreeSet::new();
-    let mut variables = Vec::new();
-    for line in text.replace("\\\r\n", " ").replace("\\\n", " ").lines() {
-        // Only `rustc` lists these.
+/// `folder` is where the compiler ran.
+pub fn read(path: &Path, folder: &Path) -> Dependencies {
+    parse(&String::from_utf8_lossy(&fs::read(path).unwrap_or_default()), folder)
+}
+
+pub fn parse(rules: &str, folder: &Path) -> Dependencies {
+    let mut dependencies = Dependencies::default();
+    for line in rules.replace("\\\r\n", " ").replace("\\\n", " ").lines() {
+        // Only rustc lists variables.
         if let Some(setting) = line.strip_prefix("# env-dep:") {
             let name = setting.split_once('=').map_or(setting, |(name, _)| name);
-            variables.push(Subject::Variable(name.into()));
+            dependencies.variables.push(name.into());
         } else if !line.starts_with('#') {
-            paths.extend(
-                prerequisites(line)
-                    .iter()
-                    .map(|file| files::normalize(&folder.join(file))),
-            );
+            let names = prerequisites(line);
+            dependencies.sources.extend(names.iter().map(|name| folder.join(name)));
         }
     }
-    paths
-        .into_iter()
-        .map(Subject::File)
-        .chain(variables)
-        .map(Input::of)
-        .collect()
+    dependencies.is_incomplete = dependencies.sources.is_empty();
+    dependencies
 }
 
 /// The files that a rule depends on. Its target is not split, as `rustc` leaves spaces in it unescaped.
@@ -59,10 +52,7 @@ mod tests {
     #[test]
     fn make_rules_are_read() {
         let rules = "C:\\out\\a\\ b.exe: main.c my\\ lib.h \\\r\n C:\\x\\#$$.h\n\nmain.c:\n/a cache/x: b.rs\n";
-        let list = tempfile::NamedTempFile::new().unwrap();
-        fs::write(&list, rules).unwrap();
-        let read = read(list.path(), "".as_ref());
-        let expected = ["C:\\x#$.h", "b.rs", "main.c", "my lib.h"].map(Path::new);
-        assert_eq!(Vec::from_iter(read.iter().filter_map(Input::file)), expected);
+        let expected = ["main.c", "my lib.h", "C:\\x#$.h", "b.rs"].map(Path::new);
+        assert_eq!(parse(rules, "".as_ref()).sources, expected);
     }
 }

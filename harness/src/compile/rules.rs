@@ -1,186 +1,184 @@
-//! Holds a build to the judge's refusals and pitfalls.
+//! The rules of a judge that apply to one build, and what they find in its code and in the compiler's messages.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
-use super::cache::{Compilation, Reception};
-use super::job::Job;
-use super::matching::Code;
-use crate::base::{files, text};
-use crate::settings::{Judge, Rule, Version};
-use crate::source::{self, Syntax};
+use super::listing::Listing;
+use crate::settings::{Allowance, Compiler, Judge, Language, Pattern, Rule, Version, judge, language};
 
-/// The most places that are named for one rule.
-const MOST_PLACES: usize = 3;
+/// A source that matches this may take a different preprocessor branch on the judge.
+const PLATFORM_TEST: &str = r"__has_include|\b_*WIN(32|64)\b|\b__(linux|unix|MINGW)|__GNUC__\s*[<>]";
 
-/// The user's own code as one text, in which rules are looked for.
-pub struct Listing {
-    pub code: Code,
-    /// Where each of its lines came from.
-    places: Vec<Place>,
+/// The default is that of a build without a judge.
+#[derive(Default, Hash)]
+pub struct Rules {
+    /// The judge's title, for messages.
+    pub title: String,
+    refusals: Vec<Rule>,
+    pitfalls: Vec<Rule>,
+    pub allowances: Vec<Allowance>,
+    /// The refusals that have `names` to hide. A trusted program has these too, because it may declare such a name.
+    pub hidden_names: Vec<Rule>,
+    pub stand_ins: BTreeMap<String, String>,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Place {
-    /// From the folder in which the compiler runs.
-    pub file: PathBuf,
-    pub line: usize,
+#[derive(Default)]
+pub struct Findings {
+    /// A line for each place that the judge would refuse, in the form of a compiler's error.
+    pub errors: String,
+    pub notes: Vec<String>,
 }
 
-impl Listing {
-    /// `text` has a line for each of `places`.
-    pub fn new(text: &[u8], places: Vec<Place>, syntax: Syntax) -> Self {
+impl Rules {
+    /// `imitated` is the version of the judge's compiler, unless that compiler itself is used.
+    pub fn new(judge: &Judge, language: &Language, profile: &Compiler, imitated: Option<Version>) -> Self {
+        let select = |rules: &BTreeMap<String, Rule>| -> Vec<Rule> {
+            let rules = rules.values().filter(|it| is_for(language, it.languages.as_deref()));
+            rules.filter(|it| it.gcc.includes(imitated)).cloned().collect()
+        };
+        let mut refusals = select(&judge.refusals);
+        refusals.extend(missing_headers(profile, language, imitated));
+        let mut allowances: Vec<Allowance> = judge.allowances.values().cloned().collect();
+        allowances.retain(|it| is_for(language, it.languages.as_deref()) && it.gcc.includes(profile.version));
         Self {
-            code: Code::new(text, syntax),
-            places,
+            title: judge.title.clone(),
+            hidden_names: refusals.iter().filter(|it| !it.names.is_empty()).cloned().collect(),
+            refusals,
+            pitfalls: select(&judge.pitfalls),
+            allowances,
+            stand_ins: judge.stand_ins.clone(),
         }
     }
 
-    /// `file:line` of the first places where a rule applies.
-    pub fn find(&self, rule: &Rule) -> Vec<String> {
-        let places = rule
-            .find(&self.code)
-            .into_iter()
-            .filter_map(|at| self.places.get(self.code.line_at(at) - 1));
-        let mut found: Vec<String> = places
-            .take(MOST_PLACES)
-            .map(|it| format!("{}:{}", text::path(&it.file), it.line))
-            .collect();
-        found.dedup();
-        found
-    }
-}
-
-impl Compilation {
-    /// `self` is what the judge's rules say of the code. A refusal takes the place of what the compiler said.
-    pub fn over(self, mut compiled: Self) -> Self {
-        if self.is_refused() {
-            compiled.reception = Reception::Refused;
-            compiled.log = self.log;
+    pub fn for_trusted_program(self) -> Self {
+        Self {
+            refusals: Vec::new(),
+            pitfalls: Vec::new(),
+            ..self
         }
-        compiled.advice.extend(self.advice);
-        compiled
     }
-}
 
-impl Job<'_> {
-    /// Files as they are written. One that cannot be read is left to the compiler.
-    pub fn listing(&self, paths: &[PathBuf]) -> Listing {
-        let mut text = Vec::new();
-        let mut places = Vec::new();
-        for path in paths {
-            let file = files::normalize(path.strip_prefix(self.sources.folder()).unwrap_or(path));
-            for (index, line) in source::read(path)
-                .unwrap_or_default()
-                .split(|&byte| byte == b'\n')
-                .enumerate()
-            {
-                text.extend(line);
-                text.push(b'\n');
-                places.push(Place {
-                    file: file.clone(),
-                    line: index + 1,
-                });
+    pub fn are_empty(&self) -> bool {
+        self.refusals.is_empty() && self.pitfalls.is_empty()
+    }
+
+    /// Whether a compiler's warning can be a refusal.
+    pub fn need_warnings(&self) -> bool {
+        self.refusals.iter().any(|rule| rule.message.is_some())
+    }
+
+    /// `find` returns the places where a rule applies.
+    pub fn check(&self, find: impl Fn(&Rule) -> Vec<String>) -> Findings {
+        let mut findings = Findings::default();
+        for pitfall in &self.pitfalls {
+            if let Some(place) = find(pitfall).first() {
+                findings
+                    .notes
+                    .push(format!("{place}: on {}, {}", self.title, pitfall.why));
             }
         }
-        Listing::new(&text, places, self.language.syntax)
-    }
-
-    /// What the judge will not compile.
-    pub fn refusals(&self) -> Vec<Rule> {
-        let mut rules = self.rules(|judge| &judge.refusals);
-        if !self.only_checks() {
-            rules.extend(Rule::against_headers(
-                &self.theirs,
-                self.language,
-                self.imitated_version(),
-            ));
-        }
-        rules
-    }
-
-    /// What it compiles, and then gets wrong.
-    pub fn pitfalls(&self) -> Vec<Rule> {
-        self.rules(|judge| &judge.pitfalls)
-    }
-
-    fn rules(&self, kind: fn(&Judge) -> &BTreeMap<String, Rule>) -> Vec<Rule> {
-        let judge = self.strict_judge().filter(|_| !self.only_checks());
-        let all = judge.into_iter().flat_map(|judge| kind(judge).values());
-        all.filter(|rule| rule.is_for(self.language, self.imitated_version()))
-            .cloned()
-            .collect()
-    }
-
-    /// The version of the judge's compiler, unless that compiler itself has its say.
-    pub fn imitated_version(&self) -> Option<Version> {
-        let has_its_say = self.toolchain.is_some() || self.is_approved;
-        self.theirs.version.filter(|_| !has_its_say)
-    }
-
-    /// What the rules say of these files.
-    pub fn check_code(&self, paths: &[PathBuf]) -> Compilation {
-        if self.strict_judge().is_none() {
-            return Compilation::default();
-        }
-        let listing = self.listing(paths);
-        self.check(|rule| listing.find(rule))
-    }
-
-    /// A warning can be a refusal, and an error gets its explanation.
-    pub fn check_messages(&self, compilation: &mut Compilation) {
-        let checked = self.check(|rule| {
-            rule.find_message(&compilation.log)
-                .map(String::from)
-                .into_iter()
-                .collect()
-        });
-        compilation.advice.extend(checked.advice);
-        compilation.reception = compilation.reception.max(checked.reception);
-        compilation.log.insert_str(0, &checked.log);
-        if compilation.reception == Reception::Rejected
-            && let (Some(judge), Some(standard)) = (self.strict_judge(), &self.theirs.standard)
-        {
-            let standard = match self.language.syntax {
-                Syntax::Rust => format!("edition {standard}"),
-                Syntax::Java => format!("Java {standard}"),
-                _ => standard.replace("gnu", "c").to_uppercase(),
-            };
-            compilation.advice.push(format!(
-                "it was built as {}, which {} has",
-                text::escape(standard),
-                judge.title
-            ));
-        }
-    }
-
-    /// `find` gives the places where a rule applies.
-    pub fn check(&self, find: impl Fn(&Rule) -> Vec<String>) -> Compilation {
-        let mut checked = Compilation::default();
-        for pitfall in self.pitfalls() {
-            if let Some(place) = find(&pitfall).first() {
-                checked
-                    .advice
-                    .push(format!("{place}: on {}, {}", self.judges_title(), pitfall.why));
+        for refusal in &self.refusals {
+            for place in find(refusal) {
+                findings.errors += &self.error_line(&place, &refusal.why);
             }
         }
-        for refusal in self.refusals() {
-            for place in find(&refusal) {
-                checked.reception = Reception::Refused;
-                checked.log += &self.refusal(&place, &refusal.why);
-            }
-        }
-        checked
+        findings
     }
 
-    /// A line for the log, in the form of a compiler's. Editors jump only to a place with a line and a column.
-    pub fn refusal(&self, place: &str, why: &str) -> String {
+    pub fn check_log(&self, log: &str) -> Findings {
+        self.check(|rule| Vec::from_iter(find_in_log(rule, log).map(String::from)))
+    }
+
+    /// Editors jump only to a place that has a line and a column, so those are added if needed.
+    pub fn error_line(&self, place: &str, why: &str) -> String {
         let numbers = place.rsplit(':').take(2).take_while(|part| part.parse::<u32>().is_ok());
         let missing = ":1".repeat(2 - numbers.count());
-        format!("{place}{missing}: error: {} refuses this: {why}\n", self.judges_title())
+        format!("{place}{missing}: error: {} refuses this: {why}\n", self.title)
     }
+}
 
-    pub fn judges_title(&self) -> &str {
-        self.judge.map_or("the judge", |judge| &judge.title)
+impl Findings {
+    pub fn is_empty(&self) -> bool {
+        self.errors.is_empty() && self.notes.is_empty()
     }
+}
+
+/// `errors` is the log of a build that has failed, if there was one.
+pub fn is_needed(allowance: &Allowance, code: &Listing, errors: &str) -> bool {
+    match &allowance.message {
+        Some(pattern) => find_message(pattern, errors).is_some(),
+        None => allowance.code.is_none() || !code.replacements(allowance).is_empty(),
+    }
+}
+
+/// Returns the place of the first of a compiler's messages that is about a rule.
+pub fn find_in_log<'a>(rule: &Rule, log: &'a str) -> Option<&'a str> {
+    if let Some(pattern) = &rule.message {
+        return find_message(pattern, log);
+    }
+    let (place, _) = undeclared_names(log).find(|(_, name)| rule.names.iter().any(|hidden| hidden == name))?;
+    Some(place)
+}
+
+/// Returns the place and the name, for each name that GCC or Clang could not find. In C that may be only a warning.
+pub fn undeclared_names(log: &str) -> impl Iterator<Item = (&str, &str)> {
+    const PHRASES: [&str; 8] = [
+        "was not declared",
+        "has not been declared",
+        "does not name a type",
+        "is not a namespace-name",
+        "undeclared",
+        "implicit declaration of function",
+        "implicitly declaring",
+        "unknown type name",
+    ];
+    messages(log).filter_map(|(place, message)| {
+        let first_quoted = message.split(['\'', '‘', '’']).nth(1)?;
+        let is_undeclared = PHRASES.iter().any(|phrase| message.contains(phrase));
+        is_undeclared.then(|| (place, first_quoted.trim_start_matches("::")))
+    })
+}
+
+/// Returns the place of the first message that matches.
+fn find_message<'a>(pattern: &Pattern, log: &'a str) -> Option<&'a str> {
+    let (place, _) = messages(log).find(|(_, message)| pattern.0.is_match(message))?;
+    Some(place)
+}
+
+/// Splits each of a compiler's messages into its place and its text. Source lines that it quotes are skipped.
+fn messages(log: &str) -> impl Iterator<Item = (&str, &str)> {
+    const MARKERS: [&str; 4] = [": error", ": fatal error", ": warning", ": undefined reference"];
+    log.lines().filter(|line| !line.starts_with(' ')).filter_map(|line| {
+        let start = MARKERS.iter().filter_map(|marker| line.find(marker)).min()?;
+        Some(line.split_at(start))
+    })
+}
+
+/// A rule that names no languages is for C and C++.
+fn is_for(language: &Language, names: Option<&[String]>) -> bool {
+    match names {
+        Some(names) => names.iter().any(|name| language::canonical_name(name) == language.name),
+        None => matches!(language.name.as_str(), "c" | "cpp"),
+    }
+}
+
+/// The refusal of the headers that the judge lacks, including the standard ones that its GCC is too old for.
+fn missing_headers(profile: &Compiler, language: &Language, imitated: Option<Version>) -> Option<Rule> {
+    let mut missing = profile.missing_headers.clone();
+    if let Some(version) = imitated
+        && language.name == "cpp"
+    {
+        let mut headers = judge::gcc_headers();
+        headers.retain(|_, since| *since > version.major);
+        missing.extend(headers.into_keys());
+    }
+    if missing.is_empty() {
+        return None;
+    }
+    let names: Vec<String> = missing.iter().map(|name| regex_lite::escape(name)).collect();
+    Some(Rule {
+        code: Pattern::try_from(format!(r#"#\s*include\s*[<"]({})[>"]"#, names.join("|"))).ok(),
+        unless: Pattern::try_from(PLATFORM_TEST.to_owned()).ok(),
+        why: "it does not have this header".into(),
+        ..Rule::default()
+    })
 }

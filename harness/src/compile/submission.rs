@@ -3,13 +3,21 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 
-use super::{Build, Builder, Options};
-use crate::base::{Size, files, text};
+use super::cache::BuildDir;
+use super::environment::Environment;
+use super::options::{Options, Purpose};
+use super::pipeline::Builder;
+use super::plan::{CrossCheck, Plan};
+use super::program::Build;
+use super::sources::Sources;
+use super::toolchain::Toolchain;
+use super::{c, rust};
+use crate::base::{Note, Size, files, text};
 use crate::settings::Language;
 use crate::source::c::Headers;
-use crate::source::{self, Bundler, Syntax, c, rust};
+use crate::source::{self, Bundler, Syntax};
 
 /// Many judges accept no larger source than this.
 const COMMON_SIZE_LIMIT: Size = Size::kib(64);
@@ -26,13 +34,20 @@ pub struct Submission<'a> {
     headers: Headers,
     /// Where this machine has the judge's own headers that the code includes.
     judge_folders: Vec<PathBuf>,
-    /// The grader and the headers that it includes.
+    /// The grader, then the headers that it includes.
     grader_files: Vec<PathBuf>,
+    /// The user's headers that the code tests for with `__has_include`.
+    tested_headers: BTreeSet<String>,
 }
 
 impl<'a> Submission<'a> {
     pub fn bundle(builder: &'a Builder, solution: &'a Path, wants_utf8: bool) -> Result<Self> {
-        let language = builder.source_language(solution)?;
+        let env = &builder.env;
+        files::require_regular(solution)?;
+        let language = env.settings.languages.of(solution);
+        let language =
+            language.with_context(|| format!("{} is not source code in a known language", text::path(solution)))?;
+        let sources = Sources::find(solution, language, Purpose::Solution, env)?;
         let mut submission = Self {
             builder,
             solution,
@@ -41,17 +56,18 @@ impl<'a> Submission<'a> {
             hint: None,
             headers: Headers::default(),
             judge_folders: Vec::new(),
-            grader_files: Vec::new(),
+            grader_files: Vec::from_iter(sources.grader.clone()),
+            tested_headers: BTreeSet::new(),
         };
         let mut bundler = Bundler::default();
         bundler.wants_utf8 = wants_utf8;
         match language.syntax {
-            Syntax::C => submission.inline_headers(&mut bundler)?,
-            Syntax::Rust => submission.inline_libraries(&mut bundler)?,
+            Syntax::C => submission.inline_headers(&sources, &mut bundler)?,
+            Syntax::Rust => submission.inline_libraries(&sources, &mut bundler)?,
             other => submission.code = bundler.bundle(solution, other)?,
         }
         for path in &bundler.converted {
-            builder.notes.advise(format!(
+            env.notes.advise(format!(
                 "{} is not UTF-8, so its encoding was detected",
                 text::path(path)
             ));
@@ -59,58 +75,42 @@ impl<'a> Submission<'a> {
         Ok(submission)
     }
 
-    fn inline_headers(&mut self, bundler: &mut Bundler) -> Result<()> {
-        // Without a compiler, the build reports the error later, and --force can still copy.
-        self.headers = self.builder.headers(self.solution).unwrap_or_default();
-        if let Some(grader) = &self.builder.settings.grader {
-            let mut bundler = Bundler::default();
-            self.headers.of_grader = c::read_grader(&mut bundler, grader, &self.headers)?;
-            self.grader_files = bundler.read;
-        }
-        let inlined = c::inline(bundler, self.solution, &self.headers)?;
-        for header in &inlined.installed {
-            self.builder.notes.advise(format!(
-                "<{header}> is installed on this machine, and the judge may not have it"
-            ));
-        }
-        self.code = inlined.code;
-        self.judge_folders = inlined
-            .judge_folders
-            .iter()
-            .map(|folder| files::absolute(folder))
-            .collect::<Result<_>>()?;
-        self.check_has_includes(&inlined.tested_for)
+    /// The plan by which the solution is built while the user works on it.
+    fn local_plan<'s>(&'s self, sources: &'s Sources) -> Result<Plan<'s>> {
+        let env = &self.builder.env;
+        let options = Options::plain(Purpose::Solution, env.settings.limits());
+        Plan::resolve(env, self.language, sources, options, CrossCheck::None)
     }
 
-    /// A `__has_include` of one of the user's headers is false on the judge, so it must be false in this build too.
-    fn check_has_includes(&self, tested_for: &BTreeSet<String>) -> Result<()> {
-        if tested_for.is_empty() {
-            return Ok(());
+    fn inline_headers(&mut self, sources: &Sources, bundler: &mut Bundler) -> Result<()> {
+        // Without a compiler, the build reports the error later, and --force can still copy.
+        let headers = self.local_plan(sources).and_then(|plan| c::search_path(&plan));
+        self.headers = headers.unwrap_or_default();
+        if let Some(grader) = &sources.grader {
+            let mut bundler = Bundler::default();
+            self.headers.of_grader = source::c::read_grader(&mut bundler, grader, &self.headers)?;
+            self.grader_files = bundler.read;
         }
-        let mut headers = self.builder.submission_headers(self.solution).unwrap_or_default();
-        headers.angled.extend(self.judge_folders.clone());
-        for name in tested_for {
-            if let Some(folder) = headers.search(name, true) {
-                bail!(
-                    "`__has_include` finds {name} in {}, but will not find it on the judge\n\
-                     if the solution needs it, include it without `__has_include`; \
-                     if not, keep it in a folder of its own that only `local-flags` names",
-                    text::path(folder)
-                );
-            }
-            self.builder.notes.advise(format!(
-                "`__has_include` will not find {name} on the judge, so the copy was judged that way; \
-                 if the solution needs it, include it without `__has_include`"
-            ));
+        let inlined = source::c::inline(bundler, self.solution, &self.headers)?;
+        for header in &inlined.installed {
+            let note = format!("<{header}> is installed on this machine, and the judge may not have it");
+            self.builder.env.notes.advise(note);
         }
+        for folder in &inlined.judge_folders {
+            self.judge_folders.push(files::absolute(folder)?);
+        }
+        self.code = inlined.code;
+        self.tested_headers = inlined.tested_for;
         Ok(())
     }
 
-    fn inline_libraries(&mut self, bundler: &mut Bundler) -> Result<()> {
+    fn inline_libraries(&mut self, sources: &Sources, bundler: &mut Bundler) -> Result<()> {
         let code = bundler.bundle(self.solution, Syntax::Rust)?;
-        let (uses, libraries) = self.builder.libraries(self.solution)?;
+        let plan = self.local_plan(sources)?;
+        let command = rust::build_command(&plan, &BuildDir::placeholder())?;
+        let (uses, libraries) = rust::libraries(&plan, &command.invocation)?;
         let limit = self.judges_size_limit().unwrap_or(COMMON_SIZE_LIMIT);
-        let appended = rust::append_libraries(bundler, &code, &uses, &libraries, limit)?;
+        let appended = source::rust::append_libraries(bundler, &code, &uses, &libraries, limit)?;
         if appended.is_pruned {
             self.hint = Some(
                 "to fit the size limit, library modules that seemed unused were left out; \
@@ -125,45 +125,75 @@ impl<'a> Submission<'a> {
 
     /// Builds exactly this text, away from the files that it was made from.
     pub fn build(&self, options: Options) -> Result<Build> {
-        let notes = self.builder.notes;
-        let build = self
-            .builder
-            .build_alone(self.solution, &self.code, &self.judge_folders, options)?;
-        if let Some(hint) = self.hint.filter(|_| build.program.is_none()) {
-            notes.advise(hint);
+        let mut sources = Sources::isolated(self.solution, &self.code, &self.grader_files)?;
+        for folder in &self.judge_folders {
+            sources.add_include_folder("-idirafter", folder);
         }
-        if let Some(file) = build.read.iter().find(|file| !self.judge_has(file)) {
-            ensure!(
-                self.grader_files.is_empty(),
-                "the copy still reads {}, which does not come with the grader; include it by its name, without a macro",
-                text::path(file)
-            );
-            notes.warn(format!(
-                "it still reads {}, which the judge may not have",
-                text::path(file)
+        let build = self.build_for_judge(&sources, options)?;
+        if build.program.is_none() {
+            self.builder.env.notes.extend(self.hint.map(Note::advice));
+        }
+        let Some(file) = build.imported.iter().find(|file| !self.judge_has(file)) else {
+            return Ok(build);
+        };
+        let (name, file) = (files::name(self.solution), text::path(file));
+        Ok(Build {
+            log: format!(
+                "{name}:1:1: error: it still reads {file}, which the judge does not have; put that into the source\n"
+            ),
+            ..Build::default()
+        })
+    }
+
+    fn build_for_judge(&self, sources: &Sources, options: Options) -> Result<Build> {
+        let plan = |cross_check| Plan::resolve(&self.builder.env, self.language, sources, options, cross_check);
+        let native = plan(CrossCheck::None)?;
+        self.check_tested_headers(&native)?;
+        if Toolchain::cross_compiler(&native.profile, self.language).is_none() {
+            return self.builder.build_plan(&native);
+        }
+        let checked = self.builder.build_plan(&plan(CrossCheck::Running)?)?;
+        if checked.program.is_none() {
+            return Ok(checked);
+        }
+        self.builder.build_plan(&plan(CrossCheck::Passed)?)
+    }
+
+    /// A `__has_include` of one of the user's headers is false on the judge, so it must be false in this build too.
+    fn check_tested_headers(&self, plan: &Plan) -> Result<()> {
+        if self.tested_headers.is_empty() {
+            return Ok(());
+        }
+        let headers = c::search_path(plan)?;
+        for name in &self.tested_headers {
+            if let Some(folder) = headers.search(name, true) {
+                bail!(
+                    "`__has_include` finds {name} in {}, but will not find it on the judge\n\
+                     if the solution needs it, include it without `__has_include`; \
+                     if not, keep it in a folder of its own that only `local-flags` names",
+                    text::path(folder)
+                );
+            }
+            plan.env.notes.advise(format!(
+                "`__has_include` will not find {name} on the judge, so the copy was judged that way; \
+                 if the solution needs it, include it without `__has_include`"
             ));
         }
-        Ok(build)
+        Ok(())
     }
 
     fn judge_has(&self, file: &Path) -> bool {
-        let grader = self.builder.settings.grader.as_ref();
-        let comes_with_grader = grader
-            .into_iter()
-            .chain(&self.grader_files)
-            .any(|it| files::is_same(it, file));
         let mut names = self
             .judge_folders
             .iter()
             .filter_map(|folder| files::path_below(folder, file));
-        comes_with_grader
-            || self.headers.is_systems(file)
-            || names.any(|name| c::is_listed(&files::to_slash(&name), &self.headers.of_judge))
+        self.headers.is_systems(file)
+            || names.any(|name| source::c::is_listed(&files::to_slash(&name), &self.headers.of_judge))
     }
 
     /// Says why the judge would not accept the file at all.
     pub fn refusal(&self) -> Option<String> {
-        let judge = self.builder.settings.judge.as_ref()?;
+        let judge = self.builder.env.settings.judge.as_ref()?;
         if !judge.takes(self.language) {
             return Some(judge.missing_language(self.language));
         }
@@ -177,7 +207,7 @@ impl<'a> Submission<'a> {
 
     /// Adds a note for each thing that works on this machine, but may not on the judge.
     pub fn add_portability_notes(&self) {
-        let Builder { settings, notes, .. } = self.builder;
+        let Environment { settings, notes, .. } = self.builder.env;
         if let Some(size) = self
             .size_if_over(COMMON_SIZE_LIMIT)
             .filter(|_| self.judges_size_limit().is_none())
@@ -221,7 +251,7 @@ impl<'a> Submission<'a> {
     }
 
     fn judges_size_limit(&self) -> Option<Size> {
-        self.builder.settings.judge.as_ref()?.source_limit
+        self.builder.env.settings.judge.as_ref()?.source_limit
     }
 
     fn size_if_over(&self, limit: Size) -> Option<String> {

@@ -1,4 +1,4 @@
-//! The judge's own GCC or Python: where `harness setup` keeps it, and whether a build takes it.
+//! The judge's own GCC or Python: where `harness setup` keeps it, and whether a build uses it.
 
 use std::env::consts::{ARCH, OS};
 use std::fs;
@@ -6,26 +6,27 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::tools;
+use super::environment::Environment;
+use super::run;
+use super::tool::{self, Tool};
 use crate::base::files::cannot;
 use crate::base::{files, text};
 use crate::process::{Exit, Invocation, Runner, Scratch};
 use crate::settings::{Compiler, Language, Version};
 
-/// Holds the version. It is written last, so an installation without it does not count.
-const SEAL: &str = "harness-version";
+/// This file holds the version. It is written last, so an installation without it is incomplete.
+const MARKER: &str = "harness-version";
 /// Where a package has its programs, on Unix and on Windows.
 const PROGRAM_FOLDERS: [&str; 3] = ["bin", "Library/bin", ""];
 
-/// The kinds of toolchain that can be installed.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Brand {
-    /// With the name of its driver for the language.
+enum Kind {
+    /// GCC, with the name of its driver for the language.
     Gcc(&'static str),
     Python,
 }
 
-impl Brand {
+impl Kind {
     fn of(language: &Language) -> Option<Self> {
         match language.name.as_str() {
             "c" => Some(Self::Gcc("gcc")),
@@ -35,19 +36,19 @@ impl Brand {
         }
     }
 
-    /// What distributions call it, with as much of the version as decides what it takes.
-    fn name_on_path(self, version: Version) -> String {
+    /// The name that distributions give to this version.
+    fn versioned_name(self, version: Version) -> String {
         match self {
             Self::Gcc(driver) => format!("{driver}-{}", version.major),
             Self::Python => format!("python{version}"),
         }
     }
 
-    /// A GCC has its target before its name, as in `x86_64-conda-linux-gnu-g++`.
-    fn is_its(self, program: &Path) -> bool {
+    /// In a package, GCC has its target before its name, as in `x86_64-conda-linux-gnu-g++`.
+    fn is_main_program(self, program: &Path) -> bool {
         let name = files::name(program).trim_end_matches(".exe");
         match self {
-            Self::Gcc(driver) => name.strip_suffix(driver).is_some_and(|target| target.ends_with('-')),
+            Self::Gcc(driver) => name.ends_with(&format!("-{driver}")),
             Self::Python => name == "python",
         }
     }
@@ -56,134 +57,132 @@ impl Brand {
 /// A compiler or an interpreter of the judge's version.
 pub struct Toolchain {
     pub program: PathBuf,
-    /// If not, it is on PATH.
+    /// If not, it was found on PATH.
     pub is_from_setup: bool,
-    brand: Brand,
+    kind: Kind,
     version: Version,
 }
 
 impl Toolchain {
     pub fn exists_for(language: &Language) -> bool {
-        Brand::of(language).is_some()
+        Kind::of(language).is_some()
     }
 
-    /// If not, it is for another system, and can only say whether a source compiles.
-    pub fn runs_here(&self) -> bool {
-        let target = files::name(&self.program);
-        !self.is_from_setup || self.brand == Brand::Python || (target.starts_with(ARCH) && target.contains(OS))
-    }
-
-    /// Such as `GCC 13.3`.
-    pub fn title(&self) -> String {
-        let name = match self.brand {
-            Brand::Gcc(_) if files::name(&self.program).contains("mingw") => "MinGW GCC",
-            Brand::Gcc(_) => "GCC",
-            Brand::Python => "Python",
-        };
-        format!("{name} {}", self.version)
-    }
-
-    /// The one that builds: what `setup` installed, else that version on PATH. A command of the user's beats both.
-    pub fn for_building(
-        theirs: &Compiler,
+    /// Returns the one that `setup` installed, or else the one on PATH. A command of the user's wins over both.
+    pub(super) fn native(
+        profile: &Compiler,
         language: &Language,
         folder: &Path,
-        runner: &Runner,
+        env: &Environment,
     ) -> Result<Option<Self>> {
         if language.has_own_command {
             return Ok(None);
         }
-        match Self::installed(theirs, language) {
-            Some(installed) if installed.runs_here() => Ok(Some(installed)),
-            _ => Self::on_path(theirs, language, folder, runner),
+        if let Some(installed) = Self::installed(profile, language).filter(|it| !it.is_cross_compiler()) {
+            return Ok(Some(installed));
         }
-    }
-
-    /// One for another system, which is only asked whether the pasted text compiles.
-    pub fn foreign(theirs: &Compiler, language: &Language) -> Option<Self> {
-        Self::installed(theirs, language).filter(|installed| !installed.runs_here())
-    }
-
-    fn installed(theirs: &Compiler, language: &Language) -> Option<Self> {
-        Installation::of(theirs, language).ok()??.toolchain()
-    }
-
-    fn on_path(theirs: &Compiler, language: &Language, folder: &Path, runner: &Runner) -> Result<Option<Self>> {
-        let (Some(brand), Some(wanted)) = (Brand::of(language), theirs.version) else {
+        let (Some(kind), Some(wanted)) = (Kind::of(language), profile.version) else {
             return Ok(None);
         };
-        let name = brand.name_on_path(wanted);
-        let Ok(found) = which::which(&name) else {
+        let name = kind.versioned_name(wanted);
+        let Ok(path) = which::which(&name) else {
             return Ok(None);
         };
-        let Ok(Some(program)) = tools::behind_wrappers(files::absolute(&found)?, language, folder, runner) else {
+        let Some(tool) = Tool::at(&path, folder, env)?.unwrapped(language, env)? else {
             return Ok(None);
         };
-        let version = version_of(&program, folder, runner).ok();
-        let version = version.filter(|version| brand.name_on_path(*version) == name);
+        let version = tool.version(env)?.filter(|it| kind.versioned_name(*it) == name);
         Ok(version.map(|version| Self {
-            program,
+            program: tool.path,
             is_from_setup: false,
-            brand,
+            kind,
             version,
         }))
     }
+
+    /// Returns the installed one if its programs do not run here. It is only asked whether the pasted text compiles.
+    pub fn cross_compiler(profile: &Compiler, language: &Language) -> Option<Self> {
+        Self::installed(profile, language).filter(Self::is_cross_compiler)
+    }
+
+    pub fn is_cross_compiler(&self) -> bool {
+        let target = files::name(&self.program);
+        self.is_from_setup && self.kind != Kind::Python && !(target.starts_with(ARCH) && target.contains(OS))
+    }
+
+    /// Such as `GCC 13.3`.
+    pub fn title(&self) -> String {
+        let name = match self.kind {
+            Kind::Gcc(_) if files::name(&self.program).contains("mingw") => "MinGW GCC",
+            Kind::Gcc(_) => "GCC",
+            Kind::Python => "Python",
+        };
+        format!("{name} {}", self.version)
+    }
+
+    fn installed(profile: &Compiler, language: &Language) -> Option<Self> {
+        Installation::of(profile, language).ok()??.toolchain()
+    }
 }
 
-/// The place of a profile's `package` on this machine, whether or not it is there yet.
+/// The place of a profile's `package` on this machine, whether or not it is installed yet.
 pub struct Installation<'a> {
     pub folder: PathBuf,
     pub package: &'a [String],
     pub language: &'a Language,
-    brand: Brand,
+    kind: Kind,
 }
 
 impl<'a> Installation<'a> {
-    /// None if there is nothing to install.
-    pub fn of(theirs: &'a Compiler, language: &'a Language) -> Result<Option<Self>> {
-        let Some(brand) = Brand::of(language).filter(|_| !theirs.package.is_empty()) else {
+    /// Returns None if there is nothing to install.
+    pub fn of(profile: &'a Compiler, language: &'a Language) -> Result<Option<Self>> {
+        let Some(kind) = Kind::of(language).filter(|_| !profile.package.is_empty()) else {
             return Ok(None);
         };
         let data = files::app_folder("HARNESS_DATA_DIR", dirs::data_local_dir)
             .context("there is no home folder; set HARNESS_DATA_DIR")?;
-        // Compilers' flags and linkers' paths would take a `=` for their own.
-        let name = theirs.package.join("+").replace('=', "-");
+        // Compilers and linkers give a `=` in a path a meaning of their own.
+        let name = profile.package.join("+").replace('=', "-");
         Ok(Some(Self {
             folder: files::absolute(&data)?.join("toolchains").join(name),
-            package: &theirs.package,
+            package: &profile.package,
             language,
-            brand,
+            kind,
         }))
     }
 
-    /// None unless it is complete.
+    /// Returns None unless the installation is complete.
     pub fn toolchain(&self) -> Option<Toolchain> {
         Some(Toolchain {
-            version: fs::read_to_string(self.folder.join(SEAL)).ok()?.parse().ok()?,
+            version: fs::read_to_string(self.folder.join(MARKER)).ok()?.parse().ok()?,
             program: self.program()?,
             is_from_setup: true,
-            brand: self.brand,
+            kind: self.kind,
         })
     }
 
-    /// Tries what an installer has left, and offers it to builds if it works.
-    pub fn seal(&self, runner: &Runner) -> Result<Toolchain> {
-        // Micromamba takes back its work on Ctrl-C, and then reports success.
+    /// Tests what the installer left, and marks the installation as complete if it works.
+    pub fn finish(&self, runner: &Runner) -> Result<Toolchain> {
+        // On Ctrl-C, Micromamba undoes its work and then reports success.
         let program = self
             .program()
             .context("the installer was stopped, or the package holds no compiler for this language")?;
         let scratch = Scratch::new()?;
-        let version = version_of(&program, scratch.path(), runner)?;
-        if let (Brand::Gcc(_), Some(probe)) = (self.brand, &self.language.probe) {
+        let call = |arg| run::for_log(&Invocation::of(&program).with_args([arg]), scratch.path(), runner);
+        let (exit, answer) = call("--version")?;
+        let version = tool::parse_version(&answer)
+            .filter(|_| exit == Exit::Status(0))
+            .with_context(|| format!("{} does not run here\n{}", text::path(&program), text::excerpt(answer)))?;
+        if let (Kind::Gcc(_), Some(probe)) = (self.kind, &self.language.probe) {
             files::write(&scratch.join("probe.c"), probe.as_bytes())?;
-            let (exit, log) = tools::call(&Invocation::of(&program).with_args(["probe.c"]), scratch.path(), runner)?;
+            let (exit, log) = call("probe.c")?;
             ensure!(
                 exit == Exit::Status(0),
                 "it cannot build an empty program; if its path has a space, set HARNESS_DATA_DIR to one without\n{}",
                 text::excerpt(log)
             );
         }
-        files::write(&self.folder.join(SEAL), version.to_string().as_bytes())?;
+        files::write(&self.folder.join(MARKER), version.to_string().as_bytes())?;
         self.toolchain().with_context(cannot("read", &self.folder))
     }
 
@@ -191,12 +190,6 @@ impl<'a> Installation<'a> {
         let mut programs = PROGRAM_FOLDERS
             .iter()
             .flat_map(|name| files::list(&self.folder.join(name)));
-        programs.find(|program| self.brand.is_its(program))
+        programs.find(|program| self.kind.is_main_program(program))
     }
-}
-
-fn version_of(program: &Path, folder: &Path, runner: &Runner) -> Result<Version> {
-    let (exit, answer) = tools::call(&Invocation::of(program).with_args(["--version"]), folder, runner)?;
-    let version = tools::version_in(&answer).filter(|_| exit == Exit::Status(0));
-    version.with_context(|| format!("{} does not run here\n{}", text::path(program), text::excerpt(answer)))
 }

@@ -15,7 +15,8 @@ use crate::base::files;
 #[derive(Clone, Copy, Debug, Hash, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stamp {
     size: u64,
-    change_id: i128,
+    changed_at: i128,
+    file_id: u64,
 }
 
 impl Stamp {
@@ -25,8 +26,14 @@ impl Stamp {
         let metadata = fs::metadata(path).ok()?;
         Some(Self {
             size: metadata.len(),
-            change_id: os::change_id(path, &metadata),
+            changed_at: os::changed_at(path, &metadata),
+            file_id: os::file_id(&metadata),
         })
+    }
+
+    /// Whether its file was last written, renamed or linked later than the other's.
+    pub fn changed_after(self, other: Self) -> bool {
+        self.changed_at > other.changed_at
     }
 }
 
@@ -60,6 +67,13 @@ impl Watchlist {
             Stamp::of(path)
         };
         self.files.lock().entry(path.into()).or_insert(stamp);
+    }
+
+    /// The paths are not even listed if nothing is being watched.
+    pub fn extend(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) {
+        if self.started.is_some() {
+            paths.into_iter().for_each(|path| self.add(path.as_ref()));
+        }
     }
 
     /// Adds every file under the folder, including those that are created later.

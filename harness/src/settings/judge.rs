@@ -2,6 +2,7 @@
 //! `harness/docs/judges.md` explains each key.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{Hash, Hasher};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Deserializer};
@@ -71,7 +72,7 @@ pub struct Judge {
 }
 
 /// How a judge builds one language.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Hash, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Compiler {
     /// The entry to pick in the judge's menu.
@@ -94,9 +95,18 @@ pub struct Compiler {
     /// The prefixes of its libraries' headers. One that ends in `$` is a whole name.
     pub headers: Vec<String>,
     pub missing_headers: Vec<String>,
-    /// The crates that it has, in the form of Cargo's `[dependencies]`.
-    pub crates: Table,
+    pub crates: Crates,
     pub main_class: Option<String>,
+}
+
+/// The crates that a judge has, in the form of Cargo's `[dependencies]`.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Crates(pub Table);
+
+impl Hash for Crates {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.0.to_string().hash(hasher);
+    }
 }
 
 /// What is wrong with the limits that the browser extension sends for a judge's problems.

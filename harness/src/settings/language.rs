@@ -17,7 +17,7 @@ use crate::source::Syntax;
 pub const MAX_FILES: usize = 2000;
 
 /// One `[languages.NAME]` table. `harness/docs/settings.md` explains each key.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Hash, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Language {
     #[serde(skip)]

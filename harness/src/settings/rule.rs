@@ -1,6 +1,6 @@
 //! The rules that describe how a judge's compiler differs from this machine's. `compile` matches them.
 
-use std::fmt::{self, Debug};
+use std::hash::{Hash, Hasher};
 use std::ops::RangeInclusive;
 
 use regex_lite::Regex;
@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::Version;
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Pattern(pub Regex);
 
@@ -21,14 +21,14 @@ impl TryFrom<String> for Pattern {
     }
 }
 
-impl Debug for Pattern {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        Debug::fmt(self.0.as_str(), f)
+impl Hash for Pattern {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.0.as_str().hash(hasher);
     }
 }
 
 /// Major versions of GCC, written as `13-14`, `14-` or `-12`; or `any`, which also holds where the version is unknown.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Hash, Deserialize)]
 #[serde(try_from = "String")]
 pub enum GccVersions {
     #[default]
@@ -63,7 +63,7 @@ impl TryFrom<String> for GccVersions {
 }
 
 /// Something that a judge refuses to compile, or compiles and then gets wrong.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Hash, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Rule {
     pub languages: Option<Vec<String>>,
@@ -106,7 +106,7 @@ fn identifiers<'de, D: Deserializer<'de>>(value: D) -> Result<Vec<String>, D::Er
 }
 
 /// Something in C or C++ that the judge's compiler accepts, and this machine's only after a change.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Hash, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Allowance {
     pub languages: Option<Vec<String>>,
@@ -115,7 +115,7 @@ pub struct Allowance {
     pub message: Option<Pattern>,
     pub code: Option<Pattern>,
     /// Whether `code` is looked for inside literals, in place of outside them.
-    pub in_strings: Option<bool>,
+    pub in_strings: bool,
     pub replacement: Option<String>,
     /// Code to put before the source.
     pub add: Option<String>,

@@ -17,7 +17,7 @@ const PLACEHOLDERS: [&str; 13] = [
 pub type Placeholders = BTreeMap<&'static str, OsString>;
 
 /// The words of a command, with their placeholders not yet filled in.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 #[serde(try_from = "toml::Value")]
 pub struct Words(pub Vec<String>);
 

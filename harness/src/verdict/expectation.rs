@@ -8,7 +8,7 @@ use super::evaluator::Evaluator;
 use super::result::{CaseResult, Severity, Verdict};
 use super::run::Run;
 use crate::base::{Points, text};
-use crate::compile::{Build, Builder};
+use crate::compile::{Build, Builder, Environment};
 use crate::problem::expectation::{Condition, Expectation, Verdicts};
 use crate::problem::solutions::Solution;
 use crate::problem::{Case, Cases};
@@ -41,7 +41,8 @@ pub fn judge(
         return Ok((run, (!is_expected).then_some(Mismatch::NotBuilt)));
     };
     let mut saw_message = vec![false; expectation.conditions.len()];
-    let results = evaluator.judge_all(builder.runner, program, &cases.list, builder.notes, |case, result| {
+    let Environment { runner, notes, .. } = builder.env;
+    let results = evaluator.judge_all(runner, program, &cases.list, notes, |case, result| {
         // A comparison shows no details, and those of many solutions would take much memory.
         let details = result.details.take();
         for (condition, seen) in expectation.conditions.iter().zip(&mut saw_message) {

@@ -91,6 +91,7 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<ExitCode> {
     let Some(program) = &session.build_solution(&solution, options)? else {
         return Ok(Status::NotStarted.into());
     };
+    drop(session);
     drop(runner);
     if problem.settings.interactor.is_some() {
         notes.advise(

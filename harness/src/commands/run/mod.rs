@@ -98,7 +98,7 @@ fn run_iteration(args: &Arguments, location: &Location, iteration: &Iteration) -
         .rerun(location, iteration.debug && iteration.task == Task::Judge);
     match iteration.task {
         Task::Judge => {
-            session.builder.watchlist = iteration.watchlist.clone();
+            session.builder.env.watchlist = iteration.watchlist.clone();
             judge(args, session, iteration.debug)
         }
         Task::Copy => copy::copy(&session, &args.flags, Destination::Clipboard, false),
@@ -107,7 +107,7 @@ fn run_iteration(args: &Arguments, location: &Location, iteration: &Iteration) -
 }
 
 fn judge(args: &Arguments, mut session: Session, debug: bool) -> Result<Status> {
-    session.builder.force_rebuild = args.rebuild;
+    session.builder.env.force_rebuild = args.rebuild;
     if args.format != Format::Human {
         session.console = Console::Nowhere;
     }

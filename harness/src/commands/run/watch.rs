@@ -9,7 +9,6 @@ use anyhow::{Result, ensure};
 use super::keys::{Key, Keys};
 use crate::base::Notes;
 use crate::commands::Status;
-use crate::compile;
 use crate::process::{Runner, Watchlist};
 use crate::report::{self, Closed};
 
@@ -97,7 +96,6 @@ fn run_and_show(
     }
     let result = run_iteration(iteration);
     report::remaining_notes(iteration.notes);
-    compile::precompile_in_background();
     match result {
         Err(error) if error.is::<Closed>() => return Err(error),
         Err(_) if iteration.runner.is_cancelled() => return Ok(()),

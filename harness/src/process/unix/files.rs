@@ -66,10 +66,14 @@ pub fn is_executable(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
-/// Changes whenever a file is written or replaced, even if its size and date are kept.
-pub fn change_id(_path: &Path, metadata: &fs::Metadata) -> i128 {
-    let nanoseconds = i128::from(metadata.ctime()) * 1_000_000_000 + i128::from(metadata.ctime_nsec());
-    nanoseconds ^ (i128::from(metadata.ino()) << 64)
+/// When a file was last written, renamed or linked. Unlike its modification time, no program can set this.
+pub fn changed_at(_path: &Path, metadata: &fs::Metadata) -> i128 {
+    i128::from(metadata.ctime()) * 1_000_000_000 + i128::from(metadata.ctime_nsec())
+}
+
+/// Tells a file from another that has replaced it.
+pub fn file_id(metadata: &fs::Metadata) -> u64 {
+    metadata.ino()
 }
 
 /// There is nothing to do, because the stack's size is set when a program starts.

@@ -21,8 +21,8 @@ use rustix::process::Resource;
 
 pub use self::clipboard::set_clipboard;
 pub use self::files::{
-    change_id, claim_folder, free_space, if_unclaimed, is_executable, lock_folder, make_private, remove_folder,
-    reserve_stack,
+    changed_at, claim_folder, file_id, free_space, if_unclaimed, is_executable, lock_folder, make_private,
+    remove_folder, reserve_stack,
 };
 pub use self::launcher::{Child, Launcher, OutputPipe};
 pub use self::self_copy::{copy_of_harness, pipe, spawn_detached};

@@ -75,10 +75,14 @@ pub fn is_executable(path: &Path) -> bool {
     path.is_file() && files::extension(path).eq_ignore_ascii_case("exe")
 }
 
-/// Changes whenever a file is written or replaced, even if its size and date are kept.
-pub fn change_id(path: &Path, metadata: &fs::Metadata) -> i128 {
-    let changed = change_time(path).unwrap_or_default();
-    i128::from(changed) ^ (i128::from(metadata.creation_time()) << 64)
+/// When a file was last written, renamed or linked. Unlike its modification time, a copy does not keep this.
+pub fn changed_at(path: &Path, _metadata: &fs::Metadata) -> i128 {
+    change_time(path).unwrap_or_default().into()
+}
+
+/// Tells a file from another that has replaced it.
+pub fn file_id(metadata: &fs::Metadata) -> u64 {
+    metadata.creation_time()
 }
 
 fn change_time(path: &Path) -> io::Result<i64> {

@@ -21,8 +21,8 @@ use windows_sys::Win32::System::Threading::{
 
 pub use self::console::{die_by, exit_of, is_in_foreground, on_interrupt, press_ctrl_c, status_for_shell, suspend};
 pub use self::files::{
-    change_id, claim_folder, free_space, if_unclaimed, is_executable, lock_folder, make_private, remove_folder,
-    reserve_stack,
+    changed_at, claim_folder, file_id, free_space, if_unclaimed, is_executable, lock_folder, make_private,
+    remove_folder, reserve_stack,
 };
 pub use self::launcher::{Child, Launcher, OutputPipe};
 

@@ -90,27 +90,10 @@ impl HeaderName<'_> {
     }
 }
 
-pub struct HasInclude {
-    pub header: String,
-    /// The words from there to the next `#else` or `#endif`.
-    pub guarded_words: Vec<String>,
-}
-
-/// Returns each `__has_include` in the code.
-pub fn has_includes(code: &[u8]) -> Vec<HasInclude> {
-    let lines = lines(code);
-    let mut found = Vec::new();
-    for (index, line) in lines.iter().enumerate().filter(|(_, it)| it.directive() != "include") {
-        for header in line.headers().into_iter().flatten() {
-            let guarded = lines[index..]
-                .iter()
-                .take_while(|it| !matches!(it.directive(), "else" | "endif"));
-            let words = guarded.flat_map(|it| &it.tokens).filter_map(Token::word);
-            found.push(HasInclude {
-                header: header.name.into(),
-                guarded_words: words.map(String::from).collect(),
-            });
-        }
-    }
-    found
+/// Returns the headers that the code tests for with `__has_include`.
+pub fn tested_headers(code: &[u8]) -> Vec<String> {
+    let mut lines = lines(code);
+    lines.retain(|line| line.directive() != "include");
+    let headers = lines.iter().flat_map(Line::headers).flatten();
+    headers.map(|header| header.name.into()).collect()
 }
