@@ -117,6 +117,10 @@ fn a_header_that_was_asked_for_is_seen_when_it_comes() {
         assert_eq!(project.write("main.c", source).case("1", "", "1").verdict(""), "AC");
         assert_eq!(project.write(name, "#define V 2").verdict(""), "WA", "{name}");
     }
+    let project = Project::new();
+    let source = "#define NAME \"n.h\"\nint main() {\n#if __has_include(NAME)\nreturn 1;\n#endif\n}";
+    assert_eq!(project.write("main.c", source).case("1", "", "").verdict(""), "AC");
+    assert_eq!(project.write("n.h", "").verdict(""), "RE");
 }
 
 /// As every file is, on a drive that Windows shares.
@@ -427,6 +431,28 @@ fn whatever_javac_reads_counts() {
 }
 
 #[test]
+fn a_new_java_class_is_seen_in_every_package_that_is_searched() {
+    if lacks("javac") {
+        return;
+    }
+    let project = Project::with_own_cache();
+    let main = "import java.util.*; import star.*;\nclass Main { public static void main(String[] a) {\n\
+        System.out.println(own.U.f() + Objects.toString(1)); } }";
+    let library = "package own; public class U { public static int f() { return Math.abs(1); } }";
+    project.write("Main.java", main).write("own/U.java", library);
+    project.write("star/Unused.java", "package star; class Unused {}");
+    warm_up(project.case("1", "", "11"), "Main.java");
+
+    project.write(
+        "own/Math.java",
+        "package own; class Math { static int abs(int n) { return 2; } }",
+    );
+    warm_up(project.case("1", "", "21"), "Main.java");
+    project.write("star/Objects.java", "package star; public class Objects {}");
+    assert_eq!(project.verdict("Main.java"), "CE");
+}
+
+#[test]
 fn a_second_file_for_a_rust_module_is_seen() {
     let project = Project::new();
     project.write("main.rs", "mod a; fn main() {}").write("a.rs", "");
@@ -446,6 +472,7 @@ fn a_header_that_is_replaced_during_the_build_is_not_cached() {
         "ln -sf ../old/n.h lib/n.h",
         "mv lib gone; mv old lib",
         "mv old/n.h n.h",
+        "rm lib/tested.h",
     ] {
         let project = Project::with_own_cache();
         let compiler = format!(
@@ -456,7 +483,8 @@ fn a_header_that_is_replaced_during_the_build_is_not_cached() {
         let settings = "languages.c.build = '{here}/../../bin/gcc -Ilib {source} -o {program}'";
         project.write("cases/problem.toml", settings).case("1", "", "");
         project.write("old/n.h", "#define N 1").write("lib/n.h", "#define N 0");
-        project.write("main.c", "#include \"n.h\"\nint main() { return N; }");
+        let main = "#include \"n.h\"\nint main() {\n#if __has_include(\"tested.h\")\nreturn N;\n#endif\nreturn 1; }";
+        project.write("main.c", main).write("lib/tested.h", "");
         assert_eq!(
             ["", ""].map(|line| project.verdict(line)),
             ["AC", "RE"],

@@ -275,6 +275,15 @@ fn only_the_graders_own_headers_are_not_inlined() {
 }
 
 #[test]
+fn a_message_about_the_grader_names_its_own_file() {
+    let project = with_grader();
+    project.write("main.c", "int answer(void) { return 1; }");
+    project.write("types.h", "#warning old\ntypedef int number;");
+    let output = project.run("copy main.c --stdout").exits(0);
+    output.says("types.h:1").omits("builds");
+}
+
+#[test]
 fn with_a_grader_a_local_header_that_is_not_inlined_is_refused() {
     let project = with_grader();
     project.write("other.h", "#define N 1");

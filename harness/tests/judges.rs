@@ -598,6 +598,12 @@ fn without_the_old_rust_what_can_be_is_checked() {
             "macro_rules! show { ($a:expr) => { for a in [$a] { println!(\"{}\", a); } } } show!(5);",
             "Rust 1.53",
         ),
+        ("let w = 1; println!(\"{:w$}\", 5);", "Rust 1.58"),
+        ("match Some(1) { Some(1 | 2) => println!(\"5\"), _ => {} }", "Rust 1.53"),
+        (
+            "let Some(_) = \"{}\".find('\"').or(Some(0)) else { return }; println!(\"5\");",
+            "Rust 1.65",
+        ),
         ("#[cfg(unix)] fn f() {} let a = 5; println!(\"{a}\");", "Rust 1.58"),
     ];
     if !lacks("clippy-driver") {
@@ -613,7 +619,8 @@ fn without_the_old_rust_what_can_be_is_checked() {
             .says(why);
     }
     let old = "fn main() { for a in &[5] { println!(\"{a}{}\", \"{b}\".len() - 3 == 0 && true, a = a); } }";
-    let project = sum("main.rs", old);
+    let lookalikes = "fn _f() { let _s = \"if x else {\"; let\n(_a, _b) = (1, 2); }";
+    let project = sum("main.rs", &format!("{old}\n{lookalikes}"));
     project.case("1", "", "5true\n");
     project.run("--judge beecrowd").exits(0).omits("rustup");
     for command in ["settings", "copy --stdout"] {

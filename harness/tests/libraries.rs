@@ -248,6 +248,22 @@ fn debug_checks_reach_a_library() {
 }
 
 #[test]
+fn a_new_file_that_changes_a_library_is_seen() {
+    for (name, code, verdict) in [
+        ("ds/build.rs", "fn main() { println!(\"cargo:rustc-cfg=two\"); }", "WA"),
+        ("ds/src/a/mod.rs", "", "CE"),
+    ] {
+        let project = package("ds.path = 'ds'");
+        library(&project, "ds", "", "mod a; pub const N: u8 = 1 + cfg!(two) as u8;");
+        project
+            .write("ds/src/a.rs", "")
+            .write("main.rs", PRINTS_N.replace("mine", "ds"));
+        assert_eq!(["main.rs"; 2].map(|line| project.verdict(line)), ["AC"; 2]);
+        assert_eq!(project.write(name, code).verdict("main.rs"), verdict);
+    }
+}
+
+#[test]
 fn a_crate_that_only_a_derive_names_is_linked() {
     let project = package("derives.path = 'derives'\ntraits.path = 'traits'");
     library(&project, "traits", "", "pub trait One { const N: u8 = 1; }");
@@ -443,7 +459,11 @@ fn testing_for_header(header_path: &str, setting: &str, fallback: &str) -> Proje
 
 #[test]
 fn has_include_of_a_local_header_is_copied_unchanged_and_judged_as_false() {
-    for (path, setting) in [("my.h", ""), ("../lib/my.h", "local-flags = '-I../lib'")] {
+    for (path, setting) in [
+        ("my.h", ""),
+        ("../lib/my.h", "local-flags = '-I../lib'"),
+        ("../lib/my.h", "flags = '-I{here}/../../lib'"),
+    ] {
         let project = testing_for_header(path, setting, "1");
         let output = project.run("copy --stdout").exits(0).says("will not find my.h");
         assert_eq!(output.stdout, project.read("main.c"));
@@ -458,16 +478,20 @@ fn has_include_of_a_local_header_is_copied_unchanged_and_judged_as_false() {
 }
 
 #[test]
-fn has_include_is_refused_if_it_would_be_true_only_here() {
-    let project = testing_for_header("../lib/my.h", "flags = '-I{here}/../../lib'", "2");
-    project.run("").exits(0);
-    assert_eq!(project.run("copy --stdout").exits(2).says("finds my.h").stdout, "");
+fn has_include_is_false_for_an_absolute_path_and_refused_for_a_macro() {
+    let project = testing_for_header("my.h", "", "2");
+    let code = project.read("main.c");
+    let absolute = code.replace("my.h", &project.path("my.h").to_string_lossy());
+    project.write("main.c", absolute).run("").exits(0);
+    assert_eq!(project.run("copy --stdout").exits(1).says("WA").stdout, "");
 
-    // Here the answer matters although the header is never included.
-    let code =
-        "#define HAS __has_include(<my.h>)\nint putchar(int);\nint main(void) {\n#if HAS\nputchar('1');\n#endif\n}";
-    project.write("main.c", code).run("").exits(0);
-    assert_eq!(project.run("copy --stdout").exits(2).says("finds my.h").stdout, "");
+    let by_macro = format!(
+        "#define HAS(name) __has_include(name)\n{}",
+        code.replace("__has_include", "HAS")
+    );
+    project.write("main.c", by_macro).run("").exits(0);
+    assert_eq!(project.run("copy --stdout").exits(1).says("without a macro").stdout, "");
+    project.run("copy --stdout --force").says("#define HAS");
 }
 
 #[test]

@@ -91,6 +91,16 @@ impl Dependencies {
         let namesakes = self.namesakes();
         !self.sources.iter().all(|path| path.exists())
             || self.files().chain(&namesakes).any(|path| is_newer(path, marker))
+            || self.other_files.iter().any(|path| self.may_be_removed(path, marker))
+    }
+
+    /// A missing file may have been there when the compiler looked for it. Only its folder can show that.
+    fn may_be_removed(&self, path: &Path, marker: &Path) -> bool {
+        if path.exists() || !self.search_folders.iter().any(|folder| path.starts_with(folder)) {
+            return false;
+        }
+        let nearest_folder = path.ancestors().find(|above| above.exists());
+        nearest_folder.is_some_and(|folder| is_newer(folder, marker))
     }
 
     /// The files that the compiler might find in place of one that it read. If it read `lib/ds/v.h`, the source may

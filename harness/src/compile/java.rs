@@ -115,8 +115,20 @@ pub fn compile(plan: &Plan, dir: &BuildDir, command: &Invocation) -> Result<Comp
     let (verbose, messages): (Vec<&str>, Vec<&str>) = log.split_inclusive('\n').partition(is_verbose);
     compilation.log = messages.concat();
     compilation.dependencies = dependencies(&verbose, sources.folder());
+    add_packages_searched(plan, &mut compilation.dependencies);
     compilation.apply_rules(plan);
     Ok(compilation)
+}
+
+/// A class that is named without its package is looked for in the source's own, and in those imported with `*`.
+fn add_packages_searched(plan: &Plan, dependencies: &mut Dependencies) {
+    let roots = dependencies.search_folders.clone();
+    for path in plan.user_files(dependencies) {
+        for package in source::java::visible_packages(&source::read(&path).unwrap_or_default()) {
+            let folders = roots.iter().map(|root| root.join(&package));
+            dependencies.search_folders.extend(folders);
+        }
+    }
 }
 
 /// Returns UTF-8 copies of the sources that have a BOM or another encoding.
@@ -154,11 +166,7 @@ fn dependencies(lines: &[&str], folder: &Path) -> Dependencies {
                 continue;
             }
             // A new source of this name would hide the class, even one of the JDK's.
-            let source = path.with_extension("java");
-            dependencies
-                .other_files
-                .extend(source.file_name().map(|name| folder.join(name)));
-            dependencies.other_files.extend([path, source]);
+            dependencies.other_files.extend([path.with_extension("java"), path]);
         } else if line.starts_with("[total ") {
             dependencies.is_incomplete = false;
         }

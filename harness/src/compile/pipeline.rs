@@ -114,7 +114,8 @@ impl<'a> Builder<'a> {
         let started = Instant::now();
         // These are in the key, so that a file which did not exist at the last build is noticed.
         let named = arguments::named_files(&plan.build_command(&BuildDir::placeholder()), plan.sources.folder());
-        let cached = self.env.cached((plan.key(), &named.other_files), |dir| {
+        let key = (plan.key(), &named.other_files, project_folder(plan));
+        let cached = self.env.cached(key, |dir| {
             let mut compilation = self.compile(plan, dir)?;
             let mut dependencies = mem::take(&mut compilation.dependencies);
             dependencies.other_files.extend(plan.sources.all());

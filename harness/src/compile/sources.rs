@@ -19,6 +19,7 @@ use crate::source::{self, Syntax};
 const MAIN_NAMES: [&str; 3] = ["__main__", "main", "solution"];
 const C_EXTENSIONS: [&str; 6] = ["c", "C", "cc", "cpp", "cxx", "c++"];
 const FOLDERS_WITHOUT_SOURCES: [&str; 4] = ["cases", "target", "node_modules", "__pycache__"];
+const GRADER_COPIES: &str = "grader";
 const MAX_FOLDER_SIZE: Size = Size::mib(256);
 
 pub struct Sources {
@@ -76,7 +77,7 @@ impl Sources {
         // The whole path is kept, because the grader may include `../task.h`.
         let name_of_copy = |path: &Path| -> PathBuf {
             let parts = path.components().filter(|part| matches!(part, Component::Normal(_)));
-            Path::new("grader").join(parts.collect::<PathBuf>())
+            Path::new(GRADER_COPIES).join(parts.collect::<PathBuf>())
         };
         let mut tree = FileTree::from([(name.clone(), code.into())]);
         for path in grader_files {
@@ -96,6 +97,14 @@ impl Sources {
         }
         sources.copies = Some(copies);
         Ok(sources)
+    }
+
+    /// Makes messages name the grader's own files, and not their isolated copies.
+    pub fn with_graders_real_paths(&self, log: &str) -> String {
+        match &self.copies {
+            Some(copies) => log.replace(&*copies.dir.output().join(GRADER_COPIES).to_string_lossy(), ""),
+            None => log.into(),
+        }
     }
 
     /// The solution may include the headers beside the grader.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 
 use super::cache::BuildDir;
 use super::environment::Environment;
@@ -96,6 +96,12 @@ impl<'a> Submission<'a> {
             let note = format!("<{header}> is installed on this machine, and the judge may not have it");
             self.builder.env.notes.advise(note);
         }
+        for header in &inlined.tested_for {
+            self.builder.env.notes.advise(format!(
+                "`__has_include` will not find {header} on the judge, so the copy is judged that way; \
+                 if the solution needs it, include it without `__has_include`"
+            ));
+        }
         for folder in &inlined.judge_folders {
             self.judge_folders.push(files::absolute(folder)?);
         }
@@ -123,32 +129,40 @@ impl<'a> Submission<'a> {
         Ok(())
     }
 
-    /// Builds exactly this text, away from the files that it was made from.
+    /// Builds this text away from the files that it was made from.
     pub fn build(&self, options: Options) -> Result<Build> {
-        let mut sources = Sources::isolated(self.solution, &self.code, &self.grader_files)?;
+        if self.language.syntax == Syntax::C && source::c::tested_headers(&self.code).is_none() {
+            return Ok(self.failure("cannot tell which header `__has_include` tests for; name it without a macro"));
+        }
+        let code = source::c::hide_headers(&self.code, &self.tested_headers);
+        let mut sources = Sources::isolated(self.solution, &code, &self.grader_files)?;
         for folder in &self.judge_folders {
             sources.add_include_folder("-idirafter", folder);
         }
-        let build = self.build_for_judge(&sources, options)?;
+        let mut build = self.build_for_judge(&sources, options)?;
+        build.log = sources.with_graders_real_paths(&build.log);
         if build.program.is_none() {
             self.builder.env.notes.extend(self.hint.map(Note::advice));
         }
-        let Some(file) = build.imported.iter().find(|file| !self.judge_has(file)) else {
-            return Ok(build);
-        };
-        let (name, file) = (files::name(self.solution), text::path(file));
-        Ok(Build {
-            log: format!(
-                "{name}:1:1: error: it still reads {file}, which the judge does not have; put that into the source\n"
-            ),
+        match build.imported.iter().find(|file| !self.judge_has(file)) {
+            Some(file) => Ok(self.failure(&format!(
+                "it still reads {}, which the judge does not have; put that into the source",
+                text::path(file)
+            ))),
+            None => Ok(build),
+        }
+    }
+
+    fn failure(&self, cause: &str) -> Build {
+        Build {
+            log: format!("{}:1:1: error: {cause}\n", files::name(self.solution)),
             ..Build::default()
-        })
+        }
     }
 
     fn build_for_judge(&self, sources: &Sources, options: Options) -> Result<Build> {
         let plan = |cross_check| Plan::resolve(&self.builder.env, self.language, sources, options, cross_check);
         let native = plan(CrossCheck::None)?;
-        self.check_tested_headers(&native)?;
         if Toolchain::cross_compiler(&native.profile, self.language).is_none() {
             return self.builder.build_plan(&native);
         }
@@ -157,29 +171,6 @@ impl<'a> Submission<'a> {
             return Ok(checked);
         }
         self.builder.build_plan(&plan(CrossCheck::Passed)?)
-    }
-
-    /// A `__has_include` of one of the user's headers is false on the judge, so it must be false in this build too.
-    fn check_tested_headers(&self, plan: &Plan) -> Result<()> {
-        if self.tested_headers.is_empty() {
-            return Ok(());
-        }
-        let headers = c::search_path(plan)?;
-        for name in &self.tested_headers {
-            if let Some(folder) = headers.search(name, true) {
-                bail!(
-                    "`__has_include` finds {name} in {}, but will not find it on the judge\n\
-                     if the solution needs it, include it without `__has_include`; \
-                     if not, keep it in a folder of its own that only `local-flags` names",
-                    text::path(folder)
-                );
-            }
-            plan.env.notes.advise(format!(
-                "`__has_include` will not find {name} on the judge, so the copy was judged that way; \
-                 if the solution needs it, include it without `__has_include`"
-            ));
-        }
-        Ok(())
     }
 
     fn judge_has(&self, file: &Path) -> bool {

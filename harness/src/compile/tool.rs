@@ -19,7 +19,8 @@ use crate::settings::{Language, Version};
 
 /// Variables that change what a compiler makes.
 const VARIABLES: &str = "CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH GCC_EXEC_PREFIX COMPILER_PATH SDKROOT \
-    DEVELOPER_DIR CLASSPATH JAVA_HOME JDK_JAVAC_OPTIONS GOFLAGS GOROOT GOARCH GOTOOLCHAIN RUSTUP_TOOLCHAIN PYENV_VERSION";
+    DEVELOPER_DIR CLASSPATH JAVA_HOME JDK_JAVAC_OPTIONS GOFLAGS GOROOT GOOS GOARCH GOAMD64 GOEXPERIMENT GOTOOLCHAIN \
+    RUSTUP_TOOLCHAIN PYENV_VERSION";
 /// These change when a library is installed or removed, which leaves the compiler itself as it was.
 const SYSTEM_FOLDERS: &str = "/usr/include /usr/local/include /usr/local/lib /usr/lib /usr/lib32 /usr/lib64 \
     /usr/lib/i386-linux-gnu /usr/lib/x86_64-linux-gnu /usr/lib/aarch64-linux-gnu";

@@ -1,4 +1,6 @@
-//! Finds the class names that `javac` and `java` need, so that a file may have any name.
+//! Finds the class names that `javac` and `java` need, so that a file may have any name, and the packages it sees.
+
+use std::path::PathBuf;
 
 use super::lexer::{Syntax, Token, code_tokens};
 
@@ -54,6 +56,19 @@ pub fn classes(code: &[u8]) -> Classes {
         file: format!("{file}.java"),
         main: package_prefix(&tokens) + main.as_deref().unwrap_or(file),
     }
+}
+
+/// Returns `a/b` for `package a.b;`, and for each `import a.b.*;`.
+pub fn visible_packages(code: &[u8]) -> Vec<PathBuf> {
+    let mut packages = Vec::new();
+    for statement in code_tokens(code, Syntax::Java).split(|token| token.is(";")) {
+        if let [keyword, name @ ..] = statement
+            && (keyword.is("package") || (keyword.is("import") && name.iter().any(|token| token.is("*"))))
+        {
+            packages.push(name.iter().filter_map(Token::word).collect());
+        }
+    }
+    packages
 }
 
 /// Returns `a.b.` for `package a.b;`.

@@ -105,11 +105,6 @@ fn endless_or_missing_files_are_errors() {
         (Syntax::Rust, &[("main.rs", "include!(\"main.rs\");")], "files deep"),
         (Syntax::Rust, &[("main.rs", &"mod a {".repeat(10_000))], "levels deep"),
         (Syntax::C, &[("main.c", "#include \"main.c\"")], "files deep"),
-        (
-            Syntax::C,
-            &[("main.c", "\n#if __has_include(NAME)\n#endif")],
-            "cannot tell which header",
-        ),
     ] {
         assert!(
             bundle(syntax, sources).unwrap_err().to_string().contains(cause),
@@ -224,12 +219,9 @@ proptest! {
     #[test]
     fn any_c_text_without_local_headers_is_unchanged(code in text_of(C_PIECES, 20)) {
         let code = String::from_utf8(code).unwrap();
-        match bundle(Syntax::C, &[("main.c", &code)]) {
-            Ok(bundled) => prop_assert_eq!(bundled, code.as_str()),
-            Err(error) => prop_assert!(error.to_string().contains("__has_include"), "{error}"),
-        }
+        prop_assert_eq!(bundle(Syntax::C, &[("main.c", &code)]).unwrap(), code.as_str());
         let as_header = bundle(Syntax::C, &[("main.c", "#include \"h\"\n#include \"h\""), ("h", &code)]);
-        prop_assert!(as_header.is_ok() || code.contains("__has_include"));
+        prop_assert!(as_header.is_ok());
     }
 }
 

@@ -37,9 +37,9 @@ pub fn explain(plan: &Plan, driver: Option<&Driver>, compilation: &mut Compilati
                 .iter()
                 .any(|path| path.ends_with(header))
         };
-        let mut tested = source::c::tested_headers(&plan.sources.code).into_iter();
+        let mut tested = source::c::tested_headers(&plan.sources.code).into_iter().flatten();
         if let Some(header) = tested.find(|header| judge_has(plan, header) && !was_read(header)) {
-            let remedy = remedy(&header).unwrap_or(INSTALL);
+            let remedy = remedy(header).unwrap_or(INSTALL);
             let note = format!("{judge} has <{header}> and this machine does not; if the name is from there, {remedy}");
             compilation.notes.push(note);
         }

@@ -44,12 +44,15 @@ pub fn add_places_searched(dependencies: &mut Dependencies, added_folders: &BTre
     for path in dependencies.user_sources() {
         let own_folder = files::folder_of(&path);
         dependencies.search_folders.insert(own_folder.into());
-        for header in source::c::tested_headers(&source::read(&path).unwrap_or_default()) {
+        let code = source::read(&path).unwrap_or_default();
+        let tested = source::c::tested_headers(&code);
+        dependencies.is_incomplete |= tested.is_none();
+        for header in tested.unwrap_or_default() {
             let usual = [own_folder, "/usr/include".as_ref(), LOCAL_FOLDER.as_ref()];
             let folders = added_folders.iter().map(PathBuf::as_path).chain(usual);
             dependencies
                 .other_files
-                .extend(folders.map(|folder| folder.join(&header)));
+                .extend(folders.map(|folder| folder.join(header)));
         }
     }
 }

@@ -2,13 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::available::{self, AvailableCrates};
 use super::{crates, newer};
-use crate::base::files;
 use crate::compile::arguments;
 use crate::compile::cache::BuildDir;
 use crate::compile::compilation::{BuildCommand, Compilation, Status};
@@ -74,11 +72,8 @@ pub fn compile(plan: &Plan, dir: &BuildDir, command: &Invocation) -> Result<Comp
             .notes
             .extend(missing.iter().filter_map(|name| explain_missing_crate(plan, name)));
     }
-    let dependencies = &mut compilation.dependencies;
-    dependencies
-        .other_files
-        .extend(dependencies.sources.iter().map(|it| other_module_file(it)));
-    dependencies.extend(available.dependencies);
+    crates::add_other_module_files(&mut compilation.dependencies);
+    compilation.dependencies.extend(available.dependencies);
     Ok(compilation)
 }
 
@@ -112,15 +107,6 @@ fn compile_with_crates(
         compilation.dependencies.extend_with_library(linked.dependencies);
     }
     Ok(compilation)
-}
-
-/// `rustc` refuses a module that has both `a.rs` and `a/mod.rs`. This returns the one that `path` is not.
-fn other_module_file(path: &Path) -> PathBuf {
-    if path.ends_with("mod.rs") {
-        files::folder_of(path).with_extension("rs")
-    } else {
-        path.with_extension("").join("mod.rs")
-    }
 }
 
 /// The names that `rustc` could not find, where they may be crates.

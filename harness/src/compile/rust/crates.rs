@@ -55,6 +55,7 @@ pub fn build(
         let mut dependencies = available.dependencies.clone();
         clean_local_libraries(plan, &graph, &mut dependencies)?;
         let linked = build_graph(&graph, dir, &mut dependencies)?;
+        add_other_module_files(&mut dependencies);
         dependencies.is_incomplete |= linked.is_err();
         Ok((linked, dependencies))
     });
@@ -95,6 +96,17 @@ pub fn libraries(plan: &Plan, command: &Invocation) -> Result<(rust::Dependencie
     Ok((dependencies_of(graph.root()?), libraries))
 }
 
+/// `rustc` refuses a module that has both `a.rs` and `a/mod.rs`, so a build also depends on the one that is missing.
+pub fn add_other_module_files(dependencies: &mut Dependencies) {
+    for path in &dependencies.sources {
+        dependencies.other_files.push(if path.ends_with("mod.rs") {
+            files::folder_of(path).with_extension("rs")
+        } else {
+            path.with_extension("").join("mod.rs")
+        });
+    }
+}
+
 /// Cargo goes by dates, and would miss a file that an older one has replaced. So the user's libraries are built again
 /// whenever the cache has seen a change.
 fn clean_local_libraries(plan: &Plan, graph: &Graph, dependencies: &mut Dependencies) -> Result<()> {
@@ -104,6 +116,7 @@ fn clean_local_libraries(plan: &Plan, graph: &Graph, dependencies: &mut Dependen
         plan.env.watchlist.add_tree(files::folder_of(library.src_path.as_ref()));
         let folder = files::folder_of(package.manifest_path.as_ref());
         dependencies.other_files.extend(cargo::settings_files(folder));
+        dependencies.other_files.push(folder.join("build.rs"));
         // Nothing lists what a build script reads.
         dependencies.is_incomplete |= package.targets.iter().any(Target::is_custom_build);
     }

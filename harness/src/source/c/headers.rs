@@ -53,7 +53,7 @@ impl Headers {
     }
 
     /// Returns the first folder of the include path that has this header.
-    pub fn search(&self, name: &str, is_quoted: bool) -> Option<&PathBuf> {
+    fn search(&self, name: &str, is_quoted: bool) -> Option<&PathBuf> {
         let quoted = if is_quoted { &self.quoted[..] } else { &[] };
         quoted.iter().chain(&self.angled).find(|it| it.join(name).is_file())
     }

@@ -6,11 +6,11 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::headers::{Headers, Origin};
 use super::lines::{HeaderName, Line, lines};
-use crate::base::{Edited, files, text};
+use crate::base::{Edited, files};
 use crate::source::bundler::{Bundler, enclose};
 
 #[derive(Default)]
@@ -72,7 +72,7 @@ impl<'a> Inliner<'a> {
         for line in lines {
             self.track(line);
             if line.directive() != "include" {
-                self.note_has_includes(line, path)?;
+                self.note_has_includes(line, path);
             } else if let [Some(header)] = &line.headers()[..]
                 && !self.is_local(line, path)
                 && let Some(text) = self.include(bundler, header, path)?
@@ -88,17 +88,12 @@ impl<'a> Inliner<'a> {
         local_includes.any(|(file, number)| files::is_same(file, path) && *number == line.number())
     }
 
-    fn note_has_includes(&mut self, line: &Line, path: &Path) -> Result<()> {
-        for header in line.headers() {
-            let Some(header) = header else {
-                let place = text::place(path, line.number());
-                bail!("{place}: cannot tell which header `__has_include` tests for; name it without a macro");
-            };
+    fn note_has_includes(&mut self, line: &Line, path: &Path) {
+        for header in line.headers().into_iter().flatten() {
             if let Some(Origin::User(_)) = self.headers.origin(&header, path) {
                 self.result.tested_for.insert(header.name.into());
             }
         }
-        Ok(())
     }
 
     /// Forgets the headers of a conditional branch at its end, and a header whose guard is undefined.

@@ -1,9 +1,10 @@
 //! Splits C code into logical lines, and finds the headers that they name.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use crate::base::{files, text};
+use crate::base::{Edited, files, text};
 use crate::source::lexer::{Kind, Syntax, Token, code_tokens, span};
 
 /// A line that is not empty, without its comments and with its continuation lines.
@@ -90,10 +91,28 @@ impl HeaderName<'_> {
     }
 }
 
-/// Returns the headers that the code tests for with `__has_include`.
-pub fn tested_headers(code: &[u8]) -> Vec<String> {
+/// Returns the header of each `__has_include` in the code. One that a macro names is `None`.
+fn has_includes(code: &[u8]) -> Vec<Option<HeaderName<'_>>> {
     let mut lines = lines(code);
     lines.retain(|line| line.directive() != "include");
-    let headers = lines.iter().flat_map(Line::headers).flatten();
-    headers.map(|header| header.name.into()).collect()
+    lines.iter().flat_map(Line::headers).collect()
+}
+
+/// Returns the headers that the code tests for with `__has_include`, or `None` if a macro names one.
+pub fn tested_headers(code: &[u8]) -> Option<Vec<&str>> {
+    has_includes(code)
+        .into_iter()
+        .map(|header| Some(header?.name))
+        .collect()
+}
+
+/// Makes `__has_include` false for these headers, wherever they are on this machine.
+pub fn hide_headers(code: &[u8], names: &BTreeSet<String>) -> Vec<u8> {
+    let mut edited = Edited::new(code);
+    for header in has_includes(code).into_iter().flatten() {
+        if names.contains(header.name) {
+            edited.replace(header.range, "\"not on the judge\"");
+        }
+    }
+    edited.finish()
 }

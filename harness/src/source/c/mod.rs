@@ -10,4 +10,4 @@ pub mod preamble;
 
 pub use self::headers::{EVERY_HEADER, Headers, LOCAL_FOLDER, is_listed};
 pub use self::inline::{inline, read_grader};
-pub use self::lines::tested_headers;
+pub use self::lines::{hide_headers, tested_headers};
