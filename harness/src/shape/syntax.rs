@@ -118,6 +118,12 @@ impl Variable {
     pub fn is_distinct(&self) -> bool {
         self.rules.iter().any(Rule::is_distinct)
     }
+
+    /// Whether it has a rule such as `distinct x`, as opposed to `distinct w x`.
+    pub fn is_distinct_alone(&self) -> bool {
+        let mut rules = self.rules.iter();
+        rules.any(|rule| matches!(&rule.kind, RuleKind::Distinct(slots) if slots.len() == 1))
+    }
 }
 
 /// A piece of a word, such as `[a-z]{1..n}`.

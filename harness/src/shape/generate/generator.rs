@@ -90,10 +90,7 @@ impl<'a> Generator<'a> {
     fn parts(&mut self, block: BlockId) -> Attempt<'a> {
         for part in &self.shape.blocks[block].parts {
             match part {
-                Part::Value(slot) => {
-                    let spread = self.plan.spread();
-                    self.value(*slot, spread)?;
-                }
+                Part::Value(slot) => self.single_value(*slot)?,
                 Part::EndOfLine => {
                     self.text.pop_if(|last| *last == b' ');
                     self.text.push(b'\n');
@@ -233,40 +230,94 @@ impl<'a> Generator<'a> {
         if count == 0 || variable.is_word() || variable.dependencies.contains(&self.shape.blocks[id].index) {
             return self.rows(id, &mut |generator, _| generator.value(slot, spread));
         }
-        let range = self.range(&variable.bounds, &variable.text)?;
-        let slack = self.slack(Role::Value);
-        let mut numbers = Vec::new();
-        if variable.rules.iter().all(|rule| rule.is_distinct()) {
-            // Most lists have nothing to check, so their values are drawn at once.
-            let window = self.plan.window(range, spread, slack.max(count - 1));
-            self.reserve(count, printed_width(window.max))?;
-            self.work += count as usize;
-            if variable.rules.is_empty() {
-                numbers.extend((0..count).map(|_| self.plan.value(range, spread, slack)));
-            } else {
-                let distinct = self.plan.rng.distinct(window, count);
-                numbers = distinct.ok_or(Failure::Stuck(&variable.text))?;
-            }
+        let numbers = if variable.rules.iter().all(|rule| rule.is_distinct()) {
+            self.draw_at_once(variable, count, spread)?
         } else {
-            let start = self.text.len();
-            self.rows(id, &mut |generator, _| {
-                generator.value(slot, spread)?;
-                numbers.push(generator.lookahead.state.values[slot].number);
-                Ok(())
-            })?;
-            self.discard_from(start);
-            // Under a sum, the size of a value depends on when it was drawn.
-            self.plan.rng.shuffle(&mut numbers);
-        }
-        if variable.is_sorted {
-            numbers.sort_unstable();
-        } else {
-            self.plan.arrange(&mut numbers);
-        }
+            self.draw_one_by_one(id, slot, spread)?
+        };
         for number in numbers {
             self.write_number(number, variable.decimals);
         }
         Ok(())
+    }
+
+    /// Most lists have no rule to check.
+    fn draw_at_once(&mut self, variable: &'a Variable, count: i128, spread: Spread) -> Attempt<'a, Vec<i128>> {
+        let range = self.range(&variable.bounds, &variable.text)?;
+        let slack = self.slack(Role::Value);
+        let window = self.plan.window(range, spread, slack.max(count - 1));
+        self.reserve(count, printed_width(window.max))?;
+        self.work += count as usize;
+        let mut numbers = if variable.is_distinct() {
+            let distinct = self.plan.rng.distinct(window, count);
+            distinct.ok_or(Failure::Stuck(&variable.text))?
+        } else {
+            (0..count).map(|_| self.plan.value(range, spread, slack)).collect()
+        };
+        self.arrange(variable, &mut numbers);
+        Ok(numbers)
+    }
+
+    fn draw_one_by_one(&mut self, id: BlockId, slot: Slot, spread: Spread) -> Attempt<'a, Vec<i128>> {
+        let variable = &self.shape.variables[slot];
+        let start = self.text.len();
+        let checkpoint = self.lookahead.state.checkpoint();
+        let mut drawn = Vec::new();
+        self.rows(id, &mut |generator, _| {
+            generator.value(slot, spread)?;
+            drawn.push(generator.lookahead.state.values[slot].number);
+            Ok(())
+        })?;
+        self.discard_from(start);
+
+        // Under a sum, the size of a value depends on when it was drawn.
+        let mut arranged = drawn.clone();
+        self.plan.rng.shuffle(&mut arranged);
+        self.arrange(variable, &mut arranged);
+        // With negative values, the running total may exceed its bound in the new order.
+        let state = &mut self.lookahead.state;
+        let fits = |numbers: &Vec<i128>| {
+            state.roll_back(checkpoint);
+            (!variable.is_sorted || numbers.is_sorted())
+                && numbers
+                    .iter()
+                    .all(|&number| state.assign(slot, Value::of_number(number)).is_ok())
+        };
+        [arranged, drawn]
+            .into_iter()
+            .find(fits)
+            .ok_or(Failure::Stuck(&variable.text))
+    }
+
+    fn arrange(&mut self, variable: &Variable, numbers: &mut [i128]) {
+        if variable.is_sorted {
+            numbers.sort_unstable();
+        } else {
+            self.plan.arrange(numbers);
+        }
+    }
+
+    /// A value that must differ from the rest of its column is drawn again alone. Drawing its whole row again would
+    /// take far too long if the row has two such columns.
+    fn single_value(&mut self, slot: Slot) -> Attempt<'a> {
+        let variable = &self.shape.variables[slot];
+        let spread = self.plan.spread();
+        let start = self.text.len();
+        let checkpoint = self.lookahead.state.checkpoint();
+        let row = self.lookahead.state.values[self.shape.blocks[variable.block].index].number;
+        let mut attempts_left = DUPLICATES_PER_ROW * row;
+        loop {
+            match self.value(slot, spread) {
+                Err(Failure::Duplicate(_)) if attempts_left > 0 && variable.is_distinct_alone() => {}
+                result => return result,
+            }
+            self.discard_from(start);
+            self.lookahead.state.roll_back(checkpoint);
+            self.taken_rows = row;
+            self.retries += 1;
+            self.work += 1;
+            attempts_left -= 1;
+        }
     }
 
     fn value(&mut self, slot: Slot, spread: Spread) -> Attempt<'a> {
@@ -310,7 +361,10 @@ impl<'a> Generator<'a> {
             for _ in 0..self.plan.rng.within(count) {
                 self.text.push(class[self.plan.value(indices, spread, slack) as usize]);
             }
-            self.plan.arrange(&mut self.text[piece_start..]);
+            // Few words have their letters in order.
+            if !variable.is_distinct() {
+                self.plan.arrange(&mut self.text[piece_start..]);
+            }
         }
         let value = Value::of_word(&self.text[start..]);
         self.text.extend((length > 0).then_some(b' '));
@@ -335,7 +389,7 @@ impl<'a> Generator<'a> {
             }
         };
         let goal = match self.plan.extreme {
-            Some(Extreme::Square) if role == Role::Size => Goal::EqualSizes,
+            Some(Extreme::Square | Extreme::Path | Extreme::Star) if role == Role::Size => Goal::EqualSizes,
             None | Some(Extreme::Greatest | Extreme::MostTests) => Goal::Fair,
             Some(_) if variable.role == Role::Size => Goal::Fair,
             Some(_) => Goal::FullSizes,

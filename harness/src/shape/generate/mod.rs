@@ -21,7 +21,7 @@ impl Shape {
         generator::generate(self, |attempt| Plan::small(seed, size_limit, attempt))
     }
 
-    /// If `extreme` does not apply to the shape, the result is the same as for `Extreme::Random`.
+    /// If `extreme` does not apply to the shape, the result is the same as for an earlier kind.
     pub fn largest(&self, extreme: Extreme, seed: u64) -> Result<Vec<u8>> {
         generator::generate(self, |attempt| Plan::largest(seed ^ u64::from(attempt), extreme))
     }

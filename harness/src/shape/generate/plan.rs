@@ -52,10 +52,11 @@ pub enum Extreme {
     Greatest,
     Sorted,
     Reversed,
-    Path,
-    Star,
     /// Sizes that limit each other are about equal.
     Square,
+    /// This and `Star` have the sizes of `Square`, so that `sum n+m` leaves edges for them.
+    Path,
+    Star,
     /// The other kinds spend a sum on as few tests as they can.
     MostTests,
 }
@@ -67,9 +68,9 @@ impl Extreme {
         (Self::Greatest, "greatest"),
         (Self::Sorted, "sorted"),
         (Self::Reversed, "reversed"),
+        (Self::Square, "square"),
         (Self::Path, "path"),
         (Self::Star, "star"),
-        (Self::Square, "square"),
         (Self::MostTests, "most-tests"),
     ];
 }

@@ -40,6 +40,8 @@ impl<'a> Split<'a> {
         let lines: Vec<Vec<&str>> = input.lines().map(tokens).filter(|line| !line.is_empty()).collect();
         let answer_lines = text::filled_lines(answer.as_bytes());
         let stated = match lines.first()?[..] {
+            // The answer shows that this `1` is a test, and not their number.
+            ["1"] if answer_lines == lines.len() => None,
             [count] => count.parse().ok().filter(|&count| count < lines.len()),
             _ => None,
         };

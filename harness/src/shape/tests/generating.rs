@@ -32,6 +32,11 @@ fn the_largest_inputs_match_their_names() {
         ("n = 1..9, q = 1..2; repeat q: x = 1..n", Extreme::Least, "9 2\n1\n1\n"),
         ("n = 1..4; tree n", Extreme::Path, "4\n1 2\n2 3\n3 4\n"),
         ("n = 1..4; tree n", Extreme::Star, "4\n1 2\n1 3\n1 4\n"),
+        (
+            "n = 1..6, m = 0..6; graph n m; sum n+m <= 7",
+            Extreme::Path,
+            "3 3\n1 2\n2 3\n1 3\n",
+        ),
         ("n m = 1..1e6; sum n*m <= 1e6", Extreme::Random, "1000000 1\n"),
         ("n m = 1..1e6; sum n*m <= 1e6", Extreme::Square, "1000 1000\n"),
         (
@@ -131,6 +136,9 @@ const BOUNDED_SHAPES: &[(&str, usize)] = &[
     ("n = 1..N; repeat n: s = [a-z]{3}; sum len(s) <= 3*N", 100),
     ("n = 1..N; repeat n: x y = -99..99; distinct x y; sum n <= N", 200),
     ("n = 1..N; repeat n: x = 1..n; distinct x; sum n <= N", 100),
+    ("n = 1..N; repeat n: x y = 1..n; distinct x; distinct y; sum n <= N", 200),
+    ("n = 1..N; repeat n: s = [01]{10}; distinct s; sum n <= N", 100),
+    ("n = 1..N; a[n] = -99..99; sum a <= 0; sum n <= N", 100),
     ("n = 2..50, m = 1..N; repeat m: a = 1..n-1, b = a+1..n; distinct a b; sum m <= N", 190),
     ("n = 2..N, m = 1..N; graph n m connected; sum n <= N; sum m <= N", 120),
 ];

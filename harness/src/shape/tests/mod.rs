@@ -20,6 +20,7 @@ const SHAPES: &[&str] = &[
     "repeat until -1: k = 1..3, a[k] = 0..min(k, 2, 10/k)",
     "n m k = 1..9; graph n m; graph n k, w = 1..n; b[m] = [ab]{k-1}",
     "tests 1..9; n = 2..30, l r = 1..30 if 1 <= l < r <= n; a[n] = 0..99; sum a <= 500",
+    "n = 1..99; a[n] = -99..99; b[n] = -9..9 sorted; sum a <= 0; sum b <= 5",
     "n = 0..3; s = [01]{n}; repeat n: repeat i: x = -1e18..1e18",
 ];
 

@@ -131,6 +131,8 @@ fn tests_are_split_only_where_all_formats_agree() {
     assert_eq!(split.test(1), ("1\n7", 6..=7));
     assert_eq!(split.only(1..2), "1\n1\n7\n\n");
     assert!(Split::by_guess(input, "one line\n").is_none());
+    let uncounted = "1\n2\n3\n4\n5\n6\n7\n";
+    assert_eq!(Split::by_guess(uncounted, uncounted).unwrap().count(), 7);
     // The tests may be `n` and so many rows, or two lines each.
     assert!(Split::by_guess("2\n2\n0\n0\n0\n", "a\nb\n").is_none());
 }
