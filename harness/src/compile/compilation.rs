@@ -57,10 +57,7 @@ impl Compilation {
         let _ = fs::remove_file(dir.depfile());
         let (exit, mut log) = run::for_log(command, folder, plan.env.runner)?;
         match exit {
-            // The free space would not show this, since a linker removes the file that it could not finish.
-            Exit::Status(1..) if log.contains("No space left on device") => {
-                return Err(cannot_build(plan, "the disk is full", &log));
-            }
+            Exit::Status(1..) if reports_full_disk(&log) => return Err(cannot_build(plan, "the disk is full", &log)),
             Exit::Status(_) => {}
             Exit::Crash(_) | Exit::ShellLimit => {
                 return Err(cannot_build(plan, &format!("the compiler was {exit}"), &log));
@@ -126,6 +123,13 @@ impl Compilation {
         }
         Ok(())
     }
+}
+
+/// The free space would not show this, since a linker removes the file that it could not finish.
+fn reports_full_disk(log: &str) -> bool {
+    // An indented line quotes the source.
+    let mut messages = log.lines().filter(|line| !line.starts_with(' '));
+    messages.any(|line| line.ends_with(": No space left on device"))
 }
 
 pub fn cannot_build(plan: &Plan, cause: &str, log: &str) -> anyhow::Error {
