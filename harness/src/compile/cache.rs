@@ -180,11 +180,7 @@ fn open<T: DeserializeOwned>(folder: PathBuf) -> Option<Cached<T>> {
 }
 
 fn fingerprint(dir: &BuildDir, dependencies: &Dependencies) -> u128 {
-    let output = dir.output();
-    let stamps: BTreeMap<_, _> = files::walk(&output, &[])
-        .map(|path| (path.clone(), Stamp::of(&path)))
-        .collect();
-    digest((stamps, dependencies.fingerprint()))
+    digest((Stamp::of_files_under(&dir.output()), dependencies.fingerprint()))
 }
 
 /// Creates an entry in place of any other with this key.

@@ -35,6 +35,8 @@ pub struct Compilation {
     pub status: Status,
     pub log: String,
     pub notes: Vec<String>,
+    /// A note that is shown only if the program fails a case.
+    pub caveat: Option<String>,
     /// The cache keeps these separately.
     #[serde(skip)]
     pub dependencies: Dependencies,
@@ -71,8 +73,8 @@ impl Compilation {
                 Status::Failed
             },
             log,
-            notes: Vec::new(),
             dependencies: depfile::read(&dir.depfile(), folder),
+            ..Self::default()
         })
     }
 

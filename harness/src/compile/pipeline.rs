@@ -114,20 +114,20 @@ impl<'a> Builder<'a> {
         let started = Instant::now();
         // These are in the key, so that a file which did not exist at the last build is noticed.
         let named = arguments::named_files(&plan.build_command(&BuildDir::placeholder()), plan.sources.folder());
-        let key = (plan.key(), &named.other_files, project_folder(plan));
-        let cached = self.env.cached(key, |dir| {
+        let project = project_folder(plan);
+        let cached = self.env.cached((plan.key(), &named.other_files, project), |dir| {
             let mut compilation = self.compile(plan, dir)?;
             let mut dependencies = mem::take(&mut compilation.dependencies);
             dependencies.other_files.extend(plan.sources.all());
             dependencies.extend(named.clone());
             // The source was read before the cache began to look for changes.
             let is_outdated = source::read(&plan.sources.main).ok().as_ref() != Some(&plan.sources.code);
-            dependencies.is_incomplete |= is_outdated || !compilation.is_built() || project_folder(plan).is_some();
+            dependencies.is_incomplete |= is_outdated || !compilation.is_built() || project.is_some();
             Ok((compilation, dependencies))
         })?;
 
         let compilation = &cached.value;
-        watch(plan, &cached);
+        watch(plan, project, &cached);
         for note in &compilation.notes {
             self.env.notes.advise(with_shown_paths(plan, note));
         }
@@ -164,8 +164,13 @@ impl<'a> Builder<'a> {
                 return Err(cannot_build(plan, &cause, &compilation.log));
             }
             Status::Failed => compilation.notes.extend(notes::judges_standard(plan)),
-            Status::Built if dir.program().is_file() => process::reserve_stack(&dir.program())?,
-            _ => {}
+            Status::Built => {
+                compilation.caveat = notes::caveat(plan, &compilation.dependencies);
+                if dir.program().is_file() {
+                    process::reserve_stack(&dir.program())?;
+                }
+            }
+            Status::Refused => {}
         }
         // These would be the same at every save, so only `copy` and `settings` show them.
         if plan.options.purpose == Purpose::Submission {
@@ -264,20 +269,20 @@ fn program(plan: &Plan, cached: &Cached<Compilation>) -> Program {
         crash_marks: language.crash.clone(),
         out_of_memory_marks: language.out_of_memory.clone(),
         source_folder: sources.copies.is_none().then(|| sources.folder().into()),
-        caveat: notes::caveat(plan, &cached.dependencies),
+        caveat: cached.value.caveat.clone(),
         script: runs_from_source.then(|| (sources.main.clone(), Stamp::of(&sources.main))),
         _entries: sources.copies.iter().chain([&cached.entry]).cloned().collect(),
     }
 }
 
 /// Makes `--watch` run again when anything changes that may change the program.
-fn watch(plan: &Plan, cached: &Cached<Compilation>) {
+fn watch(plan: &Plan, project: Option<&Path>, cached: &Cached<Compilation>) {
     let watchlist = &plan.env.watchlist;
     let folder = plan.sources.folder();
     watchlist.extend(cached.dependencies.files().filter(|path| !files::is_system(path)));
     let lists_imports = matches!(plan.language.syntax, Syntax::C | Syntax::Rust | Syntax::Java);
     if !lists_imports {
-        watchlist.extend(sources::nearby(project_folder(plan).unwrap_or(folder), plan.language));
+        watchlist.extend(sources::nearby(project.unwrap_or(folder), plan.language));
     }
     // A new file may be the one that the program imports, or lacks.
     if !lists_imports || !cached.value.is_built() {

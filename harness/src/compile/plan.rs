@@ -265,25 +265,26 @@ impl Tools {
             // A placeholder that is still open stands for a file that the build makes.
             (!word.starts_with('{')).then_some(word)
         };
-        let find = |names: Option<String>| names.map(|it| Tool::find(&it, language, folder, env)).transpose();
-        let mut compiler = find(first_word(&language.build))?;
-        let runtime = if first_word(&language.run) == first_word(&language.build) {
+        let find = |names: Option<&str>| names.map(|it| Tool::find(it, language, folder, env)).transpose();
+        let build_names = first_word(&language.build);
+        let run_names = first_word(&language.run);
+        let compiler = find(build_names.as_deref())?;
+        let runtime = if run_names == build_names {
             compiler.clone()
         } else {
-            find(first_word(&language.run))?
+            find(run_names.as_deref())?
         };
-        if compiler
-            .as_ref()
-            .is_some_and(|tool| files::name(&tool.path).starts_with("rustc"))
-            && let Some(path) = profile.version.and_then(installed_rustc)
-        {
-            compiler = Some(Tool::at(&path, folder, env)?);
-        }
-        Ok(Self {
+        let mut tools = Self {
             compiler,
             runtime,
             toolchain: None,
-        })
+        };
+        if tools.compiler_named("rustc").is_some()
+            && let Some(path) = profile.version.and_then(installed_rustc)
+        {
+            tools.compiler = Some(Tool::at(&path, folder, env)?);
+        }
+        Ok(tools)
     }
 }
 

@@ -131,10 +131,13 @@ impl<'a> Submission<'a> {
 
     /// Builds this text away from the files that it was made from.
     pub fn build(&self, options: Options) -> Result<Build> {
-        if self.language.syntax == Syntax::C && source::c::tested_headers(&self.code).is_none() {
-            return Ok(self.failure("cannot tell which header `__has_include` tests for; name it without a macro"));
+        let mut code = self.code.clone();
+        if self.language.syntax == Syntax::C {
+            if source::c::tested_headers(&code).is_none() {
+                return Ok(self.failure("cannot tell which header `__has_include` tests for; name it without a macro"));
+            }
+            code = source::c::hide_headers(&code, &self.tested_headers);
         }
-        let code = source::c::hide_headers(&self.code, &self.tested_headers);
         let mut sources = Sources::isolated(self.solution, &code, &self.grader_files)?;
         for folder in &self.judge_folders {
             sources.add_include_folder("-idirafter", folder);

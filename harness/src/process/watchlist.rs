@@ -1,18 +1,17 @@
 //! Notices that files have changed, without reading them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
 
 use super::os;
 use crate::base::files;
 
 /// Changes whenever a file is written or replaced, even by `cp -p`, which keeps its size and date.
-#[derive(Clone, Copy, Debug, Hash, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Hash, PartialEq, Eq)]
 pub struct Stamp {
     size: u64,
     changed_at: i128,
@@ -31,13 +30,19 @@ impl Stamp {
         })
     }
 
+    pub fn of_files_under(folder: &Path) -> Stamps {
+        files::walk(folder, &[])
+            .map(|path| (path.clone(), Self::of(&path)))
+            .collect()
+    }
+
     /// Whether its file was last written, renamed or linked later than the other's.
     pub fn changed_after(self, other: Self) -> bool {
         self.changed_at > other.changed_at
     }
 }
 
-type Stamps = HashMap<PathBuf, Option<Stamp>>;
+type Stamps = BTreeMap<PathBuf, Option<Stamp>>;
 
 /// The files that a run depends on, as they were when it first used them. It holds paths and not open files, so it also
 /// notices an editor that saves by renaming. The default watchlist records nothing.
@@ -82,7 +87,7 @@ impl Watchlist {
             self.trees
                 .lock()
                 .entry(folder.into())
-                .or_insert_with(|| stamps_under(folder));
+                .or_insert_with(|| Stamp::of_files_under(folder));
         }
     }
 
@@ -93,12 +98,6 @@ impl Watchlist {
                 .trees
                 .lock()
                 .iter()
-                .any(|(folder, known)| stamps_under(folder) != *known)
+                .any(|(folder, known)| Stamp::of_files_under(folder) != *known)
     }
-}
-
-fn stamps_under(folder: &Path) -> Stamps {
-    files::walk(folder, &[])
-        .map(|path| (path.clone(), Stamp::of(&path)))
-        .collect()
 }
