@@ -291,7 +291,7 @@ fn main() {
 
 #[test]
 fn an_answer_is_never_saved_for_an_input_that_was_replaced() {
-    let project = Project::acting();
+    let project = Project::acting().writable();
     let gated = GATED.replace("GATE", project.path("").to_str().unwrap());
     project.write("gated.rs", gated).write("cases/a.in", "old\n");
     let mut filling = Background::start(project.command("add --missing --answer-with gated.rs --time-limit 60"));

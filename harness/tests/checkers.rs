@@ -447,7 +447,7 @@ fn the_limits_hold_however_long_the_conversation() {
 
 #[test]
 fn an_interactor_is_started_once() {
-    let project = Project::acting();
+    let project = Project::acting().writable();
     let tally = project.path("tally");
     let input = format!("ask 2000; say 9\nbrief; append {}; reply 2000; want 1", tally.display());
     project.write("cases/1.in", input).run("--interactor ACTOR").exits(1);

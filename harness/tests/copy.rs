@@ -426,20 +426,6 @@ fn a_script_is_judged_without_the_users_libraries() {
 }
 
 #[test]
-fn a_library_that_a_script_reaches_by_its_path_is_pointed_out() {
-    if lacks("python3") {
-        return;
-    }
-    let project = Project::new();
-    project.case("1", "", "1").write("lib/mine.py", "print(1)");
-    let code = format!("import sys\nsys.path.append({:?})\nimport mine", project.path("lib"));
-    project
-        .write("main.py", code)
-        .run("copy --stdout")
-        .says("not on the judge");
-}
-
-#[test]
 fn a_forgotten_freopen_is_pointed_out() {
     if lacks("gcc") {
         return;
@@ -450,13 +436,12 @@ fn a_forgotten_freopen_is_pointed_out() {
         .case("1", "1", "1")
         .write("main.c", echo(""))
         .run("copy --stdout")
-        .exits(0)
-        .omits("never read");
+        .exits(0);
     project.write(
         "main.c",
         echo(&format!("freopen({:?}, \"r\", stdin);", project.path("cases/1.in"))),
     );
-    project.run("copy --stdout").exits(0).says("never read its stdin");
+    project.run("copy --stdout").exits(1).says("the judge does not have");
 
     let guarded =
         "#ifndef ONLINE_JUDGE\nfreopen(\"input.txt\", \"r\", stdin);\nfreopen(\"output.txt\", \"w\", stdout);\n#endif";
@@ -472,4 +457,23 @@ fn a_forgotten_freopen_is_pointed_out() {
         .write("a.cpp", echo("#include \"io.h\""))
         .run("a.cpp --judge cses")
         .says("does not define ONLINE_JUDGE");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn inside_tmux_the_text_goes_through_tmux() {
+    if lacks("tmux") {
+        return;
+    }
+    let project = Project::echoing_in_rust();
+    project.case("1", "a", "a");
+    let tmux = |args: &[&str]| {
+        let args = [&["-S", "../tmux", "-f", "/dev/null"], args].concat();
+        Output::of(project.shell("tmux", &args).env("SHELL", "/bin/sh"))
+    };
+    // The server ends by itself with this command.
+    let script = format!("'{HARNESS}' copy --quick; tmux save-buffer ../buffer; echo >../done");
+    tmux(&["new-session", "-d", &script]).exits(0);
+    eventually(|| project.path("../done").exists());
+    assert_eq!(project.read("../buffer"), CAT);
 }

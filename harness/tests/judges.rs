@@ -416,7 +416,7 @@ fn python_meets_the_judges_flags_and_variables_and_hears_of_its_version() {
     if lacks("python3") {
         return;
     }
-    let project = sum("main.py", "print(a := 5)");
+    let project = sum("main.py", "print(5)");
     project.write(
         "cases/problem.toml",
         "languages.python.run = 'python3 {flags} {source}'",
@@ -925,4 +925,105 @@ fn a_rule_does_not_fire_in_a_comment_of_python() {
         .run("")
         .exits(1)
         .says("it is unsafe");
+}
+
+#[test]
+fn python_runs_on_pypy_where_it_is_meant_to() {
+    if lacks("python3") || lacks("pypy3") {
+        return;
+    }
+    let code = "import sys\nprint(5 if sys.implementation.name == 'pypy' else 0)";
+    let project = sum("main.py", code);
+    project.run("").exits(1);
+    project.run("--judge kattis").exits(0);
+    project.run("copy --stdout --judge kattis").exits(0);
+    project
+        .write("a.py", format!("#!/usr/bin/env pypy3\n{code}"))
+        .run("a.py")
+        .exits(0);
+    project
+        .write("../package/problem.yaml", "")
+        .write("../package/data/secret/1.in", "")
+        .write("../package/data/secret/1.ans", "5");
+    project.run("main.py --cases ../package").exits(0);
+    project.write("../config/config.toml", "languages.python.run = 'python3 {source}'");
+    project.run("--judge kattis").exits(1);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_missing_pypy_is_named_after_a_tle() {
+    if lacks("python3") {
+        return;
+    }
+    let project = sum("main.py", "for _ in range(10 ** 9): pass");
+    // A version manager has such a stub for an interpreter that is not selected.
+    make_executable(&project.write("../bin/pypy3", "#!/bin/sh\nexit 1").path("../bin/pypy3"));
+    let path = format!(
+        "{}:{}",
+        project.path("../bin").display(),
+        std::env::var("PATH").unwrap()
+    );
+    let run = |line: &str| Output::of(project.command(line).env("PATH", &path)).exits(1);
+    run("--judge kattis --time-limit 0.3").says("install `pypy3`");
+    run("--judge cses --time-limit 0.3").omits("PyPy");
+    project.write("main.py", "print(0)");
+    run("--judge kattis").omits("PyPy");
+}
+
+#[test]
+fn atcoder_has_import_std_without_its_macros() {
+    if lacks("g++") {
+        return;
+    }
+    for (code, status) in [
+        (
+            "import std;\nint main() { std::cout << std::vector<int>(5).size(); }",
+            0,
+        ),
+        ("import std.compat;\nint main() { printf(\"5\"); }", 0),
+        (
+            "#include <climits>\nimport std;\nint main() { std::cout << INT_MAX % 7 + 4; }",
+            0,
+        ),
+        ("import std;\nint main() { std::cout << INT_MAX % 7 + 4; }", 1),
+        ("import std;\nint main() { printf(\"5\"); }", 1),
+    ] {
+        sum("main.cpp", code)
+            .run("copy --stdout --quick --judge atcoder")
+            .exits(status);
+    }
+}
+
+#[test]
+fn rust_on_atcoder_knows_where_it_is() {
+    let project = sum("main.rs", "#[cfg(atcoder)]\nfn main() { print!(\"5\"); }");
+    project.run("--judge atcoder").exits(0);
+    project.run("").exits(1);
+}
+
+#[test]
+fn a_let_chain_without_a_judge_gets_the_remedy() {
+    let project = sum(
+        "main.rs",
+        "fn main() { if let Some(a) = Some(5) && a > 0 { print!(\"{a}\"); } }",
+    );
+    project.run("").exits(1).says("set `flags = \"--edition=2024 -O\"`");
+    project.run("--judge kattis").exits(1).says("built as edition 2021");
+    project.write("cases/problem.toml", "languages.rust.flags = '--edition=2024 -O'");
+    project.run("").exits(0);
+}
+
+#[test]
+fn a_new_problem_is_in_a_language_of_its_judge() {
+    let project = Project::new();
+    project.run("new a --judge usaco").exits(0).says("main.cpp");
+    project.run("new b --judge usaco -l rust").exits(0).says("main.rs");
+    project.run("new c --judge atcoder").exits(0).says("main.rs");
+    let post = crate::import::post("Cows", "https://usaco.org/index.php?page=viewproblem2&cpid=1");
+    project.write("../post.json", post.to_string());
+    project.run("import ../post.json").exits(0).says("main.cpp");
+    project.write("../config/config.toml", "judge = 'poj'\nlanguage = 'python'");
+    project.run("new d").exits(0).says("main.cpp");
+    project.run("new e --judge usaco").exits(0).says("main.py");
 }

@@ -339,7 +339,7 @@ fn a_script_that_is_saved_during_a_run_gets_no_verdict() {
     if lacks("python3") {
         return;
     }
-    let project = Project::new();
+    let project = Project::new().writable();
     let save = |name: &str, code: &str| format!("open({:?}, 'w').write({code:?})", project.path(name));
     let main = format!(
         "import lib\n{}\n{}\nprint(lib.N)",

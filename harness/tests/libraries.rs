@@ -526,23 +526,6 @@ fn only_the_judges_own_headers_are_left_to_it() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
-fn a_header_of_this_machine_that_is_not_standard_gets_a_note() {
-    if lacks("gcc") {
-        return;
-    }
-    let project = Project::new();
-    project
-        .case("1", "", "")
-        .write("main.c", "#include <stdio.h>\n#include <elf.h>\nint main(void) {}");
-    project
-        .run("copy --stdout")
-        .exits(0)
-        .says("<elf.h> is installed")
-        .omits("<stdio.h> is");
-}
-
-#[test]
 fn a_header_is_inlined_as_often_as_the_compiler_reads_it() {
     if lacks("gcc") {
         return;

@@ -32,7 +32,7 @@ fn send(harness: &Background, signal: Signal) {
 #[test]
 fn a_child_that_holds_stdout_is_ended_with_its_parent() {
     for kind in ["orphan", "escapee"] {
-        let project = Project::acting();
+        let project = Project::acting().writable();
         let mark = project.path("pid").display().to_string();
         project.expect(
             "",
@@ -45,7 +45,7 @@ fn a_child_that_holds_stdout_is_ended_with_its_parent() {
 #[test]
 fn a_signal_leaves_no_process_and_no_file() {
     for signal in [Signal::INT, Signal::TERM, Signal::KILL] {
-        let project = Project::acting();
+        let project = Project::acting().writable();
         let [child, parent] = ["child", "parent"].map(|name| project.path(name).display().to_string());
         project.case(
             "1",
@@ -68,7 +68,7 @@ fn a_signal_leaves_no_process_and_no_file() {
 
 #[test]
 fn suspending_the_harness_causes_no_tle() {
-    let project = Project::acting();
+    let project = Project::acting().writable();
     let text = "line\n".repeat(100_000);
     let [started, go, late] = ["started", "go", "late"].map(|name| project.path(name).display().to_string());
     // It sleeps past its backstop of 2 s, but only while the harness is suspended.
@@ -85,7 +85,7 @@ fn suspending_the_harness_causes_no_tle() {
 
 /// The solution runs `script` at idle priority, on a core that is busy until the second result is dropped.
 fn on_a_busy_core(script: &str) -> (Project, Background) {
-    let project = Project::new();
+    let project = Project::new().writable();
     let core = fs::read_to_string("/proc/self/stat")
         .unwrap()
         .split(' ')
@@ -158,7 +158,7 @@ fn a_build_that_is_killed_leaves_no_compiler_and_no_program() {
 
 #[test]
 fn an_interrupted_add_saves_nothing() {
-    let project = Project::acting();
+    let project = Project::acting().writable();
     project.write(
         "input",
         format!("say half; mark {}; sleep", project.path("pid").display()),
@@ -243,6 +243,26 @@ fn a_full_temporary_folder_gives_no_verdict_and_no_answer() {
 }
 
 #[test]
+fn a_full_disk_leaves_nothing_that_blocks_the_next_stub_or_problem() {
+    if lacks_small_disks() {
+        return;
+    }
+    let project = Project::new();
+    project.write("small/file", "");
+    // One page of free space holds the first file, but not the second.
+    for (line, free_pages) in [("stub checker", 0), ("stub checker", 1), ("new b", 0), ("new b", 1)] {
+        let script = format!(
+            "mount -t tmpfs -o nr_blocks=4 none small && cd small && mkdir cases && \
+             head -c $(($(getconf PAGESIZE) * (4 - {free_pages}))) /dev/zero >filler && \
+             ! '{HARNESS}' {line} && rm filler && '{HARNESS}' {line}"
+        );
+        Output::of(&mut project.shell("unshare", &["-rm", "sh", "-c", &script]))
+            .exits(0)
+            .says("No space left");
+    }
+}
+
+#[test]
 fn a_full_cache_is_no_compile_error() {
     if lacks_small_disks() || lacks("gcc") {
         return;
@@ -318,7 +338,7 @@ fn a_helpers_flag_removes_nothing() {
 
 #[test]
 fn what_a_killed_harness_staged_is_swept_by_the_next() {
-    let project = Project::acting();
+    let project = Project::acting().writable();
     project.write(
         "cases/open.in",
         format!("mark {}; sleep\n", project.path("pid").display()),
@@ -379,7 +399,8 @@ fn a_near_miss_is_run_once_more() {
             burn(is_first ? first : later);
             puts("1");
         }"#,
-    );
+    )
+    .writable();
     let input = |name: &str, times: &str| format!("{} {times}", project.path(name).display());
     project.expect(
         "--time-limit 1",

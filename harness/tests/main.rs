@@ -5,6 +5,8 @@ mod cache;
 mod case_files;
 mod checkers;
 mod compare;
+#[cfg(target_os = "linux")]
+mod confinement;
 mod copy;
 mod exec;
 mod failing_test;
@@ -23,6 +25,7 @@ mod packages;
 mod pages;
 #[cfg(target_os = "linux")]
 mod precompiled;
+mod rejections;
 mod report;
 mod round;
 mod settings;

@@ -113,6 +113,8 @@ fn a_stub_gives_no_verdict_until_it_is_filled_in() {
             ("3 5", "WA"),
             ("3", "WA"),
             ("3 x", "WA"),
+            ("9-2", "WA"),
+            ("9 -2", "AC"),
             ("3 4 5", "WA"),
         ] {
             project.write("a.py", format!("print('{output}')"));
@@ -130,6 +132,7 @@ fn a_stub_gives_no_verdict_until_it_is_filled_in() {
         for (code, verdict) in [
             ("print('? 9', flush=True); print('!', 7 if input() == '<' else 9)", "AC"),
             ("print('! 8')", "WA"),
+            ("print('! 7x')", "WA"),
             ("print('? 1')", "WA"),
         ] {
             assert_eq!(
@@ -242,6 +245,14 @@ fn quickfix_has_a_place_for_each_error_and_crash() {
     project.write("p/cases/1.in", "1\n").write("p/cases/1.out", "1\n");
     for (tool, file, code, flags, expected) in [
         ("gcc", "a.c", "int main(void) {\n  return x;\n}", "", "2:10: error: "),
+        ("gcc", "a.c", "int main(void) {\n\t\treturn x;\n}", "", "2:10: error: "),
+        (
+            "gcc",
+            "a.c",
+            "#define A x\n#define B A\nint main(void) { return B; }",
+            "",
+            "3:25: error: ",
+        ),
         ("gcc", "a.c", "int main(void) {}", "", "1:1: error: WA on case 1"),
         (
             "gcc",

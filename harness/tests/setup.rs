@@ -98,6 +98,14 @@ fn an_install_that_fails_leaves_nothing() {
             format!("{INSTALL}sed -i 's/^exec.*/exit 1/' \"$2\"/bin/*"),
             "cannot build an empty program",
         ),
+        (
+            "echo 'gxx =13.3 does not exist' >&2; exit 1".into(),
+            "for this system (linux on x86_64)",
+        ),
+        (
+            "echo 'Download error; gxx does not exist'; exit 1".into(),
+            "a network that reaches",
+        ),
         (String::new(), "holds no compiler"),
     ] {
         let project = with_installer(&installer);
@@ -261,4 +269,59 @@ fn copy_asks_the_real_mingw() {
     run_real(&project, "copy --stdout")
         .exits(2)
         .says("own compiler takes it");
+}
+
+#[test]
+fn the_real_gcc_of_codeforces_has_print() {
+    if lacks_real("gxx_impl_linux-64-14.2") {
+        return;
+    }
+    let project = problem("#include <print>\nint main() { std::println(\"{}\", 5); }");
+    run_real(&project, "--judge codeforces").exits(0).says("GCC 14.2");
+    run_real(&project, "copy --stdout --quick --judge codeforces").exits(0);
+    project.write("main.cpp", format!("#include <cstdlib>\nuint a;\n{FIVE}"));
+    run_real(&project, "--judge codeforces")
+        .exits(1)
+        .says("Windows has no `uint`");
+}
+
+#[test]
+fn the_real_gcc_of_atcoder_finds_the_systems_libraries() {
+    let libraries = ["boost", "eigen3", "gmpxx.h"];
+    let is_missing = |name: &&str| is_skipped_for(name, !Path::new("/usr/include").join(name).exists());
+    if lacks_real("gxx_impl_linux-64-15.2") || libraries.iter().any(is_missing) {
+        return;
+    }
+    let project = problem(
+        "#include <Eigen/Core>\n#include <boost/rational.hpp>\n#include <gmpxx.h>\n#include <iostream>\n\
+         #include <omp.h>\n#include <stacktrace>\n\
+         int main() { std::cout << mpz_class(3) + !std::stacktrace::current().empty() + omp_get_num_threads(); }",
+    );
+    project.write("cases/problem.toml", "judge = 'atcoder'");
+    run_real(&project, "").exits(0).says("GCC 15.2");
+    let copied = run_real(&project, "copy --stdout --quick").exits(0).stdout;
+    assert_eq!(copied, project.read("main.cpp"));
+    project.write("cases/2.in", "");
+    run_real(&project, "add --missing --answer-with main.cpp").exits(0);
+}
+
+#[test]
+fn an_installer_may_be_known_only_by_its_variable() {
+    if lacks("g++") {
+        return;
+    }
+    let project = with_installer(&format!(
+        "echo package >\"$CONDA_PKGS_DIRS/download\" || exit\n{INSTALL}"
+    ));
+    // No real installer may be on PATH, so it has only the tools that this one needs.
+    let tools = project.write("../tools/.keep", "").path("../tools");
+    for name in ["as", "chmod", "dirname", "g++", "ld", "mkdir", "sed"] {
+        std::os::unix::fs::symlink(which::which(name).unwrap(), tools.join(name)).unwrap();
+    }
+    let mut setup = project.command("setup cses");
+    setup
+        .env("PATH", tools)
+        .env("MAMBA_EXE", project.path("../bin/micromamba"));
+    Output::of(&mut setup).exits(0);
+    assert!(!project.files("../data").iter().any(|name| name.ends_with("download")));
 }

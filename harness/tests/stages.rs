@@ -362,7 +362,7 @@ fn an_interrupt_prints_what_was_covered() {
     use rustix::process::{Pid, Signal, kill_process};
 
     for (flags, coverage) in [("--for 1000s", "small inputs  "), ("--runs 1000", "no failure in")] {
-        let project = sums(LIST);
+        let project = sums(LIST).writable();
         let mark = project.path("waiting");
         let wait = format!(
             r#"if v[0] > 5 {{

@@ -328,7 +328,7 @@ fn an_interrupt_during_shrinking_saves_the_best_so_far() {
 
     use rustix::process::{Pid, Signal, kill_process};
 
-    let project = sums();
+    let project = sums().writable();
     let mark = project.path("waiting");
     project.write(
         "ref.rs",

@@ -74,6 +74,12 @@ impl Project {
         project
     }
 
+    /// Its programs may write in its folders, to tell the test how far they have come.
+    pub fn writable(self) -> Self {
+        self.write("../config/config.toml", "writable = ['..']");
+        self
+    }
+
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
         self.home.path().join("problem").join(name)
     }
@@ -138,6 +144,9 @@ impl Project {
             "SSH_CONNECTION",
             "SSH_CLIENT",
             "SSH_TTY",
+            "TMUX",
+            "MAMBA_EXE",
+            "CONDA_EXE",
         ] {
             command.env_remove(name);
         }

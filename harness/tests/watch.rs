@@ -36,7 +36,7 @@ fn every_kind_of_change_is_judged_again() {
 
 #[test]
 fn an_outdated_run_is_dropped() {
-    let project = Project::acting();
+    let project = Project::acting().writable();
     project.case("1", &format!("mark {}; sleep", project.path("pid").display()), "1");
     let watcher = Background::start(project.command("--watch --time-limit 60"));
     eventually(|| project.path("pid").exists());
@@ -169,7 +169,7 @@ mod keys {
             return;
         }
         for (how, status) in [("q", 0), ("\x03", 130), ("-TERM", 143), ("-HUP", 129)] {
-            let project = Project::acting();
+            let project = Project::acting().writable();
             let mark = project.path("../running");
             project.case("1", &format!("mark {}; sleep", mark.display()), "1");
             let mut watcher = watch(&project);

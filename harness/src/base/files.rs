@@ -1,7 +1,7 @@
 //! Paths, and file operations whose errors name the file.
 
 use std::fs;
-use std::io::{self, BufReader, Read, Seek, Write};
+use std::io::{self, BufReader, Read, Seek};
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
@@ -62,12 +62,6 @@ pub fn write(path: &Path, content: impl Read) -> Result<()> {
     let mut content = BufReader::with_capacity(CHUNK, content);
     io::copy(&mut content, &mut File::create(path)?)?;
     Ok(())
-}
-
-/// Fails if the file exists. Creates its folder if needed.
-pub fn write_new(path: &Path, content: &[u8]) -> Result<()> {
-    fs_err::create_dir_all(folder_of(path))?;
-    Ok(File::create_new(path)?.write_all(content)?)
 }
 
 pub fn modified(path: &Path) -> Option<SystemTime> {

@@ -2,8 +2,8 @@
 
 use std::io::{Read, Seek};
 use std::process::{Command, Stdio};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{env, thread};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use arboard::Clipboard;
@@ -63,6 +63,11 @@ pub fn copy(text: &str) -> Result<()> {
         }
     }
     Err(failure)
+}
+
+/// Returns false outside tmux, and in one before version 3.2.
+pub fn copy_through_tmux(text: &str) -> bool {
+    env::var_os("TMUX").is_some() && call(&["tmux", "load-buffer", "-w", "-"], text.as_bytes()).is_ok()
 }
 
 /// The text on the clipboard.

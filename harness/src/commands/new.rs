@@ -11,7 +11,7 @@ use crate::base::{files, text};
 use crate::problem::scaffold::{Form, NewProblem};
 use crate::process;
 use crate::report::{self, Console};
-use crate::settings::{Judge, Settings};
+use crate::settings::{Judge, Language, Languages, Settings};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -26,7 +26,7 @@ pub struct Arguments {
     /// The problems to make
     #[arg(value_name = "DIR", required = true)]
     names: Vec<PathBuf>,
-    /// rust, c, cpp, python, java, go or javascript [default: `language` in config.toml, else rust]
+    /// rust, c, cpp, python, java, go or javascript [default: `language` in config.toml, else rust; cpp if the judge lacks that]
     #[arg(short, long, value_name = "NAME")]
     language: Option<String>,
     /// The online judge that they are for
@@ -39,13 +39,18 @@ pub struct Arguments {
 
 pub fn run(args: &Arguments) -> Result<Status> {
     let settings = Settings::of_user()?;
-    if let Some(name) = &args.judge {
-        Judge::find(name, &settings.layers)?;
-    }
+    let judge = match &args.judge {
+        Some(name) => Judge::find(name, &settings.layers)?,
+        None => settings.judge.clone(),
+    };
+    let language = match &args.language {
+        Some(name) => settings.languages.named(name)?,
+        None => settings.language_for(judge.as_ref(), settings.languages.named(&settings.language)?),
+    };
     // Check every name first, so that a mistake in one creates nothing.
     let mut problems: Vec<NewProblem> = Vec::new();
     for name in &args.names {
-        let problem = plan(name, args, &settings)?;
+        let problem = plan(name, args, language, &settings.languages)?;
         let is_same =
             |other: &NewProblem| files::normalize(&other.settings_file) == files::normalize(&problem.settings_file);
         ensure!(!problems.iter().any(is_same), "{} is named twice", text::path(name));
@@ -61,9 +66,7 @@ pub fn run(args: &Arguments) -> Result<Status> {
     Ok(Status::Passed)
 }
 
-fn plan(name: &Path, args: &Arguments, settings: &Settings) -> Result<NewProblem> {
-    let languages = &settings.languages;
-    let language = languages.named(args.language.as_ref().unwrap_or(&settings.language))?;
+fn plan(name: &Path, args: &Arguments, language: &Language, languages: &Languages) -> Result<NewProblem> {
     if !args.flat {
         return NewProblem::plan(name, Form::Folder, language, languages);
     }

@@ -37,6 +37,7 @@ impl<'a> Session<'a> {
             runner,
             notes,
             watchlist: Arc::default(),
+            writable: problem.writable_folders(),
             force_rebuild: false,
             print_status: report::status,
         });

@@ -58,7 +58,25 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
     };
     Console::Stdout.print_lines(key_rows(settings, language))?;
     print_section("files", file_rows(&problem, language))?;
-    if let Some(solution) = &solution {
+    print_section("confinement", confinement_rows(&problem))?;
+    let Some(solution) = &solution else {
+        return Ok(Status::Passed);
+    };
+    if let Some(language) = settings.languages.of_program(solution)
+        && let Some(file) = settings.problem_file_with_commands(language)
+    {
+        // Completing a command means running its tool, and a problem may come from anyone.
+        let mut lines = vec![(
+            "compiler",
+            format!(
+                "not asked, since {} changes it; these are the commands as written",
+                text::path(file)
+            ),
+        )];
+        lines.extend([("build", language.build.to_string()), ("run", language.run.to_string())]);
+        lines.retain(|(_, command)| !command.is_empty());
+        print_section(&text::path(solution), lines)?;
+    } else {
         let options = Options {
             purpose: Purpose::Solution,
             limits: settings.limits().for_solution(args.debug),
@@ -157,6 +175,18 @@ fn file_rows(problem: &Problem, language: Option<&Language>) -> Vec<(&'static st
     paths.into_iter().map(|(role, path)| (role, describe(&path))).collect()
 }
 
+fn confinement_rows(problem: &Problem) -> Vec<(&'static str, String)> {
+    let status = match problem.writable_folders() {
+        _ if !process::can_confine() => "not in force, since it needs Linux 5.13 or later, with Landlock".into(),
+        None => "not in force, since `writable` has the root folder".into(),
+        Some(folders) => {
+            let others: String = folders.iter().map(|it| format!(", {}", text::path(it))).collect();
+            format!("in force: a program can write only in its working folder{others}")
+        }
+    };
+    vec![("status", status)]
+}
+
 /// Says which compiler is used, and why. Returns nothing for a language that `setup` has no compiler for.
 fn compiler_rows(builder: &Builder, solution: &Path) -> Result<Vec<(&'static str, String)>> {
     let settings = builder.env.settings;
@@ -176,9 +206,6 @@ fn compiler_rows(builder: &Builder, solution: &Path) -> Result<Vec<(&'static str
         Some(own) if own.is_from_setup => format!("{}, {title}'s own, which `harness setup` installed", own.title()),
         Some(own) => format!("{}, since it is on PATH and of {title}'s version", own.title()),
         None if language.has_own_command => "yours, since you set `build` or `run`".into(),
-        None if cross_compiler.is_some() => {
-            format!("this machine's, since the programs of {title}'s own do not run here")
-        }
         None if compiler.package.is_empty() => format!("this machine's, since no package of {title}'s own is known"),
         None => format!(
             "this machine's, until `harness setup {}` installs {title}'s own",

@@ -1,8 +1,10 @@
 //! `harness setup`
 
 use std::collections::BTreeMap;
-use std::fs;
+use std::env::consts::{ARCH, OS};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
@@ -11,7 +13,7 @@ use super::Status;
 use super::flags::{self, JudgeName};
 use super::session::Session;
 use crate::base::{Notes, Size, files, text};
-use crate::compile::{Installation, Options, Purpose, Toolchain};
+use crate::compile::{self, Installation, Options, Purpose, Toolchain};
 use crate::problem::scaffold::Template;
 use crate::problem::{FlatChoice, Location, Problem, Target};
 use crate::process::{self, Exit, Invocation, Runner, Scratch};
@@ -27,6 +29,16 @@ It takes GCC or Python from conda-forge, with your micromamba, mamba or conda. A
 1 GB, in knight-harness under your data folder, or in HARNESS_DATA_DIR. To undo it, delete that.";
 
 const INSTALLERS: [&str; 3] = ["micromamba", "mamba", "conda"];
+/// An installer that is set up as a function of the shell is not on PATH, but names itself in one of these.
+const INSTALLER_VARIABLES: [&str; 2] = ["MAMBA_EXE", "CONDA_EXE"];
+/// What Micromamba and Conda say if they could not fetch the list of packages, and if a package is not in it.
+const NETWORK_ERRORS: [&str; 2] = ["Download error", "CondaHTTPError"];
+const NO_PACKAGE_ERRORS: [&str; 4] = [
+    "does not exist",
+    "nothing provides",
+    "Could not solve",
+    "PackagesNotFound",
+];
 const USUAL_STACK: Size = Size::mib(8);
 
 #[derive(Args)]
@@ -62,7 +74,7 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
         if let Ok(language) = settings.languages.named(name)
             && only.is_none_or(|only| only.name == *name)
         {
-            wanted.extend(Installation::of(compiler, language)?);
+            wanted.extend(Installation::all_of(compiler, language)?);
         }
     }
     ensure!(!wanted.is_empty(), nothing_to_install(judge, only));
@@ -124,7 +136,9 @@ fn set_up(installation: &Installation, judge: &Judge, runner: &Runner, notes: &N
 }
 
 fn find_installer() -> Result<PathBuf> {
-    let found = INSTALLERS.iter().find_map(|name| which::which(name).ok());
+    let mut names = Vec::from(INSTALLERS.map(OsString::from));
+    names.extend(INSTALLER_VARIABLES.into_iter().filter_map(env::var_os));
+    let found = names.iter().find_map(|name| which::which(name).ok());
     files::absolute(&found.context(
         "setup needs micromamba, mamba or conda, and none is on PATH\n\
          micromamba is one file: https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html",
@@ -137,7 +151,7 @@ fn install(installation: &Installation, installer: &Path, runner: &Runner) -> Re
     if folder.exists() {
         fs_err::remove_dir_all(folder)?;
     }
-    let command = Invocation::of(installer)
+    let mut command = Invocation::of(installer)
         .with_args([
             "create",
             "--yes",
@@ -148,15 +162,32 @@ fn install(installation: &Installation, installer: &Path, runner: &Runner) -> Re
         ])
         .with_args([folder])
         .with_args(installation.package);
+    // The installer's own cache would keep hundreds of MiB after the toolchain is deleted.
+    let downloads = Scratch::within(files::folder_of(folder))?;
+    command.env.insert("CONDA_PKGS_DIRS".into(), downloads.path().into());
     let name = files::name(installer);
     match process::run_on_terminal(&command, None, USUAL_STACK.0)? {
-        (Exit::Status(0), _) => installation.finish(runner),
+        (Exit::Status(0), _) => {
+            drop(downloads);
+            installation.finish(runner)
+        }
+        (Exit::Status(_), _) if has_no_package(&command, runner)? => bail!(
+            "conda-forge has no {} for this system ({OS} on {ARCH}), so builds stay with this machine's compiler",
+            installation.package.join(" ")
+        ),
         (Exit::Status(_), _) => bail!(
             "{name} failed, and nothing was installed\n\
              it needs a network that reaches conda-forge, and free space; check those, then run this again"
         ),
         _ => bail!("{name} was stopped, and nothing was installed"),
     }
+}
+
+/// The failed run printed to the terminal, so the installer is asked again.
+fn has_no_package(install: &Invocation, runner: &Runner) -> Result<bool> {
+    let (_, log) = compile::run_for_log(&install.with_args(["--dry-run"]), Path::new("."), runner)?;
+    let has_any = |texts: &[&str]| texts.iter().any(|text| log.contains(text));
+    Ok(has_any(&NO_PACKAGE_ERRORS) && !has_any(&NETWORK_ERRORS))
 }
 
 /// Precompiles the template's headers, so that the first save of a round is as quick as the others.

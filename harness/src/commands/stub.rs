@@ -10,7 +10,7 @@ use super::Status;
 use super::flags::{self, LocationFlags};
 use crate::base::{Notes, files, text};
 use crate::problem::cases::Writer;
-use crate::problem::scaffold::Template;
+use crate::problem::scaffold::{NewFiles, Template};
 use crate::problem::{FlatChoice, Problem};
 use crate::report;
 use crate::settings::Protocol;
@@ -55,13 +55,15 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
         .collect::<Result<_>>()?;
 
     let mut writer = Writer::open(&problem)?;
+    let mut new_files = NewFiles::begin();
     for Stub { role, path, code } in &stubs {
-        files::write_new(path, code)?;
+        new_files.add(path, code)?;
         writer
             .editor
             .set(role, files::relative(files::folder_of(&problem.settings_file), path)?);
     }
     writer.editor.save()?;
+    new_files.keep();
     for Stub { role, path, .. } in &stubs {
         let file = text::path(&problem.settings_file);
         report::done(

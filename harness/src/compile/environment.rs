@@ -1,5 +1,6 @@
 //! What all the builds of one command share.
 
+use std::ffi::OsString;
 use std::hash::Hash;
 use std::sync::Arc;
 
@@ -10,7 +11,7 @@ use serde::de::DeserializeOwned;
 use super::cache::{self, BuildDir, Cached};
 use super::dependencies::Dependencies;
 use crate::base::Notes;
-use crate::process::{Runner, Watchlist};
+use crate::process::{Invocation, Runner, Watchlist};
 use crate::settings::Settings;
 
 pub struct Environment<'a> {
@@ -19,6 +20,8 @@ pub struct Environment<'a> {
     pub notes: &'a Notes,
     /// Every file that a build reads is added to this.
     pub watchlist: Arc<Watchlist>,
+    /// Where the programs may write, beside their own folder. None means anywhere.
+    pub writable: Option<Vec<OsString>>,
     /// Whether to build even what the cache has.
     pub force_rebuild: bool,
     /// Tells the user about a wait that is longer than an ordinary build.
@@ -26,6 +29,13 @@ pub struct Environment<'a> {
 }
 
 impl Environment<'_> {
+    pub(super) fn confine(&self, command: Invocation) -> Invocation {
+        Invocation {
+            writable: self.writable.clone(),
+            ..command
+        }
+    }
+
     pub(super) fn find_cached<T: DeserializeOwned>(&self, key: impl Hash) -> Option<Cached<T>> {
         if self.force_rebuild { None } else { cache::find(key) }
     }

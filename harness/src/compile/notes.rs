@@ -1,21 +1,14 @@
 //! Notes on where a build here differs from the judge's.
 
-use std::fs::File;
-use std::path::Path;
-
-use anyhow::Result;
-use object::read::ReadCache;
-use object::{Object, ObjectSection, SectionKind};
-
 use super::dependencies::Dependencies;
 use super::options::Purpose;
 use super::plan::{ONLINE_JUDGE, Plan};
-use super::toolchain::Toolchain;
-use crate::base::Size;
+use crate::base::{Note, text};
+use crate::process::{self, Invocation};
 use crate::source::Syntax;
 
 /// What GCC, Clang, rustc and javac say about a feature, a header or a member of the library that they lack.
-const VERSION_MARKERS: [&str; 13] = [
+const VERSION_MARKERS: [&str; 14] = [
     "-std=",
     "C++",
     "'> >'",
@@ -24,6 +17,7 @@ const VERSION_MARKERS: [&str; 13] = [
     "in namespace",
     "No such file",
     "edition",
+    "Rust 2024",
     "reserved keyword",
     "-source",
     "preview feature",
@@ -35,7 +29,7 @@ const NEWER_NAMES: &str = "auto constexpr nullptr this array tuple tie function 
     to_string stoi stoll emplace emplace_back all_of any_of gcd lcm clamp optional string_view popcount bit_width ssize \
     span contains starts_with ends_with ranges views format print println generator flat_map flat_set mdspan";
 
-pub fn add_for_plan(plan: &Plan) -> Result<()> {
+pub fn add_for_plan(plan: &Plan) {
     let Plan { env, language, .. } = plan;
     if plan.options.debug && !language.can_debug() {
         env.notes.warn(format!(
@@ -43,37 +37,11 @@ pub fn add_for_plan(plan: &Plan) -> Result<()> {
             language.name
         ));
     }
-    let Some(judge) = &env.settings.judge else {
-        return Ok(());
-    };
-    if plan.options.purpose == Purpose::Solution && !judge.takes(language) {
+    if let Some(judge) = &env.settings.judge
+        && plan.options.purpose == Purpose::Solution
+        && !judge.takes(language)
+    {
         env.notes.advise(judge.missing_language(language));
-    }
-    if language.syntax == Syntax::Python
-        && let (Some(wanted), Some(python)) = (plan.imitated_version, &plan.tools.runtime)
-        && let Some(version) = python.version(env)?
-        && version > wanted
-    {
-        env.notes.advise(format!(
-            "{} has Python {wanted} and this is {version}, so newer syntax and functions pass only here{}",
-            judge.title,
-            setup_hint(plan)
-        ));
-    }
-    Ok(())
-}
-
-/// Here only the memory that a program touches counts. Some judges count all that it reserves.
-pub fn add_for_program(plan: &Plan, program: &Path) {
-    let limit = plan.env.settings.limits().memory;
-    if plan.options.purpose.is_judged()
-        && !plan.options.debug
-        && let Some(size) = static_data_size(program).filter(|size| *size > limit)
-    {
-        plan.env.notes.advise(format!(
-            "its static arrays take {size:#}, over the memory limit of {limit}; \
-             here only the part that is used counts, but a judge may count them whole"
-        ));
     }
 }
 
@@ -83,6 +51,17 @@ pub fn not_imitated(plan: &Plan, features: &[String]) -> Vec<String> {
     };
     let note = |feature| format!("not checked as on {}: {feature}", judge.title);
     features.iter().map(note).collect()
+}
+
+/// Explains a program's complaint that it may not write a file.
+pub fn refused_write(command: &Invocation, stderr: &[u8]) -> Option<Note> {
+    let is_refused = command.writable.is_some() && text::contains(stderr, "ermission denied") && process::can_confine();
+    is_refused.then(|| {
+        Note::advice(
+            "a program may write only in its working folder, and has no network; \
+             to allow another folder, list it in `writable` in config.toml",
+        )
+    })
 }
 
 /// Tells an error that an older compiler or standard may have caused from an ordinary typo.
@@ -100,8 +79,17 @@ pub fn may_be_too_new(log: &str) -> bool {
 
 /// After a compile error, the judge's standard may be the cause.
 pub fn judges_standard(plan: &Plan, log: &str) -> Option<String> {
-    let judge = plan.strict_judge().filter(|_| may_be_too_new(log))?;
-    let standard = plan.profile.standard.as_ref()?;
+    if !may_be_too_new(log) {
+        return None;
+    }
+    let (Some(judge), Some(standard)) = (plan.strict_judge(), &plan.profile.standard) else {
+        let needs_newer_edition = plan.language.syntax == Syntax::Rust && log.contains("Rust 2024");
+        return needs_newer_edition.then(|| {
+            "the edition comes from the judge or from `flags`, and not from Cargo.toml; add --judge NAME, \
+             or set `flags = \"--edition=2024 -O\"` under [languages.rust]"
+                .into()
+        });
+    };
     let standard = match plan.language.syntax {
         Syntax::Rust => format!("edition {standard}"),
         Syntax::Java => format!("Java {standard}"),
@@ -113,9 +101,7 @@ pub fn judges_standard(plan: &Plan, log: &str) -> Option<String> {
 /// Returns the end of a sentence, if `harness setup` would help.
 pub fn setup_hint(plan: &Plan) -> String {
     let Plan { profile, language, .. } = plan;
-    let would_help = !profile.package.is_empty()
-        && !language.has_own_command
-        && Toolchain::cross_compiler(profile, language).is_none();
+    let would_help = !profile.package.is_empty() && !language.has_own_command;
     match plan.judge {
         Some(judge) if would_help => {
             format!(
@@ -136,13 +122,4 @@ pub fn caveat(plan: &Plan, dependencies: &Dependencies) -> Option<String> {
             judge.title
         )
     })
-}
-
-/// Returns None for a file that is not an executable.
-fn static_data_size(program: &Path) -> Option<Size> {
-    let file = ReadCache::new(File::open(program).ok()?);
-    let executable = object::File::parse(&file).ok()?;
-    let is_data = |kind| matches!(kind, SectionKind::Data | SectionKind::UninitializedData);
-    let sections = executable.sections().filter(|section| is_data(section.kind()));
-    Some(Size(sections.map(|section| section.size()).sum()))
 }

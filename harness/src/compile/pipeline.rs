@@ -10,13 +10,14 @@ use parking_lot::Mutex;
 use super::c::PrecompileRequest;
 use super::cache::{BuildDir, Cached};
 use super::compilation::{BuildCommand, Compilation, Status, cannot_build};
+use super::dependencies::Dependencies;
 use super::environment::Environment;
 use super::options::{Options, Purpose};
 use super::plan::{CrossCheck, ONLINE_JUDGE, Plan};
 use super::program::{Build, Program};
 use super::sources::{self, Sources};
 use super::toolchain::Toolchain;
-use super::{arguments, c, java, notes, other, rust, scripted};
+use super::{arguments, c, java, notes, other, python, rust, scripted, static_memory};
 use crate::base::{files, text};
 use crate::process::{self, Invocation, Stamp};
 use crate::settings::{Language, Words};
@@ -50,7 +51,7 @@ impl<'a> Builder<'a> {
             // An executable may be a script in any language.
             let program = Program {
                 source: path.into(),
-                invocation: self.executable(path)?,
+                invocation: self.env.confine(self.executable(path)?),
                 crash_marks: self.env.settings.languages.crash_marks(),
                 ..Program::default()
             };
@@ -110,24 +111,11 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn build_plan(&self, plan: &Plan) -> Result<Build> {
-        notes::add_for_plan(plan)?;
+        notes::add_for_plan(plan);
         let started = Instant::now();
-        // These are in the key, so that a file which did not exist at the last build is noticed.
-        let named = arguments::named_files(&plan.build_command(&BuildDir::placeholder()), plan.sources.folder());
-        let project = project_folder(plan);
-        let cached = self.env.cached((plan.key(), &named.other_files, project), |dir| {
-            let mut compilation = self.compile(plan, dir)?;
-            let mut dependencies = mem::take(&mut compilation.dependencies);
-            dependencies.other_files.extend(plan.sources.all());
-            dependencies.extend(named.clone());
-            // The source was read before the cache began to look for changes.
-            let is_outdated = source::read(&plan.sources.main).ok().as_ref() != Some(&plan.sources.code);
-            dependencies.is_incomplete |= is_outdated || !compilation.is_built() || project.is_some();
-            Ok((compilation, dependencies))
-        })?;
-
+        let cached = self.compile_cached(plan)?;
         let compilation = &cached.value;
-        watch(plan, project, &cached);
+        watch(plan, &cached);
         for note in &compilation.notes {
             self.env.notes.advise(with_shown_paths(plan, note));
         }
@@ -136,19 +124,38 @@ impl<'a> Builder<'a> {
             ..Build::default()
         };
         if compilation.is_built() {
-            notes::add_for_program(plan, &cached.entry.dir.program());
             build.program = Some(program(plan, &cached));
             build.is_cached = cached.is_hit;
             build.time = (!cached.is_hit).then(|| started.elapsed());
             build.imported = cached.dependencies.user_sources();
-            build.imported.retain(|path| !named.other_files.contains(path));
+            if !build.imported.is_empty() {
+                let named = named_files(plan).other_files;
+                build.imported.retain(|path| !named.contains(path));
+            }
         }
         Ok(build)
+    }
+
+    pub(super) fn compile_cached(&self, plan: &Plan) -> Result<Cached<Compilation>> {
+        // These are in the key, so that a file which did not exist at the last build is noticed.
+        let named = named_files(plan);
+        let project = project_folder(plan);
+        self.env.cached((plan.key(), &named.other_files, project), |dir| {
+            let mut compilation = self.compile(plan, dir)?;
+            let mut dependencies = mem::take(&mut compilation.dependencies);
+            dependencies.other_files.extend(plan.sources.all());
+            dependencies.extend(named.clone());
+            // The source was read before the cache began to look for changes.
+            let is_outdated = source::read(&plan.sources.main).ok().as_ref() != Some(&plan.sources.code);
+            dependencies.is_incomplete |= is_outdated || !compilation.is_built() || project.is_some();
+            Ok((compilation, dependencies))
+        })
     }
 
     fn compile(&self, plan: &Plan, dir: &BuildDir) -> Result<Compilation> {
         let command = build_command(plan, dir)?;
         let mut compilation = match plan.language.syntax {
+            Syntax::Python => python::compile(plan, dir, &command.invocation)?,
             _ if plan.language.build.is_empty() => other::compile(plan, dir, &command.invocation)?,
             Syntax::C => c::compile(plan, dir, &command.invocation, &self.precompile_request)?,
             Syntax::Rust => rust::compile(plan, dir, &command.invocation)?,
@@ -235,6 +242,7 @@ fn build_command(plan: &Plan, dir: &BuildDir) -> Result<BuildCommand> {
 fn run_command(plan: &Plan, dir: &BuildDir) -> Invocation {
     let mut command = match plan.language.syntax {
         Syntax::Java => java::run_command(plan, dir),
+        Syntax::Python => python::run_command(plan, dir),
         _ => plan.run_command(dir),
     };
     apply_local(plan, &mut command);
@@ -251,6 +259,10 @@ fn apply_local(plan: &Plan, command: &mut Invocation) {
     }
 }
 
+fn named_files(plan: &Plan) -> Dependencies {
+    arguments::named_files(&plan.build_command(&BuildDir::placeholder()), plan.sources.folder())
+}
+
 /// Under a `project-file`, caching is left to the language's own tool.
 fn project_folder<'a>(plan: &'a Plan) -> Option<&'a Path> {
     let name = plan.language.project_file.as_ref()?;
@@ -265,25 +277,27 @@ fn program(plan: &Plan, cached: &Cached<Compilation>) -> Program {
     let runs_from_source = language.run.mentions("source");
     Program {
         source: sources.named.clone(),
-        invocation: run_command(plan, &cached.entry.dir),
+        invocation: plan.env.confine(run_command(plan, &cached.entry.dir)),
         is_debug: plan.options.debug,
         crash_marks: language.crash.clone(),
         out_of_memory_marks: language.out_of_memory.clone(),
         source_folder: sources.copies.is_none().then(|| sources.folder().into()),
-        caveat: cached.value.caveat.clone(),
+        caveats: Vec::from_iter(cached.value.caveat.clone()),
+        lacks_pypy: plan.lacks_pypy,
+        static_memory: static_memory::counted(plan, &cached.entry.dir.program()),
         script: runs_from_source.then(|| (sources.main.clone(), Stamp::of(&sources.main))),
         _entries: sources.copies.iter().chain([&cached.entry]).cloned().collect(),
     }
 }
 
 /// Makes `--watch` run again when anything changes that may change the program.
-fn watch(plan: &Plan, project: Option<&Path>, cached: &Cached<Compilation>) {
+fn watch(plan: &Plan, cached: &Cached<Compilation>) {
     let watchlist = &plan.env.watchlist;
     let folder = plan.sources.folder();
     watchlist.extend(cached.dependencies.files().filter(|path| !files::is_system(path)));
     let lists_imports = matches!(plan.language.syntax, Syntax::C | Syntax::Rust | Syntax::Java);
     if !lists_imports {
-        watchlist.extend(sources::nearby(project.unwrap_or(folder), plan.language));
+        watchlist.extend(sources::nearby(project_folder(plan).unwrap_or(folder), plan.language));
     }
     // A new file may be the one that the program imports, or lacks.
     if !lists_imports || !cached.value.is_built() {

@@ -17,7 +17,7 @@ use super::sources::Sources;
 use super::tool::{self, Tool};
 use super::toolchain::Toolchain;
 use crate::base::files::cannot;
-use crate::base::{Size, files};
+use crate::base::{Size, files, text};
 use crate::process::{Invocation, Stamp};
 use crate::settings::{Compiler, Judge, Language, Placeholders, Version, Words};
 use crate::source::{self, Syntax};
@@ -49,6 +49,8 @@ pub struct Plan<'a> {
     pub imitated_version: Option<Version>,
     pub rules: Rules,
     pub tools: Tools,
+    /// Whether the program is meant for PyPy, which is not installed.
+    pub lacks_pypy: bool,
     pub placeholders: Placeholders,
 }
 
@@ -102,9 +104,31 @@ impl<'a> Plan<'a> {
         };
         if !options.purpose.is_judged() {
             rules = rules.for_trusted_program();
+        } else if options.purpose == Purpose::Submission {
+            rules = rules.for_submission();
         }
-        let tools = Tools::find(toolchain, language, &profile, &placeholders, sources.folder(), env)
-            .with_context(cannot("build", &sources.named))?;
+
+        let wants_pypy = language.name == "python"
+            && !language.has_own_command
+            && toolchain.is_none()
+            && (profile.pypy
+                || (env.settings.extras.uses_pypy && options.purpose != Purpose::Tool)
+                || source::shebang(&sources.code).is_some_and(|line| text::contains(line, "pypy")));
+        let pypy = if wants_pypy {
+            Tool::on_path("pypy3", language, sources.folder(), env)?
+        } else {
+            None
+        };
+        let lacks_pypy = wants_pypy && pypy.is_none();
+        let tools = match pypy {
+            Some(pypy) => Tools {
+                compiler: Some(pypy.clone()),
+                runtime: Some(pypy),
+                toolchain: None,
+            },
+            None => Tools::find(toolchain, language, &profile, &placeholders, sources.folder(), env)
+                .with_context(cannot("build", &sources.named))?,
+        };
         Ok(Self {
             env,
             language,
@@ -116,6 +140,7 @@ impl<'a> Plan<'a> {
             imitated_version,
             rules,
             tools,
+            lacks_pypy,
             placeholders,
         })
     }
@@ -125,9 +150,10 @@ impl<'a> Plan<'a> {
         let Self { sources, options, .. } = self;
         // The harness itself adds flags and applies the rules, so a new one must build again.
         let harness = env::current_exe().ok().and_then(|path| Stamp::of(&path));
+        let runtime_id = self.tools.runtime.as_ref().map(|tool| tool.id);
         let package_standard = self.env.settings.extras.standard_of(&sources.named);
         digest((
-            (harness, self.compiler_id(), self.language),
+            (harness, self.compiler_id(), runtime_id, self.language),
             (&self.profile, &self.rules, self.cross_check),
             (options.purpose, options.debug, self.is_local()),
             (sources.all(), &sources.include_flags, package_standard),
@@ -308,7 +334,6 @@ fn hide_libraries(command: &mut Invocation) {
         !is_for_system && (name.ends_with("PATH") || name.ends_with("LIB") || is_for_runtime)
     };
     command.env.retain(|name, _| !leads_to_libraries(name));
-    command.env.insert("PYTHONNOUSERSITE".into(), "1".into());
     let inherited = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
     command.unset = inherited.filter(|name| leads_to_libraries(name)).collect();
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 
 use super::cache::Entry;
-use crate::base::text;
+use crate::base::{Size, text};
 use crate::process::{Invocation, Stamp};
 
 #[derive(Default)]
@@ -33,8 +33,12 @@ pub struct Program {
     pub out_of_memory_marks: Vec<String>,
     /// Where it was compiled, if that was from the user's own files. The paths in a stack trace start there.
     pub source_folder: Option<PathBuf>,
-    /// Why it may not do what its author expects. This is shown if it fails.
-    pub caveat: Option<String>,
+    /// Why it may not do what its author expects. These are shown if it fails.
+    pub caveats: Vec<String>,
+    /// Whether it is meant for PyPy, but runs on the slower CPython.
+    pub lacks_pypy: bool,
+    /// The memory that the judge counts even if the program never uses it.
+    pub static_memory: Size,
     /// For a program that runs from its source: that file, as it was when the build ended.
     pub(super) script: Option<(PathBuf, Option<Stamp>)>,
     /// These keep its files in the cache.

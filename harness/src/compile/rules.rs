@@ -57,6 +57,12 @@ impl Rules {
         }
     }
 
+    pub fn for_submission(mut self) -> Self {
+        self.refusals
+            .extend(self.pitfalls.extract_if(.., |rule| rule.stops_copy));
+        self
+    }
+
     pub fn are_empty(&self) -> bool {
         self.refusals.is_empty() && self.pitfalls.is_empty()
     }

@@ -41,10 +41,6 @@ fn run(
 ) -> Result<(Outcome, Vec<u8>)> {
     let mut workspace = runner.workspace()?;
     command.folder = Some(folder.into());
-    // A tool that is killed then leaves no temporary files behind.
-    for name in ["TMPDIR", "TMP"] {
-        command.env.insert(name.into(), workspace.folder().into());
-    }
     let mut process = workspace.start(&command, bounds, None)?;
     let mut stdout = Vec::new();
     process.by_ref().take(max_stdout.0).read_to_end(&mut stdout)?;

@@ -10,9 +10,10 @@ use super::dependencies::Dependencies;
 use super::environment::Environment;
 use super::program::{Build, Program};
 use super::tool::Unavailable;
-use super::{cache, run, sources};
+use super::{cache, notes, run, sources};
 use crate::base::{files, text};
-use crate::process::{self, Exit, Invocation, Runner};
+use crate::process::{self, Exit, Invocation};
+use crate::source;
 
 pub fn has_scripts(folder: &Path) -> bool {
     folder.join("build").is_file() || folder.join("run").is_file()
@@ -25,7 +26,7 @@ pub fn build(folder: &Path, env: &Environment) -> Result<Build> {
     let started = Instant::now();
     let cached = env.cached(("scripts", &tree), |dir| {
         cache::write_files(&tree, &dir.output())?;
-        let result = run_build_script(folder, &dir.output(), env.runner)?;
+        let result = run_build_script(folder, &dir.output(), env)?;
         let dependencies = Dependencies::none_if(result.is_ok());
         Ok((result, dependencies))
     })?;
@@ -33,7 +34,7 @@ pub fn build(folder: &Path, env: &Environment) -> Result<Build> {
         Ok(log) => Build {
             program: Some(Program {
                 source: folder.into(),
-                invocation: command_for(&cached.entry.dir.output().join("run"))?,
+                invocation: env.confine(command_for(&cached.entry.dir.output().join("run"))?),
                 crash_marks: env.settings.languages.crash_marks(),
                 _entries: vec![cached.entry],
                 ..Program::default()
@@ -51,7 +52,7 @@ pub fn build(folder: &Path, env: &Environment) -> Result<Build> {
 }
 
 /// The inner result holds the script's log, and says whether it made a program.
-fn run_build_script(original: &Path, copy: &Path, runner: &Runner) -> Result<Result<String, String>> {
+fn run_build_script(original: &Path, copy: &Path, env: &Environment) -> Result<Result<String, String>> {
     // Only executables keep their permissions, so the script can overwrite a file that was read-only.
     for path in files::walk(original, &[]).filter(|path| process::is_executable(path)) {
         let target = copy.join(path.strip_prefix(original)?);
@@ -61,7 +62,12 @@ fn run_build_script(original: &Path, copy: &Path, runner: &Runner) -> Result<Res
     if !script.is_file() {
         return Ok(Ok(String::new()));
     }
-    let (exit, log) = run::for_log(&command_for(&script)?, copy, runner)?;
+    let mut command = env.confine(command_for(&script)?);
+    if let Some(writable) = &mut command.writable {
+        writable.push(copy.into());
+    }
+    let (exit, log) = run::for_log(&command, copy, env.runner)?;
+    env.notes.extend(notes::refused_write(&command, log.as_bytes()));
     Ok(if exit != Exit::Status(0) {
         Err(format!("{log}its `build` script failed: {exit}\n"))
     } else if !copy.join("run").is_file() {
@@ -74,8 +80,7 @@ fn run_build_script(original: &Path, copy: &Path, runner: &Runner) -> Result<Res
 /// A zip loses the permission to execute, so a script is given to the interpreter that its first line names.
 fn command_for(file: &Path) -> Result<Invocation> {
     let content = fs_err::read(file)?;
-    let first_line = content.split(|&byte| byte == b'\n').next().unwrap_or_default();
-    let interpreter = match first_line.strip_prefix(b"#!") {
+    let interpreter = match source::shebang(&content) {
         Some(interpreter) => String::from_utf8_lossy(interpreter),
         None if content.contains(&0) => return Ok(Invocation::of(file)),
         None => "sh".into(),

@@ -86,7 +86,7 @@ impl Sources {
         let copies = cache::store_files(&tree)?;
 
         let mut sources = Self::file(solution)?;
-        if sources.code != code {
+        if text::line_at(&sources.code, sources.code.len()) != text::line_at(code, code.len()) {
             // Its line numbers are not those of the user's file.
             sources.shown_folder = PathBuf::new();
         }

@@ -78,6 +78,14 @@ impl Tool {
         )))
     }
 
+    /// Returns the real tool behind a name, or None if there is none.
+    pub fn on_path(name: &str, language: &Language, folder: &Path, env: &Environment) -> Result<Option<Self>> {
+        match which::which(name) {
+            Ok(path) => Self::at(&path, folder, env)?.unwrapped(language, env),
+            Err(_) => Ok(None),
+        }
+    }
+
     pub fn at(path: &Path, folder: &Path, env: &Environment) -> Result<Self> {
         let path = files::absolute(path)?;
         let selection = match version_manager_state(&path, folder) {
@@ -99,7 +107,7 @@ impl Tool {
 
     /// What is on PATH may be a wrapper that takes longer than the solution, so this returns the real tool behind it.
     /// Returns None for a stub that only offers to install one.
-    pub fn unwrapped(self, language: &Language, env: &Environment) -> Result<Option<Self>> {
+    fn unwrapped(self, language: &Language, env: &Environment) -> Result<Option<Self>> {
         if language.locate.is_empty() {
             return Ok(Some(self));
         }

@@ -78,17 +78,17 @@ impl Toolchain {
         if language.has_own_command {
             return Ok(None);
         }
-        if let Some(installed) = Self::installed(profile, language).filter(|it| !it.is_cross_compiler()) {
+        if let Some(installed) = Self::installed(profile, language)
+            .into_iter()
+            .find(|it| !it.is_cross_compiler())
+        {
             return Ok(Some(installed));
         }
         let (Some(kind), Some(wanted)) = (Kind::of(language), profile.version) else {
             return Ok(None);
         };
         let name = kind.versioned_name(wanted);
-        let Ok(path) = which::which(&name) else {
-            return Ok(None);
-        };
-        let Some(tool) = Tool::at(&path, folder, env)?.unwrapped(language, env)? else {
+        let Some(tool) = Tool::on_path(&name, language, folder, env)? else {
             return Ok(None);
         };
         let version = tool.version(env)?.filter(|it| kind.versioned_name(*it) == name);
@@ -102,7 +102,9 @@ impl Toolchain {
 
     /// Returns the installed one if its programs do not run here. It is only asked whether the pasted text compiles.
     pub fn cross_compiler(profile: &Compiler, language: &Language) -> Option<Self> {
-        Self::installed(profile, language).filter(Self::is_cross_compiler)
+        Self::installed(profile, language)
+            .into_iter()
+            .find(Self::is_cross_compiler)
     }
 
     pub fn is_cross_compiler(&self) -> bool {
@@ -120,8 +122,9 @@ impl Toolchain {
         format!("{name} {}", self.version)
     }
 
-    fn installed(profile: &Compiler, language: &Language) -> Option<Self> {
-        Installation::of(profile, language).ok()??.toolchain()
+    fn installed(profile: &Compiler, language: &Language) -> Vec<Self> {
+        let installations = Installation::all_of(profile, language).unwrap_or_default();
+        installations.iter().filter_map(Installation::toolchain).collect()
     }
 }
 
@@ -134,21 +137,25 @@ pub struct Installation<'a> {
 }
 
 impl<'a> Installation<'a> {
-    /// Returns None if there is nothing to install.
-    pub fn of(profile: &'a Compiler, language: &'a Language) -> Result<Option<Self>> {
-        let Some(kind) = Kind::of(language).filter(|_| !profile.package.is_empty()) else {
-            return Ok(None);
-        };
-        let data = files::app_folder("HARNESS_DATA_DIR", dirs::data_local_dir)
-            .context("there is no home folder; set HARNESS_DATA_DIR")?;
-        // Compilers and linkers give a `=` in a path a meaning of their own.
-        let name = profile.package.join("+").replace('=', "-");
-        Ok(Some(Self {
-            folder: files::absolute(&data)?.join("toolchains").join(name),
-            package: &profile.package,
-            language,
-            kind,
-        }))
+    /// Returns none if there is nothing to install.
+    pub fn all_of(profile: &'a Compiler, language: &'a Language) -> Result<Vec<Self>> {
+        let mut installations = Vec::new();
+        for package in [&profile.package, &profile.cross_package] {
+            let Some(kind) = Kind::of(language).filter(|_| !package.is_empty()) else {
+                continue;
+            };
+            let data = files::app_folder("HARNESS_DATA_DIR", dirs::data_local_dir)
+                .context("there is no home folder; set HARNESS_DATA_DIR")?;
+            // Compilers and linkers give a `=` in a path a meaning of their own.
+            let name = package.join("+").replace('=', "-");
+            installations.push(Self {
+                folder: files::absolute(&data)?.join("toolchains").join(name),
+                package,
+                language,
+                kind,
+            });
+        }
+        Ok(installations)
     }
 
     /// Returns None unless the installation is complete.

@@ -63,6 +63,10 @@ struct Keys {
 }
 
 impl Import {
+    pub fn url(&self) -> Option<&str> {
+        self.keys.url.as_deref()
+    }
+
     /// Reads a folder, a zip or a text file. `here` is the problem of the working folder.
     pub fn from_path(path: &Path, here: &Problem) -> Result<Self> {
         // A search of all the problem's own folders would also find its programs' scratch files.

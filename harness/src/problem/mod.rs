@@ -14,6 +14,7 @@ pub mod scaffold;
 pub mod search;
 pub mod solutions;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -97,6 +98,21 @@ impl Problem {
                 text::path(misplaced)
             )));
         }
+    }
+
+    /// Where its programs may write, beside their own folder. None means anywhere.
+    pub fn writable_folders(&self) -> Option<Vec<OsString>> {
+        let mut folders = self.settings.writable.clone();
+        if folders
+            .iter()
+            .any(|folder| folder.has_root() && folder.parent().is_none())
+        {
+            return None;
+        }
+        let holds_problem = |folder: &Path| files::path_below(folder, &self.location.cases_folder).is_some();
+        let shared_memory = process::SHARED_MEMORY_FOLDER.map(PathBuf::from);
+        folders.extend(shared_memory.filter(|folder| !holds_problem(folder)));
+        Some(folders.into_iter().map(OsString::from).collect())
     }
 
     /// The solution that the command line or the key `solution` names. It may not exist.

@@ -1,13 +1,16 @@
 //! Creates a new problem, and finds the templates for its programs.
 
+use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
 use super::{CASES, Location, SOLUTION, search};
 use crate::base::{files, text};
+use crate::process::DeferredInterrupt;
 use crate::settings::{Language, Languages, layer};
-use crate::{process, source};
+use crate::source;
 
 const SETTINGS: &str = r#"# Remove the # from a line to use it. Paths are relative to this file.
 # time-limit = "2s"
@@ -101,6 +104,42 @@ impl Form {
     }
 }
 
+/// Files that are removed again unless they are kept. Half of a new problem would block the next try.
+pub struct NewFiles {
+    paths: Vec<PathBuf>,
+    /// Ctrl-C waits until the files are kept or removed.
+    _deferred: DeferredInterrupt,
+}
+
+impl NewFiles {
+    pub fn begin() -> Self {
+        Self {
+            paths: Vec::new(),
+            _deferred: DeferredInterrupt::begin(),
+        }
+    }
+
+    /// Fails if the file exists. Creates its folder if needed.
+    pub fn add(&mut self, path: &Path, content: &[u8]) -> Result<()> {
+        fs_err::create_dir_all(files::folder_of(path))?;
+        let mut file = fs_err::File::create_new(path)?;
+        self.paths.push(path.into());
+        Ok(file.write_all(content)?)
+    }
+
+    pub fn keep(mut self) {
+        self.paths.clear();
+    }
+}
+
+impl Drop for NewFiles {
+    fn drop(&mut self) {
+        for path in &self.paths {
+            let _ = fs::remove_file(path);
+        }
+    }
+}
+
 /// A problem that is not written yet, and whose files are known to be free.
 pub struct NewProblem {
     pub location: Location,
@@ -157,10 +196,10 @@ impl NewProblem {
         let judge = judge
             .map(|name| format!("judge = {}\n", toml::Value::from(name)))
             .unwrap_or_default();
-        process::uninterrupted(|| {
-            files::write_new(&self.solution, &self.code)?;
-            files::write_new(&self.settings_file, (judge + SETTINGS).as_bytes())
-        })?;
+        let mut new_files = NewFiles::begin();
+        new_files.add(&self.solution, &self.code)?;
+        new_files.add(&self.settings_file, (judge + SETTINGS).as_bytes())?;
+        new_files.keep();
         let place = match self.location.flat_cases_folder() {
             Some(_) => String::new(),
             None => format!(" in {}", text::path(&self.location.root)),

@@ -19,6 +19,8 @@ pub struct Invocation {
     pub unset: Vec<String>,
     /// Its working folder, if that is not the workspace.
     pub folder: Option<OsString>,
+    /// If set, it may write only in its workspace and in these folders, on a system that can enforce that.
+    pub writable: Option<Vec<OsString>>,
     /// Whether stderr goes to stdout.
     pub merge_stderr: bool,
     /// Whether stdout is a file. Some runtimes lose what they have not yet written to a pipe when they exit.

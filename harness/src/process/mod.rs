@@ -29,9 +29,9 @@ pub use self::interrupt::{
 };
 pub use self::invocation::{Bounds, Invocation};
 pub use self::os::{
-    END_OF_INPUT_KEYS, LONGEST_TYPED_LINE, NATIVE_LINE_END, enable_colour, is_executable, is_in_foreground,
-    lock_folder, pipe, press_ctrl_c, quote, reserve_stack, serve_as_helper, set_clipboard, shell_limits, suspend,
-    yield_to_others,
+    END_OF_INPUT_KEYS, LONGEST_TYPED_LINE, NATIVE_LINE_END, SHARED_MEMORY_FOLDER, can_confine, enable_colour,
+    is_executable, is_in_foreground, lock_folder, pipe, press_ctrl_c, quote, reserve_stack, serve_as_helper,
+    set_clipboard, shell_limits, suspend, yield_to_others,
 };
 pub use self::outcome::{Exit, Outcome, Usage};
 pub use self::runner::{Runner, Workspace};

@@ -90,6 +90,13 @@ impl Workspace<'_> {
         let Slot { launcher, scratch } = self.slot();
         let mut in_folder = invocation.clone();
         in_folder.folder.get_or_insert_with(|| scratch.path().into());
+        if let Some(writable) = &mut in_folder.writable {
+            writable.push(scratch.path().into());
+        }
+        // A program that is killed then leaves no temporary files behind.
+        for name in ["TMPDIR", "TMP", "TEMP"] {
+            in_folder.env.insert(name.into(), scratch.path().into());
+        }
         let child = launcher.start(in_folder, bounds, streams);
         Ok(Process {
             max_wait: bounds.wall,

@@ -42,13 +42,21 @@ fn entry(location: Option<SourceLocation>, solution: &Path, message: &str) -> St
     format!("{}:{line}:{column}: error: {message}", text::path(file))
 }
 
+/// GCC reports an error inside a macro at the `#define`. Its notes then lead outwards, to the line that uses the macro.
+fn macro_use(after_error: &[String]) -> Option<&str> {
+    let messages = after_error.iter().filter(|line| !line.starts_with(' '));
+    let notes = messages.take_while(|line| line.contains(": note: in expansion of macro"));
+    notes.last().map(String::as_str)
+}
+
 fn compile_errors(log: &[String], solution: &Path) -> Vec<String> {
     let locate = |line: &str| SourceLocation::find(line, Path::new(""));
     let mut entries = Vec::new();
     for (index, line) in log.iter().enumerate() {
         if build_log::is_error(line) && !SUMMARIES.iter().any(|summary| line.contains(summary)) {
             // For an error in a library's header, an earlier line names the user's file.
-            let location = build_log::rustc_location(log, index)
+            let location = macro_use(&log[index + 1..])
+                .or(build_log::rustc_location(log, index))
                 .and_then(locate)
                 .or_else(|| log[..=index].iter().rev().find_map(|line| locate(line)));
             let message = line.split_once("error: ").or(line.split_once("]: "));

@@ -20,6 +20,8 @@ pub struct Extras {
     pub standards: Vec<(PathBuf, String)>,
     /// Whether stderr counts towards the output limit.
     pub counts_stderr: bool,
+    /// Whether its Python solutions are meant for PyPy.
+    pub uses_pypy: bool,
     pub referee_time: Option<Time>,
     pub referee_memory: Option<Size>,
 }

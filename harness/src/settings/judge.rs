@@ -57,6 +57,8 @@ pub struct Judge {
     /// The differences in whitespace that it is known to accept.
     pub forgives: Vec<Leniency>,
     pub source_limit: Option<Size>,
+    /// Whether static arrays count towards the memory limit even where they are never used.
+    pub counts_static_memory: bool,
     /// The environment variables that a solution runs with.
     pub env: BTreeMap<String, String>,
     pub posted_limits: Option<PostedLimits>,
@@ -82,21 +84,34 @@ pub struct Compiler {
     /// The conda-forge packages that `harness setup` installs.
     #[serde(deserialize_with = "package")]
     pub package: Vec<String>,
+    /// Those of a compiler for the judge's system, whose programs do not run here.
+    #[serde(deserialize_with = "package")]
+    pub cross_package: Vec<String>,
+    /// Whether Python runs on PyPy.
+    pub pypy: bool,
     /// A standard of C or C++, an edition of Rust, or a release of Java.
     pub standard: Option<String>,
     /// If set, `ONLINE_JUDGE` is defined only when it is among them.
     pub defines: Option<Vec<String>>,
     pub flags: Words,
+    /// The flags that find and link its C or C++ libraries. A reference gets these too.
+    pub library_flags: Words,
     /// What `{stack}` stands for, where a runtime has a stack of its own.
     pub(super) stack: Option<Size>,
     /// The width of a pointer.
     #[serde(deserialize_with = "bits")]
     pub bits: Option<u8>,
+    #[serde(deserialize_with = "bits")]
+    pub long_bits: Option<u8>,
     /// The prefixes of its libraries' headers. One that ends in `$` is a whole name.
     pub headers: Vec<String>,
     pub missing_headers: Vec<String>,
     pub crates: Crates,
+    /// What Python or Node.js can import beside its standard library.
+    pub modules: Words,
     pub main_class: Option<String>,
+    /// The judge's form accepts a source only if `code` matches it, comments included.
+    pub required: Option<Rule>,
 }
 
 /// The crates that a judge has, in the form of Cargo's `[dependencies]`.
@@ -227,8 +242,15 @@ impl Compiler {
     /// Keeps the libraries and the standard, and drops the restrictions. This is for a reference solution.
     pub fn libraries_only(self) -> Self {
         Self {
+            // Such libraries may come with the judge's compiler.
+            package: if self.library_flags.is_empty() {
+                Vec::new()
+            } else {
+                self.package
+            },
             standard: self.standard,
             headers: self.headers,
+            library_flags: self.library_flags,
             crates: self.crates,
             ..Self::default()
         }
@@ -289,10 +311,10 @@ fn merge(base: &mut Table, over: Table) {
     // Another standard is another entry in the judge's menu, which may well be another compiler.
     let changes = |base: &Table, key| base.get(key).zip(over.get(key)).is_some_and(|(old, new)| old != new);
     if changes(base, "standard") {
-        base.retain(|key, _| !["menu", "version", "package"].contains(&key));
+        base.retain(|key, _| !["menu", "version", "package", "cross-package"].contains(&key));
     }
     if changes(base, "version") {
-        base.remove("package");
+        base.retain(|key, _| !["package", "cross-package"].contains(&key));
     }
     for (key, value) in over {
         match (base.get_mut(&key), value) {

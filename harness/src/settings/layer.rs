@@ -13,8 +13,8 @@ pub const PROBLEM_FILE: &str = "problem.toml";
 pub const USER_FILE: &str = "config.toml";
 pub(super) const MAX_FILE_SIZE: Size = Size::mib(1);
 
-/// The keys that only `config.toml` may have. `submit` acts in the user's name, so no problem may set it.
-const USER_KEYS: &[&str] = &["language", "submit"];
+/// The keys that only `config.toml` may have. `submit` and `writable` use the user's rights, so no problem may set them.
+const USER_KEYS: &[&str] = &["language", "submit", "writable"];
 /// The keys that only `problem.toml` may have.
 #[rustfmt::skip]
 const PROBLEM_KEYS: &[&str] = &[
@@ -26,6 +26,7 @@ const PROBLEM_KEYS: &[&str] = &[
 const KEYS_BESIDE_A_PACKAGE: &[&str] = &[
     "generator", "generator-args", "judge", "judges", "language", "languages", "local", "memory-limit", "output-limit",
     "reference", "shape", "solution", "stack-limit", "submit", "time-limit", "url", "validator", "validator-args",
+    "writable",
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -18,12 +18,12 @@ mod version;
 mod words;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
-use toml::Table;
+use toml::{Table, Value};
 
 pub use self::editor::Editor;
 pub use self::extras::{Constants, Extras};
@@ -83,6 +83,7 @@ pub struct Settings {
     pub groups: BTreeMap<String, GroupSettings>,
     pub language: String,
     pub submit: Words,
+    pub writable: Vec<PathBuf>,
     pub languages: Languages,
     judges: BTreeMap<String, Judge>,
 
@@ -147,6 +148,16 @@ impl Settings {
         layer::origin_of(&self.layers, key)
     }
 
+    /// Returns a `problem.toml` that may change which program builds or runs a language. Its flags alone do not.
+    pub fn problem_file_with_commands(&self, language: &Language) -> Option<&Path> {
+        let has_commands = |layer: &&Layer| {
+            let table = layer.get(&["languages", &language.name]).and_then(Value::as_table);
+            layer.has("judges") || table.is_some_and(|it| it.keys().any(|key| !key.ends_with("flags")))
+        };
+        let mut of_problems = self.layers.iter().filter(|it| matches!(it.origin, Origin::Problem(_)));
+        of_problems.find(has_commands)?.origin.file()
+    }
+
     /// A path in a settings file is relative to that file.
     fn resolve_paths(&mut self) {
         let paths = [
@@ -158,10 +169,9 @@ impl Settings {
             ("validator", &mut self.validator),
             ("solution", &mut self.solution),
         ];
-        for (key, path) in paths {
-            if let Some(path) = path
-                && let Some(file) = layer::origin_of(&self.layers, &[key]).file()
-            {
+        let given = paths.into_iter().filter_map(|(key, path)| Some((key, path.as_mut()?)));
+        for (key, path) in given.chain(self.writable.iter_mut().map(|path| ("writable", path))) {
+            if let Some(file) = layer::origin_of(&self.layers, &[key]).file() {
                 *path = files::normalize(&files::folder_of(file).join(files::with_home(path)));
             }
         }
@@ -224,6 +234,18 @@ impl Settings {
     /// Whether a checker or an interactor decides the verdict, so that a case needs no answer.
     pub fn has_referee(&self) -> bool {
         self.checker.is_some() || self.interactor.is_some()
+    }
+
+    /// The language of a new solution: `preferred`, unless the judge does not accept that.
+    pub fn language_for<'a>(&'a self, judge: Option<&Judge>, preferred: &'a Language) -> &'a Language {
+        let Some(judge) = judge.filter(|judge| !judge.takes(preferred)) else {
+            return preferred;
+        };
+        let names = [self.language.as_str(), "cpp"]
+            .into_iter()
+            .chain(judge.languages.keys().map(String::as_str));
+        let mut known = names.filter_map(|name| self.languages.named(name).ok());
+        known.find(|language| judge.takes(language)).unwrap_or(preferred)
     }
 
     /// Returns the judge that a problem's address belongs to. The user's own judges come first.

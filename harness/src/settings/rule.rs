@@ -64,7 +64,7 @@ impl TryFrom<String> for GccVersions {
 
 /// Something that a judge refuses to compile, or compiles and then gets wrong.
 #[derive(Clone, Debug, Default, Hash, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Rule {
     pub languages: Option<Vec<String>>,
     /// The rule applies only while one of these compilers is imitated.
@@ -83,6 +83,8 @@ pub struct Rule {
     /// The pattern to find in the messages of this machine's compiler.
     pub message: Option<Pattern>,
     pub why: String,
+    /// For a pitfall that always gives a wrong answer on the judge.
+    pub stops_copy: bool,
 }
 
 impl Rule {

@@ -16,12 +16,10 @@ pub fn runs_as_script(code: &[u8], syntax: Syntax) -> bool {
         || tokens.windows(3).any(|it| it[0].is("require") && it[2].is("main"))
 }
 
-/// Returns the strings that are absolute paths, or that start with `~/`.
-pub fn absolute_paths(code: &[u8], syntax: Syntax) -> Vec<String> {
-    let tokens = code_tokens(code, syntax);
-    let strings = tokens.iter().filter_map(Token::quoted);
-    let paths = strings.filter(|it| it.starts_with("~/") || (Path::new(it).is_absolute() && it.len() > 1));
-    paths.map(String::from).collect()
+/// Returns what follows the `#!` in the first line of a script.
+pub fn shebang(code: &[u8]) -> Option<&[u8]> {
+    let rest = text::without_bom(code).strip_prefix(b"#!")?;
+    rest.split(|&byte| byte == b'\n').next()
 }
 
 /// Whether a script has a statement such as `import module`, `from module import x` or `require("./module")`.

@@ -7,6 +7,8 @@ use serde::Deserialize;
 
 use crate::base::text::BOM;
 
+const QUOTES: [char; 3] = ['"', '\'', '`'];
+
 #[derive(Clone, Copy, Debug, Default, Hash, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Syntax {
@@ -69,8 +71,8 @@ impl<'a> Token<'a> {
 
     /// Returns the text between the quotes of a string.
     pub fn quoted(&self) -> Option<&'a str> {
-        let (_prefix, rest) = self.text_of_kind(Kind::Literal)?.split_once(['"', '\''])?;
-        let (inside, _suffix) = rest.rsplit_once(['"', '\''])?;
+        let (_prefix, rest) = self.text_of_kind(Kind::Literal)?.split_once(QUOTES)?;
+        let (inside, _suffix) = rest.rsplit_once(QUOTES)?;
         Some(inside)
     }
 

@@ -8,6 +8,7 @@ pub mod c;
 mod facts;
 pub mod java;
 pub mod lexer;
+pub mod outside;
 pub mod rust;
 #[cfg(test)]
 mod tests;
@@ -17,7 +18,7 @@ use std::path::Path;
 use anyhow::Result;
 
 pub use self::bundler::{Bundler, read};
-pub use self::facts::{absolute_paths, expectations, has_main, imports, runs_as_script};
+pub use self::facts::{expectations, has_main, imports, runs_as_script, shebang};
 pub use self::lexer::Syntax;
 
 impl Bundler {

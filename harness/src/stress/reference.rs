@@ -72,6 +72,11 @@ impl Stress<'_> {
         Ok(Some(failure))
     }
 
+    pub(super) fn go_without_answer(&self, case: &mut TemporaryCase) {
+        case.remove_answer();
+        case.limits_only = !self.judges_without_answers;
+    }
+
     pub(super) fn record_reference_failure(&self, case: &Case, failure: ToolFailure) {
         self.reference_record.lock().failures.push((case.input.size(), failure));
     }

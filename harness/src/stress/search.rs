@@ -278,8 +278,7 @@ impl Stress<'_> {
             }
             self.record_reference_failure(case, failure);
         }
-        case.remove_answer();
-        case.limits_only = !self.judges_without_answers;
+        self.go_without_answer(case);
         Ok(None)
     }
 

@@ -91,14 +91,15 @@ impl Shrinker<'_> {
             return Ok(false);
         }
         // If the original had no answer, a smaller input gets one only once the reference is fast enough for it.
-        if self.original.case.limits_only && !stress.reference_record.lock().may_answer(case.input.size()) {
-            case.remove_answer();
+        let had_answer = self.original.case.answer.is_some();
+        if !had_answer && !stress.reference_record.lock().may_answer(case.input.size()) {
+            stress.go_without_answer(&mut case);
         } else if let Some(failure) = stress.run_reference(runner, &mut case)? {
-            if !self.original.case.limits_only || !failure.exceeded_limit {
+            if had_answer || !failure.exceeded_limit {
                 return Ok(false);
             }
             stress.record_reference_failure(&case, failure);
-            case.remove_answer();
+            stress.go_without_answer(&mut case);
         }
         let judged = stress.run_solution(runner, self.stage, case)?;
         let original = &self.original.result;

@@ -178,6 +178,11 @@ impl Call<'_> {
         let usage = outcome.usage;
         Some(if Size(usage.memory) > limits.memory {
             Verdict::MemoryLimit.because(format!("used over {} of memory", limits.memory))
+        } else if self.program.static_memory > limits.memory {
+            let size = self.program.static_memory;
+            Verdict::MemoryLimit.because(format!(
+                "its static arrays take {size:#}, and this judge counts them whole"
+            ))
         } else if Size(output.size) > limits.output() {
             Verdict::OutputLimit.because(format!("printed over {}", limits.output()))
         } else if limits.counts_stderr && Size(output.size + outcome.stderr_size) > limits.output() {

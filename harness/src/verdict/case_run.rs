@@ -12,6 +12,7 @@ use super::result::{CaseResult, Judgement, Severity, Verdict};
 use super::{hints, interaction, kattis};
 use crate::base::{Note, Size, files};
 use crate::check::{self, Comparison, Rules};
+use crate::compile::refused_write;
 use crate::problem::{Case, CaseFile};
 use crate::process::{self, Runner, Usage};
 use crate::settings::{Protocol, Settings};
@@ -180,7 +181,15 @@ impl CaseRun<'_> {
         let program = self.solution.program;
         let mut result = CaseResult::new(self.case, judgement);
         if result.verdict != Verdict::Accepted {
-            result.advice.extend(program.caveat.as_ref().map(Note::advice));
+            result.advice.extend(program.caveats.iter().map(Note::advice));
+            for stderr in [&finished.outcome.stderr, &details.checker_log] {
+                result.advice.extend(refused_write(&program.invocation, stderr));
+            }
+        }
+        if result.verdict == Verdict::TimeLimit && program.lacks_pypy {
+            result.advice.push(Note::advice(
+                "it is meant for PyPy, which is much faster; install `pypy3` to judge it with that",
+            ));
         }
         let hint = hints::heavy_stderr(self.case, &self.solution, &finished);
         result.advice.extend(hint);

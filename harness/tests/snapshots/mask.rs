@@ -34,6 +34,9 @@ pub fn all(text: &str, project: &Project) -> String {
         for (before, after) in SURROUNDINGS {
             line = between(&line, before, after, "#");
         }
+        if line.starts_with("  status    ") {
+            line = "  status    DEPENDS ON THE SYSTEM".into();
+        }
         masked += &line;
         masked += "\n";
     }

@@ -35,10 +35,14 @@ pub fn copy(code: &[u8], description: &str, advice: Line) -> Result<()> {
             Err(_) => {}
         }
     }
-    send_to_terminal(text).map_err(failure)?;
-    Console::Stdout.print(
-        Line::from("Sent".yellow().bold()) + " " + description + " to your terminal's clipboard (OSC 52)" + advice,
-    )?;
+    // By default tmux drops a program's own request to the terminal.
+    let destination = if clipboard::copy_through_tmux(text) {
+        " to tmux's paste buffer and your terminal's clipboard"
+    } else {
+        send_to_terminal(text).map_err(failure)?;
+        " to your terminal's clipboard (OSC 52)"
+    };
+    Console::Stdout.print(Line::from("Sent".yellow().bold()) + " " + description + destination + advice)?;
     Console::Stdout.print("The terminal cannot confirm it; if nothing pastes, use --stdout.")
 }
 

@@ -18,7 +18,8 @@ use crate::compile::{Purpose, Submission};
 use crate::problem::FlatChoice;
 use crate::process::Runner;
 use crate::report::{self, Closed, Console, Line};
-use crate::verdict::{Run, Verdict};
+use crate::source::outside;
+use crate::verdict::{CaseResult, Run, Verdict};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -159,6 +160,12 @@ fn judge(
     })?;
     add_notes_on_run(&run, submission, session.notes);
     report.finish(&run, session.notes)?;
+    if run.verdict == Verdict::Accepted && seems_to_read_another_input(&run, submission) {
+        report::error(&anyhow!(
+            "it never read its stdin, and seems to open a file of this machine, which the judge does not have"
+        ));
+        return Ok(Status::Failed);
+    }
     match program {
         Some(program) if run.verdict == Verdict::Accepted && !quick => {
             evaluator.jobs = flags.jobs_for(usize::MAX);
@@ -170,25 +177,38 @@ fn judge(
 
 /// Explains how this run differs from a plain one, and how the judge's may differ from it.
 fn add_notes_on_run(run: &Run, submission: &Submission, notes: &Notes) {
-    // A program with one of these may read its stdin without moving the file position.
-    const UNSEEN_READS: [&str; 4] = ["/dev/stdin", "/fd/0", "mmap", "Mmap"];
     if !submission.is_bundled() && matches!(run.verdict, Verdict::CompileError | Verdict::RuntimeError) {
         notes.warn("it was judged as one file, without any local files that it imports");
+    }
+    if let Some(module) = run.cases.iter().find_map(missing_python_module) {
+        notes.advise(format!(
+            "it imports `{module}`, {}",
+            submission.why_module_is_missing(&module)
+        ));
     }
     if run.verdict != Verdict::Accepted && !submission.language.local_flags.is_empty() {
         notes.advise("it was built without `local-flags`, as a judge would build it");
     }
-    let may_read_unseen = UNSEEN_READS.iter().any(|text| text::contains(&submission.code, text));
-    if run.cases.iter().all(|case| case.ignored_stdin) && !may_read_unseen && run.verdict != Verdict::RuntimeError {
-        notes.advise(
-            "it never read its stdin; if it opens a file of this machine instead, the judge will not have that",
-        );
-    }
+}
+
+fn missing_python_module(case: &CaseResult) -> Option<String> {
+    let stderr = text::lossless(&case.details.as_ref()?.stderr);
+    let (_, rest) = stderr.rsplit_once("No module named '")?;
+    Some(rest.split(['.', '\'']).next()?.into())
+}
+
+/// A path in a string is hidden from the submission, so this is for one that the program puts together as it runs.
+fn seems_to_read_another_input(run: &Run, submission: &Submission) -> bool {
+    // A program with one of these may read its stdin without moving the file position.
+    const UNSEEN_READS: [&str; 4] = ["/dev/stdin", "/fd/0", "mmap", "Mmap"];
+    run.cases.iter().all(|case| case.ignored_stdin)
+        && !UNSEEN_READS.iter().any(|text| text::contains(&submission.code, text))
+        && outside::may_open_outside_file(&submission.code)
 }
 
 /// Says what to pick in the judge's list of languages, as the end of a sentence.
 fn menu_advice(session: &Session, submission: &Submission) -> Option<Line> {
     let judge = session.problem.settings.judge.as_ref()?;
-    let entry = judge.languages.get(&submission.language.name)?.menu.as_ref()?;
+    let entry = submission.profile()?.menu.as_ref()?;
     Some(Line::from(format!("; on {}, pick ", judge.title)) + entry.bold())
 }

@@ -197,7 +197,17 @@ fn save_post(args: &Arguments, mut import: Import, here: &Problem, notes: &Notes
         Destination::Here => here.location.clone(),
         Destination::Existing(location) => location,
         Destination::New(name) => {
-            let new = NewProblem::plan(&name, siblings.form, args.language(here)?, &here.settings.languages)?;
+            let settings = &here.settings;
+            let mut language = args.language(here)?;
+            if args.language.is_none() {
+                let of_post = import.url().and_then(|url| settings.judge_at(url));
+                let judge = of_post
+                    .as_ref()
+                    .filter(|_| args.judge.is_none())
+                    .or(settings.judge.as_ref());
+                language = settings.language_for(judge, language);
+            }
+            let new = NewProblem::plan(&name, siblings.form, language, &settings.languages)?;
             report::done("Created", new.create(None)?)?;
             new.location
         }

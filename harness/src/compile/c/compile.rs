@@ -48,7 +48,8 @@ fn compile_as_judge(
     let plan = driver.plan;
     let mut imitation = Imitation::new(plan, &plan.listing(&Dependencies::default()))?;
     loop {
-        let command = imitation.apply(driver, command)?;
+        let without_additions = imitation.with_stand_ins(command);
+        let command = imitation.with_additions(driver, &without_additions)?;
         let mut compilation = match compile_rewritten(driver, &command, &imitation)? {
             Some(compilation) => compilation,
             None => precompiled::compile(driver, &command, precompile_request)?,
@@ -56,7 +57,7 @@ fn compile_as_judge(
         list_all_sources(driver, &command, &mut compilation.dependencies)?;
         let code = plan.listing(&compilation.dependencies);
         if !imitation.adjust(&compilation, &code) {
-            compilation.add(check_code(driver, &command, &code)?);
+            compilation.add(check_code(driver, &without_additions, &code)?);
             return Ok(compilation);
         }
     }

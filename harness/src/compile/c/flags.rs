@@ -1,5 +1,6 @@
 //! Completes a build command with warnings, a standard and the judge's flags. Those go last, so that they win.
 
+use std::env::consts::ARCH;
 use std::ffi::OsString;
 
 use anyhow::Result;
@@ -19,6 +20,7 @@ const WARNINGS: [&str; 3] = ["-Wreturn-type", "-Wuninitialized", "-Wformat"];
 const GARBAGE_IN_LOCALS: &str = "-ftrivial-auto-var-init=pattern";
 /// If the compiler lacks a flag of the judge's that starts like this, it is not worth a note.
 const MINOR_FLAGS: [&str; 3] = ["-W", "-march", "-l"];
+const FIRST_GCC_WITH_COLUMN_UNIT: u32 = 11;
 
 pub fn build_command(plan: &Plan, dir: &BuildDir) -> Result<BuildCommand> {
     let mut command = BuildCommand::from(plan.build_command(dir).with_args(&plan.sources.companions));
@@ -44,16 +46,15 @@ pub fn build_command(plan: &Plan, dir: &BuildDir) -> Result<BuildCommand> {
         args.retain(|arg| arg != "-s");
     }
     args.extend_from_slice(&plan.sources.include_flags);
-    // A compiler from `setup` has its own system folders, and would not see what the user has installed.
-    if let Some(toolchain) = &plan.tools.toolchain
-        && toolchain.is_from_setup
-        && !toolchain.is_cross_compiler()
-    {
-        args.extend(["-idirafter".into(), LOCAL_FOLDER.into()]);
-    }
-    if driver.gcc_version()?.is_none() {
+    args.extend(installed_libraries(plan));
+    match driver.gcc_version()? {
         // Clang would warn about each flag that is for another stage of the build.
-        args.push("-Qunused-arguments".into());
+        None => args.push("-Qunused-arguments".into()),
+        // Editors count a tab as one column.
+        Some(version) if version.major >= FIRST_GCC_WITH_COLUMN_UNIT => {
+            args.push("-fdiagnostics-column-unit=byte".into())
+        }
+        Some(_) => {}
     }
     if !plan.language.build.mentions("depfile") {
         args.extend(["-MD".into(), "-MF".into(), dir.depfile().into()]);
@@ -62,6 +63,24 @@ pub fn build_command(plan: &Plan, dir: &BuildDir) -> Result<BuildCommand> {
     add_standard(&driver, &mut command)?;
     add_judges_flags(&driver, &mut command)?;
     Ok(command)
+}
+
+/// A compiler from `setup` has its own system folders, and would not see what the user has installed. These flags add
+/// the usual folders after its own.
+fn installed_libraries(plan: &Plan) -> Vec<OsString> {
+    let toolchain = plan.tools.toolchain.as_ref();
+    if !toolchain.is_some_and(|it| it.is_from_setup && !it.is_cross_compiler()) {
+        return Vec::new();
+    }
+    let mut flags = format!("-idirafter {LOCAL_FOLDER}");
+    if !plan.profile.headers.is_empty() {
+        // The linker would search a plain `-L` first, and take this machine's C library in place of the compiler's.
+        flags += &format!(
+            " -idirafter /usr/include/{ARCH}-linux-gnu -idirafter /usr/include \
+             -Wl,-L/usr/local/lib,-L/usr/lib/{ARCH}-linux-gnu,-L/usr/lib64,-L/usr/lib,--allow-shlib-undefined"
+        );
+    }
+    flags.split(' ').map(OsString::from).collect()
 }
 
 fn judges_macros(plan: &Plan) -> Vec<String> {
@@ -100,11 +119,12 @@ fn add_judges_flags(driver: &Driver, command: &mut BuildCommand) -> Result<()> {
     let plan = driver.plan;
     let args = &mut command.invocation.args;
     let mut words = plan.profile.flags.expand(&plan.placeholders, &[]);
+    words.extend(plan.profile.library_flags.expand(&plan.placeholders, &[]));
     arguments::remove_flag(&mut words, "-std");
     // A word without a dash is the value of the flag before it.
     for flag in words.chunk_by(|_, next| !next.to_string_lossy().starts_with('-')) {
         let name = flag[0].to_string_lossy();
-        if driver.accepts(flag)? {
+        if driver.accepts(&[flag, &installed_libraries(plan)].concat())? {
             args.extend_from_slice(flag);
         } else if !MINOR_FLAGS.iter().any(|start| name.starts_with(start)) {
             command

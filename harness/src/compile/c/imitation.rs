@@ -1,7 +1,7 @@
 //! Makes this machine's compiler accept what the judge's does, and lack the names that the judge's lacks.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
 
@@ -12,7 +12,7 @@ use crate::compile::listing::Listing;
 use crate::compile::plan::{CrossCheck, Plan};
 use crate::compile::rules;
 use crate::process::Invocation;
-use crate::settings::{Allowance, Rule};
+use crate::settings::{Allowance, Pattern, Rule};
 
 /// Under this path the stand-in headers count as the system's, and not as the user's code.
 const STAND_INS_FOLDER: &str = "usr/include";
@@ -21,6 +21,13 @@ const HIDDEN: &str = "__absent_";
 /// The headers that lead into the C library. Those of C++ are here too, since they skip any other `stdlib.h`.
 const C_LIBRARY: &str = "math.h stdio.h stdlib.h string.h strings.h sys/select.h sys/types.h unistd.h \
     bits/std_abs.h cmath cstdlib";
+
+/// Every build has this allowance, whatever the judge.
+static TMPFILE: LazyLock<Allowance> = LazyLock::new(|| Allowance {
+    code: Pattern::try_from(r"\btmpfile\s*\(\s*\)".to_owned()).ok(),
+    add: Some(include_str!("tmpfile.h").into()),
+    ..Allowance::default()
+});
 
 /// The changes to a build. It starts from what the source's text needs, and a compilation may show that it needs more.
 pub struct Imitation<'a> {
@@ -35,7 +42,7 @@ pub struct Imitation<'a> {
 
 impl<'a> Imitation<'a> {
     pub fn new(plan: &'a Plan, code: &Listing) -> Result<Self> {
-        let allowances = plan.rules.allowances.iter();
+        let allowances = plan.rules.allowances.iter().chain([&*TMPFILE]);
         let (granted, unused) = allowances.partition(|it| rules::is_needed(it, code, ""));
         Ok(Self {
             plan,
@@ -46,7 +53,7 @@ impl<'a> Imitation<'a> {
         })
     }
 
-    pub fn apply(&self, driver: &Driver, command: &Invocation) -> Result<Invocation> {
+    pub fn with_stand_ins(&self, command: &Invocation) -> Invocation {
         let mut command = command.clone();
         if let Some(entry) = &self.stand_ins {
             let flag = if self.replaces_headers {
@@ -58,11 +65,15 @@ impl<'a> Imitation<'a> {
                 .args
                 .extend([flag.into(), entry.dir.output().join(STAND_INS_FOLDER).into()]);
         }
+        command
+    }
+
+    pub fn with_additions(&self, driver: &Driver, command: &Invocation) -> Result<Invocation> {
         let additions: Vec<&str> = self.granted.iter().filter_map(|it| it.add.as_deref()).collect();
         if additions.is_empty() {
-            return Ok(command);
+            return Ok(command.clone());
         }
-        driver.with_prelude(&command, &additions.join("\n"))
+        driver.with_prelude(command, &additions.join("\n"))
     }
 
     /// `code` has all the user's files that the compiler read. Returns whether the source must be compiled again.

@@ -3,7 +3,6 @@
 use std::env::consts::EXE_SUFFIX;
 
 use anyhow::Result;
-use serde::Deserialize;
 
 use crate::base::files;
 use crate::compile::cache::BuildDir;
@@ -12,23 +11,12 @@ use crate::compile::options::Purpose;
 use crate::compile::plan::Plan;
 use crate::compile::rules::Findings;
 use crate::compile::tool::Tool;
-use crate::compile::{arguments, run};
+use crate::compile::{arguments, newer, run};
 use crate::process::Invocation;
-use crate::settings::{Rule, Version};
+use crate::settings::Version;
 
 /// This many releases are two years. A judge that is less far behind is checked for only when a source is copied.
 const FAR_BEHIND: u32 = 17;
-
-#[derive(Deserialize)]
-struct Features {
-    syntax: Vec<Feature>,
-}
-
-#[derive(Deserialize)]
-struct Feature {
-    since: Version,
-    rule: Rule,
-}
 
 pub fn is_far_behind(judges: Version, ours: Version) -> bool {
     ours.minor.saturating_sub(judges.minor) >= FAR_BEHIND
@@ -42,22 +30,10 @@ pub fn check(plan: &Plan, dir: &BuildDir, command: &Invocation, dependencies: &D
     };
     let ours = rustc.version(plan.env)?.unwrap_or(judges);
     if is_far_behind(judges, ours) || (ours > judges && plan.options.purpose == Purpose::Submission) {
-        findings.errors = newer_syntax(plan, dependencies, judges)? + &newer_items(plan, dir, rustc, command, judges)?;
+        findings.errors = newer::features_used(include_str!("newer.toml"), plan, dependencies, judges)?;
+        findings.errors += &newer_items(plan, dir, rustc, command, judges)?;
     }
     Ok(findings)
-}
-
-fn newer_syntax(plan: &Plan, dependencies: &Dependencies, judges: Version) -> Result<String> {
-    let listing = plan.listing(dependencies);
-    let features: Features = toml::from_str(include_str!("newer.toml"))?;
-    let mut errors = String::new();
-    for Feature { since, rule } in features.syntax.iter().filter(|feature| feature.since > judges) {
-        if let Some(place) = listing.find(rule).first() {
-            let why = format!("{} came with Rust {since}, and it has {judges}", rule.why);
-            errors += &plan.rules.error_line(place, &why);
-        }
-    }
-    Ok(errors)
 }
 
 /// Finds nothing if Clippy is not installed.

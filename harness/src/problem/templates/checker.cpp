@@ -1,8 +1,10 @@
 // Says whether an output is right, where several can be. The answer is empty if the case has none.
+#include <cctype>
 #include <cstdlib>
 #include <fstream>
 #include <iostream>
 #include <string>
+#include <type_traits>
 #include <vector>
 using namespace std;
 
@@ -14,10 +16,15 @@ ifstream given, output, answer;
     exit(status);
 }
 
+// `>>` alone would read "1-2" as two numbers.
+template <class T> bool read_whole(istream &source, T &value) {
+    return source >> value && (is_same<T, char>::value || source.eof() || isspace(source.peek()));
+}
+
 // An error in the output is the solution's, and one in the other two files is the checker's.
 template <class T = long long> T take(ifstream &source) {
     T value;
-    if (!(source >> value)) end(&source == &output ? WRONG : BROKEN, "a value is missing or malformed");
+    if (!read_whole(source, value)) end(&source == &output ? WRONG : BROKEN, "a value is missing or malformed");
     return value;
 }
 

@@ -1,9 +1,11 @@
 // Plays the judge's side. A case's input holds the secret, which the solution never sees.
+#include <cctype>
 #include <csignal>
 #include <cstdlib>
 #include <fstream>
 #include <iostream>
 #include <string>
+#include <type_traits>
 #include <vector>
 using namespace std;
 
@@ -15,9 +17,14 @@ ifstream secret;
     exit(status);
 }
 
+// `>>` alone would read "1-2" as two numbers.
+template <class T> bool read_whole(istream &source, T &value) {
+    return source >> value && (is_same<T, char>::value || source.eof() || isspace(source.peek()));
+}
+
 template <class T = long long> T hear() {
     T value;
-    if (!(cin >> value)) end(WRONG, "the solution ended too early, or said something malformed");
+    if (!read_whole(cin, value)) end(WRONG, "the solution ended too early, or said something malformed");
     return value;
 }
 

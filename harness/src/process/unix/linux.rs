@@ -10,12 +10,15 @@ use std::{fs, io, mem};
 use rustix::param::{clock_ticks_per_second, page_size};
 use rustix::process::{Pid, getpid, set_child_subreaper};
 
+pub use super::landlock::{can_confine, restrict_self, ruleset};
 use crate::base::files;
 use crate::process::watchdog::{Sample, State};
 
 pub const MAXRSS_UNIT: u64 = 1024;
 /// The terminal drops the rest of a longer line.
 pub const LONGEST_TYPED_LINE: usize = 4095;
+/// Semaphores are files in this folder, so Python's `multiprocessing` has to write there.
+pub const SHARED_MEMORY_FOLDER: Option<&str> = Some("/dev/shm");
 /// The CPU time of a process's children is given in whole ticks, and so may be too low by this much.
 const ROUNDING: Duration = Duration::from_millis(20);
 

@@ -1,5 +1,7 @@
 //! What is particular to macOS, which has `libproc` in place of `/proc`.
 
+use std::ffi::OsString;
+use std::os::fd::{BorrowedFd, OwnedFd, RawFd};
 use std::time::Duration;
 use std::{io, mem};
 
@@ -10,6 +12,20 @@ use crate::process::watchdog::{Sample, State};
 pub const MAXRSS_UNIT: u64 = 1;
 /// The terminal refuses the rest of a longer line.
 pub const LONGEST_TYPED_LINE: usize = 1023;
+pub const SHARED_MEMORY_FOLDER: Option<&str> = None;
+
+/// Only Linux has Landlock.
+pub fn can_confine() -> bool {
+    false
+}
+
+pub fn ruleset(_writable: &[OsString], _streams: &[BorrowedFd]) -> io::Result<Option<OwnedFd>> {
+    Ok(None)
+}
+
+pub fn restrict_self(_ruleset: RawFd) -> bool {
+    false
+}
 
 /// macOS cannot do this.
 pub fn end_with_parent() {}

@@ -3,6 +3,8 @@
 mod clipboard;
 mod files;
 mod helper;
+#[cfg(target_os = "linux")]
+mod landlock;
 mod launcher;
 mod messages;
 mod self_copy;
@@ -27,7 +29,7 @@ pub use self::files::{
 pub use self::launcher::{Child, Launcher, OutputPipe};
 pub use self::self_copy::{copy_of_harness, pipe, spawn_detached};
 pub use self::signals::{die_by, exit_of, is_in_foreground, on_interrupt, press_ctrl_c, status_for_shell, suspend};
-pub use self::system::LONGEST_TYPED_LINE;
+pub use self::system::{LONGEST_TYPED_LINE, SHARED_MEMORY_FOLDER, can_confine};
 pub use self::ulimit::{max_file_size, shell_limits};
 
 pub type Stream = std::os::fd::OwnedFd;

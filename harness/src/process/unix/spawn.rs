@@ -6,7 +6,7 @@
 
 use std::ffi::{CString, OsStr, OsString, c_char};
 use std::io::{self, PipeReader, Read};
-use std::os::fd::{AsRawFd, BorrowedFd};
+use std::os::fd::{AsRawFd, BorrowedFd, RawFd};
 use std::os::unix::ffi::OsStrExt;
 use std::{env, ptr};
 
@@ -14,6 +14,8 @@ use rustix::process::{Pid, Resource};
 
 use super::{system, ulimit};
 use crate::process::invocation::{Bounds, Invocation};
+
+const NO_RULESET: RawFd = -1;
 
 pub struct Spawner {
     /// The helper's environment: each name, and `NAME=value` as `exec` takes it. It is converted only once.
@@ -59,6 +61,10 @@ impl Spawner {
         let argv = null_terminated(words.iter());
         let envp = null_terminated(kept.map(|(_, entry)| entry).chain(&added));
         let folder = c_string(invocation.folder.as_deref().unwrap_or(".".as_ref()))?;
+        let ruleset = match &invocation.writable {
+            Some(folders) => system::ruleset(folders, &streams)?,
+            None => None,
+        };
         let (failure, report) = io::pipe()?;
 
         // The child gets plain values, so that it calls no code of ours to reach them.
@@ -66,6 +72,7 @@ impl Spawner {
         let envp = envp.as_ptr();
         let folder = folder.as_ptr();
         let report = report.as_raw_fd();
+        let ruleset = ruleset.as_ref().map_or(NO_RULESET, AsRawFd::as_raw_fd);
         let [stdin, stdout, stderr] = streams.map(|stream| stream.as_raw_fd());
         // SAFETY: the child makes only system calls, on descriptors and null-terminated arrays of
         // strings that are live until this function returns, and it never returns itself.
@@ -75,7 +82,8 @@ impl Spawner {
                 system::end_with_parent();
                 libc::signal(libc::SIGPIPE, libc::SIG_DFL);
                 let has_streams = libc::dup2(stdin, 0) == 0 && libc::dup2(stdout, 1) == 1 && libc::dup2(stderr, 2) == 2;
-                if has_streams && libc::setpgid(0, 0) == 0 && libc::chdir(folder) == 0 {
+                let has_rules = ruleset == NO_RULESET || system::restrict_self(ruleset);
+                if has_streams && has_rules && libc::setpgid(0, 0) == 0 && libc::chdir(folder) == 0 {
                     libc::execve(*argv, argv, envp);
                 }
                 let code = io::Error::last_os_error().raw_os_error().unwrap_or_default();

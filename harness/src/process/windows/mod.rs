@@ -32,6 +32,12 @@ pub const END_OF_INPUT_KEYS: &str = "Ctrl-Z, then Enter";
 pub const NATIVE_LINE_END: &str = "\r\n";
 /// The console refuses the rest of a longer line.
 pub const LONGEST_TYPED_LINE: usize = 4094;
+pub const SHARED_MEMORY_FOLDER: Option<&str> = None;
+
+/// Only Linux has Landlock.
+pub fn can_confine() -> bool {
+    false
+}
 
 /// Switches on ANSI colour codes in the console, and returns whether that worked.
 pub fn enable_colour() -> bool {

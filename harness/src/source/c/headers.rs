@@ -13,10 +13,12 @@ pub const EVERY_HEADER: &str = "bits/stdc++.h";
 pub const LOCAL_FOLDER: &str = "/usr/local/include";
 
 /// The headers of C and of POSIX that solutions use, without their `.h`.
-const STANDARD: &str = "alloca assert byteswap complex ctype dirent dlfcn endian errno error execinfo fcntl features \
-    fenv float getopt inttypes iso646 libgen limits locale malloc math memory poll pthread regex sched search \
-    semaphore setjmp signal stdalign stdarg stdatomic stdbit stdbool stddef stdint stdio stdio_ext stdlib stdnoreturn \
-    string strings termios tgmath threads time uchar ucontext unistd values wchar wctype";
+const STANDARD: &str = "aio alloca assert byteswap complex conio ctype dirent dlfcn elf endian err errno error execinfo \
+    fcntl features fenv float fnmatch fpu_control getopt glob grp iconv ieee754 inttypes io iso646 langinfo libgen libintl \
+    limits locale malloc math memory netdb obstack poll process pthread pwd regex sched search semaphore setjmp signal \
+    spawn stdalign stdarg stdatomic stdbit stdbool stddef stdint stdio stdio_ext stdlib stdnoreturn string strings syscall \
+    sysexits syslog termios tgmath threads time uchar ucontext ulimit unistd utime values wait wchar wctype windows";
+const STANDARD_FOLDERS: [&str; 8] = ["arpa/", "asm/", "bits/", "gnu/", "linux/", "net/", "netinet/", "sys/"];
 
 /// Where the compiler looks for headers, and which ones the judge has.
 #[derive(Default)]
@@ -78,8 +80,7 @@ impl Headers {
         let is_standard = folder
             .iter()
             .any(|part| part == "c++" || part == "gcc" || part == "clang")
-            || name.starts_with("sys/")
-            || name.starts_with("bits/")
+            || STANDARD_FOLDERS.iter().any(|it| name.starts_with(it))
             || STANDARD.split(' ').any(|it| name.strip_suffix(".h") == Some(it));
         Some(if is_standard {
             Origin::Provided

@@ -18,7 +18,7 @@ pub struct Inlined {
     pub code: Vec<u8>,
     /// The folders where this machine has those of the judge's headers that the code includes.
     pub judge_folders: BTreeSet<PathBuf>,
-    /// The headers that it includes from libraries that are installed among the system's.
+    /// The headers that it names from libraries that are installed among the system's.
     pub installed: BTreeSet<String>,
     /// The user's headers that a `__has_include` tests for. It will be false on the judge.
     pub tested_for: BTreeSet<String>,
@@ -90,8 +90,10 @@ impl<'a> Inliner<'a> {
 
     fn note_has_includes(&mut self, line: &Line, path: &Path) {
         for header in line.headers().into_iter().flatten() {
-            if let Some(Origin::User(_)) = self.headers.origin(&header, path) {
-                self.result.tested_for.insert(header.name.into());
+            match self.headers.origin(&header, path) {
+                Some(Origin::User(_)) => self.result.tested_for.extend([header.name.into()]),
+                Some(Origin::Installed) => self.result.installed.extend([header.name.into()]),
+                _ => {}
             }
         }
     }

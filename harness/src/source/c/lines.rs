@@ -91,27 +91,23 @@ impl HeaderName<'_> {
     }
 }
 
-/// Returns the header of each `__has_include` in the code. One that a macro names is `None`.
-fn has_includes(code: &[u8]) -> Vec<Option<HeaderName<'_>>> {
-    let mut lines = lines(code);
-    lines.retain(|line| line.directive() != "include");
-    lines.iter().flat_map(Line::headers).collect()
-}
-
 /// Returns the headers that the code tests for with `__has_include`, or `None` if a macro names one.
 pub fn tested_headers(code: &[u8]) -> Option<Vec<&str>> {
-    has_includes(code)
-        .into_iter()
+    let mut lines = lines(code);
+    lines.retain(|line| line.directive() != "include");
+    lines
+        .iter()
+        .flat_map(Line::headers)
         .map(|header| Some(header?.name))
         .collect()
 }
 
-/// Makes `__has_include` false for these headers, wherever they are on this machine.
+/// Makes `__has_include` false for these headers, and an `#include` of one an error, wherever they are on this machine.
 pub fn hide_headers(code: &[u8], names: &BTreeSet<String>) -> Vec<u8> {
     let mut edited = Edited::new(code);
-    for header in has_includes(code).into_iter().flatten() {
+    for header in lines(code).iter().flat_map(Line::headers).flatten() {
         if names.contains(header.name) {
-            edited.replace(header.range, "\"not on the judge\"");
+            edited.replace(header.range, format!("<not-on-the-judge/{}>", header.name));
         }
     }
     edited.finish()

@@ -62,6 +62,7 @@ fn read(dir: &PackageDir) -> Result<Option<Package>> {
     package.extras.constants = metadata.constants().with_context(in_file)?;
     package.included_folders = files::list(&root.join("include"));
     package.extras.counts_stderr = !metadata.is_legacy();
+    package.extras.uses_pypy = true;
     let limits = metadata.limits.clone().unwrap_or_default();
     set_limits(&mut package, limits, &kind).with_context(in_file)?;
     read_domjudge_files(&mut package, dir)?;

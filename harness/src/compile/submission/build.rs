@@ -1,0 +1,132 @@
+//! Builds a submission away from the files that it was made from.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::{Submission, narrow};
+use crate::base::{Note, files, text};
+use crate::compile::options::Options;
+use crate::compile::plan::{CrossCheck, Plan};
+use crate::compile::program::Build;
+use crate::compile::sources::Sources;
+use crate::compile::toolchain::Toolchain;
+use crate::source::{self, Syntax};
+
+impl Submission<'_> {
+    pub fn build(&self, options: Options) -> Result<Build> {
+        if self.language.syntax == Syntax::C && source::c::tested_headers(&self.code).is_none() {
+            return Ok(self.failure("cannot tell which header `__has_include` tests for; name it without a macro"));
+        }
+        let mut caveats = self.caveats.clone();
+        let mut build = match self.narrowed.get() {
+            Some(text) => self.build_text(text, options, self.native_check())?,
+            None => self.check_and_build(options)?,
+        };
+        if self.narrowed.get().is_some_and(|text| *text != self.judged) {
+            let caveat = "it was judged with the judge's 32 bits for `long`, `1L` and their functions; use `long long`";
+            if build.program.is_none() {
+                self.builder.env.notes.advise(caveat);
+            }
+            caveats.push(caveat.into());
+        }
+        if let Some(program) = &mut build.program {
+            program.caveats.extend(caveats);
+        }
+        Ok(build)
+    }
+
+    /// The text as it is decides whether the judge compiles it, and the narrowed text decides how it runs.
+    fn check_and_build(&self, options: Options) -> Result<Build> {
+        // The judge's compiler need not have sanitizers, and it checks the same text in the plain build.
+        if self.native_check() == CrossCheck::Passed && !options.debug {
+            let checked = self.build_text(&self.judged, options, CrossCheck::Running)?;
+            if checked.program.is_none() {
+                return Ok(checked);
+            }
+        }
+        let build = self.build_text(&self.judged, options, self.native_check())?;
+        if build.program.is_none() || !self.uses_wider_long() {
+            return Ok(build);
+        }
+        let errors_of = |text: &[u8]| {
+            let sources = self.isolate(text)?;
+            let plan = Plan::resolve(&self.builder.env, self.language, &sources, options, CrossCheck::None)?;
+            let compilation = self.builder.compile_cached(&plan)?.value;
+            Ok((!compilation.is_built()).then_some(compilation.log))
+        };
+        let Some(text) = narrow::narrowed(&self.judged, files::name(self.solution), errors_of)? else {
+            let note = "not checked: the judge's 32-bit `long`, with which it does not build here";
+            self.builder.env.notes.advise(note);
+            return Ok(build);
+        };
+        self.build_text(self.narrowed.get_or_init(|| text), options, self.native_check())
+    }
+
+    /// What the judge's cross-compiler, if it is installed, has said by the time that this machine's builds.
+    fn native_check(&self) -> CrossCheck {
+        let cross_compiler = self
+            .profile()
+            .and_then(|it| Toolchain::cross_compiler(it, self.language));
+        if cross_compiler.is_some() {
+            CrossCheck::Passed
+        } else {
+            CrossCheck::None
+        }
+    }
+
+    fn uses_wider_long(&self) -> bool {
+        self.profile().is_some_and(|profile| profile.long_bits == Some(32))
+            && source::c::narrow_long(&self.judged, &BTreeSet::new()) != self.judged
+    }
+
+    fn isolate(&self, text: &[u8]) -> Result<Sources> {
+        let mut sources = Sources::isolated(self.solution, text, &self.grader_files)?;
+        for folder in &self.judge_folders {
+            sources.add_include_folder("-idirafter", folder);
+        }
+        Ok(sources)
+    }
+
+    fn build_text(&self, text: &[u8], options: Options, cross_check: CrossCheck) -> Result<Build> {
+        let sources = self.isolate(text)?;
+        let plan = Plan::resolve(&self.builder.env, self.language, &sources, options, cross_check)?;
+        let mut build = self.builder.build_plan(&plan)?;
+        build.log = sources.with_graders_real_paths(&build.log);
+        if build.program.is_none() {
+            self.builder.env.notes.extend(self.hint.as_ref().map(Note::advice));
+        }
+        match build.imported.iter().find(|file| !self.judge_has(file)) {
+            Some(file) => Ok(self.failure(&format!(
+                "it still reads {}, which the judge does not have; put that into the source",
+                text::path(file)
+            ))),
+            None => Ok(build),
+        }
+    }
+
+    fn failure(&self, cause: &str) -> Build {
+        Build {
+            log: format!("{}:1:1: error: {cause}\n", files::name(self.solution)),
+            ..Build::default()
+        }
+    }
+
+    fn judge_has(&self, file: &Path) -> bool {
+        let mut names = self
+            .judge_folders
+            .iter()
+            .filter_map(|folder| files::path_below(folder, file));
+        self.headers.is_systems(file)
+            || names.any(|name| source::c::is_listed(&files::to_slash(&name), &self.headers.of_judge))
+    }
+
+    /// Whether a build of the user's own files may run code that the judge's does not, such as debug prints.
+    pub fn differs_from_local_build(&self) -> bool {
+        !self.language.local_flags.is_empty()
+            || self.builder.env.settings.local
+            || self.judged != self.code
+            || self.uses_wider_long()
+    }
+}
