@@ -192,6 +192,17 @@ fn a_pass_that_needs_a_64_bit_long_is_stopped_for_windows() {
         ("", "(long) n * n", "10000000000"),
         ("typedef unsigned long int big;", "big(n) * big(n)", "10000000000"),
         ("#define int long long", "long(n) * long(n)", "10000000000"),
+        (
+            "#define SHOW(T) void show(T) {}\nSHOW(int) SHOW(long)",
+            "1L * n * n",
+            "10000000000",
+        ),
+        (
+            "using ll = long;\nll f(int) { return 0; }\nll f(ll) { return 0; }",
+            "ll(n) * n + f(n)",
+            "10000000000",
+        ),
+        ("", "int_fast32_t(n) * n", "10000000000"),
         ("", "1L * n * n", "10000000000"),
         ("", "1ul << 40", "1099511627776"),
         ("", "__builtin_popcountl(1LL * n << 32)", "6"),
@@ -220,6 +231,11 @@ fn a_long_that_needs_only_32_bits_passes() {
     let wide = "long long int a = 1LL << 40; long double b = 1.0L / 2 + 1e-9L;";
     for (start, expression, answer) in [
         (OVERLOADS, "show(long(n)) + show(int64_t(n) * n)", "10000010000000000"),
+        (
+            "#ifdef _WIN32\nusing ll = long long;\n#else\nusing ll = long;\n#endif",
+            "ll(n) * n",
+            "10000000000",
+        ),
         (specialized, "kind<int>", "2"),
         (wide, "a + long(b * 2L) + INT64_C(1)", "1099511627778"),
         ("", "max(string(3, 'a').size(), 1ULL) + min(1LL, &n + 1 - &n)", "4"),
@@ -248,6 +264,9 @@ fn python_is_as_old_as_the_judges() {
         "f'{1 + 1 = }'",
         "def f(a: list[int]): pass",
         "from math import gcd, comb",
+        "from math import *\nisqrt(4)",
+        "pow(abs(2), -1, 7)",
+        "def f(a): return 1, *a",
     ] {
         project.write("main.py", code);
         project.run(COPY).exits(1).says("CE").says("main.py").says("3.6");
@@ -256,6 +275,8 @@ fn python_is_as_old_as_the_judges() {
     let code =
         "from math import gcd\nlist = [1]\ncomb = {'a': list[0]}\nf'{comb[\"a\"] == 1:>5} {dict(a=1)}'  # a := 1";
     project.write("main.py", code).run(COPY).exits(0);
+    let guarded = "try:\n    from math import isqrt\nexcept ImportError:\n    pass\nrange(pow(2, 3), -1, -1)";
+    project.write("main.py", guarded).run(COPY).exits(0);
 }
 
 #[test]

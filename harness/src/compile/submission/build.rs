@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::time::Instant;
 
 use anyhow::Result;
 
@@ -25,7 +26,8 @@ impl Submission<'_> {
             None => self.check_and_build(options)?,
         };
         if self.narrowed.get().is_some_and(|text| *text != self.judged) {
-            let caveat = "it was judged with the judge's 32 bits for `long`, `1L` and their functions; use `long long`";
+            let caveat =
+                "unlike a plain run, this one had the judge's 32 bits for `long`, `1L` and the like; use `long long`";
             if build.program.is_none() {
                 self.builder.env.notes.advise(caveat);
             }
@@ -39,6 +41,7 @@ impl Submission<'_> {
 
     /// The text as it is decides whether the judge compiles it, and the narrowed text decides how it runs.
     fn check_and_build(&self, options: Options) -> Result<Build> {
+        let started = Instant::now();
         // The judge's compiler need not have sanitizers, and it checks the same text in the plain build.
         if self.native_check() == CrossCheck::Passed && !options.debug {
             let checked = self.build_text(&self.judged, options, CrossCheck::Running)?;
@@ -61,7 +64,13 @@ impl Submission<'_> {
             self.builder.env.notes.advise(note);
             return Ok(build);
         };
-        self.build_text(self.narrowed.get_or_init(|| text), options, self.native_check())
+        let narrowed = self.build_text(self.narrowed.get_or_init(|| text), options, self.native_check())?;
+        // The search for that text has left it in the cache.
+        Ok(Build {
+            is_cached: build.is_cached,
+            time: build.time.map(|_| started.elapsed()),
+            ..narrowed
+        })
     }
 
     /// What the judge's cross-compiler, if it is installed, has said by the time that this machine's builds.

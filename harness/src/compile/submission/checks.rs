@@ -80,6 +80,9 @@ impl Submission<'_> {
         if self.judge_has_module(name) {
             return "which the judge has; install it here too".into();
         }
+        if name.contains("pypy") {
+            return "which only PyPy has; start the source with `#!/usr/bin/env pypy3`".into();
+        }
         self.not_on_judge("modules")
     }
 

@@ -11,6 +11,7 @@ use crate::source::lexer::{Kind, Syntax, Token, code_tokens};
 
 /// The words that can stand beside `long` in a type.
 const SPECIFIERS: [&str; 7] = ["long", "int", "signed", "unsigned", "double", "const", "volatile"];
+const PLATFORMS: [&str; 6] = ["WIN32", "WIN64", "MINGW", "linux", "unix", "LP64"];
 const SIGNED_FUNCTIONS: [&str; 6] = ["atol", "labs", "lrint", "lround", "stol", "strtol"];
 const UNSIGNED_FUNCTIONS: [&str; 2] = ["stoul", "strtoul"];
 
@@ -22,12 +23,19 @@ static WORD_FOR_LONG: LazyLock<Regex> = LazyLock::new(|| {
 static FORMAT_FOR_LONG: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(%%)|(%[-+#\d.*]*)l([diuxXo])").expect("the pattern is valid"));
 
-/// Nothing changes in a declaration or a statement that uses `long` on one of `kept_lines`.
+/// Nothing changes in a declaration or a statement that uses `long` on one of `kept_lines`. Nor does anything under
+/// a test for the platform, where the author has thought of Windows.
 pub fn narrow_long(code: &[u8], kept_lines: &BTreeSet<usize>) -> Vec<u8> {
     let tokens = code_tokens(code, Syntax::C);
     let mut edited = Edited::new(code);
     let mut kept_until = 0;
     for (index, token) in tokens.iter().enumerate() {
+        if token.start >= kept_until && starts_platform_test(&tokens[index..]) {
+            kept_until = tokens[index..]
+                .iter()
+                .find(|it| it.is("endif"))
+                .map_or(code.len(), Token::end);
+        }
         if token.start >= kept_until
             && let Some((range, text)) = replacement(&tokens[..index], token, &tokens[index + 1..])
         {
@@ -41,11 +49,18 @@ pub fn narrow_long(code: &[u8], kept_lines: &BTreeSet<usize>) -> Vec<u8> {
     edited.finish()
 }
 
+fn starts_platform_test(tokens: &[Token]) -> bool {
+    let mut line = tokens.iter().take_while(|token| token.kind != Kind::Newline);
+    let names_platform = |token: &Token| PLATFORMS.iter().any(|name| text::contains(token.text, name));
+    matches!(tokens, [hash, word, ..] if hash.is("#") && word.text.starts_with(b"if")) && line.any(names_platform)
+}
+
 fn replacement(before: &[Token], token: &Token, after: &[Token]) -> Option<(Range<usize>, String)> {
     let old = str::from_utf8(token.text).ok()?;
     let new = match old {
         "long" => narrow_type(before, after)?.into(),
         "LONG_MIN" | "LONG_MAX" | "ULONG_MAX" => old.replace("LONG", "INT"),
+        "int_fast16_t" | "int_fast32_t" | "uint_fast16_t" | "uint_fast32_t" => old.replace("_fast", ""),
         _ if token.kind == Kind::Literal => FORMAT_FOR_LONG.replace_all(old, "$1$2$3").into(),
         _ if after.first().is_some_and(|next| next.is("(")) && !old.starts_with("__builtin") => {
             return cast(before, token);
@@ -99,11 +114,12 @@ fn continues_float(before: &[Token], token: &Token) -> bool {
     }
 }
 
-/// It ends at its `;`, or at the end of its body.
+/// It ends at its `;`, or at the end of its body. A macro's call may have neither, and ends with its line.
 fn end_of_declaration(tokens: &[Token]) -> Option<usize> {
     let mut depth = 0;
-    for token in tokens {
+    for (index, token) in tokens.iter().enumerate() {
         match token.text {
+            b"\n" if depth == 0 && !tokens.get(index + 1)?.is("{") => return Some(token.end()),
             b"{" => depth += 1,
             b"}" if depth > 1 => depth -= 1,
             b"}" => return Some(token.end()),
