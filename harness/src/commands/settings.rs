@@ -58,39 +58,46 @@ pub fn run(args: &Arguments, notes: &Notes) -> Result<Status> {
     };
     Console::Stdout.print_lines(key_rows(settings, language))?;
     print_section("files", file_rows(&problem, language))?;
-    print_section("confinement", confinement_rows(&problem))?;
-    let Some(solution) = &solution else {
-        return Ok(Status::Passed);
-    };
+    print_section("confinement", vec![("status", confinement_status(&problem))])?;
+    if let Some(solution) = &solution {
+        print_section(
+            &text::path(solution),
+            command_rows(&problem, solution, args.debug, notes)?,
+        )?;
+    }
+    Ok(Status::Passed)
+}
+
+fn command_rows(problem: &Problem, solution: &Path, debug: bool, notes: &Notes) -> Result<Vec<(&'static str, String)>> {
+    let settings = &problem.settings;
+    // Completing a command means running its tool, and a problem may come from anyone.
     if let Some(language) = settings.languages.of_program(solution)
         && let Some(file) = settings.problem_file_with_commands(language)
     {
-        // Completing a command means running its tool, and a problem may come from anyone.
-        let mut lines = vec![(
-            "compiler",
-            format!(
-                "not asked, since {} changes it; these are the commands as written",
-                text::path(file)
+        let file = text::path(file);
+        let mut rows = vec![
+            (
+                "compiler",
+                format!("not asked, since {file} changes it; these are the commands as written"),
             ),
-        )];
-        lines.extend([("build", language.build.to_string()), ("run", language.run.to_string())]);
-        lines.retain(|(_, command)| !command.is_empty());
-        print_section(&text::path(solution), lines)?;
-    } else {
-        let options = Options {
-            purpose: Purpose::Solution,
-            limits: settings.limits().for_solution(args.debug),
-            debug: args.debug,
-        };
-        let runner = Runner::new()?;
-        let builder = Session::new(&problem, &runner, notes).builder;
-        let (build, run) = builder.commands(solution, options)?;
-        let mut lines = compiler_rows(&builder, solution)?;
-        lines.extend(build.map(|build| ("build", command_line(&build))));
-        lines.push(("run", command_line(&run)));
-        print_section(&text::path(solution), lines)?;
+            ("build", language.build.to_string()),
+            ("run", language.run.to_string()),
+        ];
+        rows.retain(|(_, command)| !command.is_empty());
+        return Ok(rows);
     }
-    Ok(Status::Passed)
+    let options = Options {
+        purpose: Purpose::Solution,
+        limits: settings.limits().for_solution(debug),
+        debug,
+    };
+    let runner = Runner::new()?;
+    let builder = Session::new(problem, &runner, notes).builder;
+    let (build, run) = builder.commands(solution, options)?;
+    let mut rows = compiler_rows(&builder, solution)?;
+    rows.extend(build.map(|build| ("build", command_line(&build))));
+    rows.push(("run", command_line(&run)));
+    Ok(rows)
 }
 
 /// One row for each key. Of the built-in keys of languages, only the flags of `language` are shown.
@@ -175,16 +182,15 @@ fn file_rows(problem: &Problem, language: Option<&Language>) -> Vec<(&'static st
     paths.into_iter().map(|(role, path)| (role, describe(&path))).collect()
 }
 
-fn confinement_rows(problem: &Problem) -> Vec<(&'static str, String)> {
-    let status = match problem.writable_folders() {
+fn confinement_status(problem: &Problem) -> String {
+    match problem.writable_folders() {
         _ if !process::can_confine() => "not in force, since it needs Linux 5.13 or later, with Landlock".into(),
         None => "not in force, since `writable` has the root folder".into(),
         Some(folders) => {
             let others: String = folders.iter().map(|it| format!(", {}", text::path(it))).collect();
             format!("in force: a program can write only in its working folder{others}")
         }
-    };
-    vec![("status", status)]
+    }
 }
 
 /// Says which compiler is used, and why. Returns nothing for a language that `setup` has no compiler for.

@@ -127,9 +127,9 @@ impl<'a> Builder<'a> {
             build.program = Some(program(plan, &cached));
             build.is_cached = cached.is_hit;
             build.time = (!cached.is_hit).then(|| started.elapsed());
-            build.imported = cached.dependencies.user_sources();
-            if !build.imported.is_empty() {
+            if plan.options.purpose == Purpose::Submission {
                 let named = named_files(plan).other_files;
+                build.imported = cached.dependencies.user_sources();
                 build.imported.retain(|path| !named.contains(path));
             }
         }

@@ -108,12 +108,7 @@ impl<'a> Plan<'a> {
             rules = rules.for_submission();
         }
 
-        let wants_pypy = language.name == "python"
-            && !language.has_own_command
-            && toolchain.is_none()
-            && (profile.pypy
-                || (env.settings.extras.uses_pypy && options.purpose != Purpose::Tool)
-                || source::shebang(&sources.code).is_some_and(|line| text::contains(line, "pypy")));
+        let wants_pypy = toolchain.is_none() && wants_pypy(language, &profile, sources, options.purpose, env);
         let pypy = if wants_pypy {
             Tool::on_path("pypy3", language, sources.folder(), env)?
         } else {
@@ -312,6 +307,16 @@ impl Tools {
         }
         Ok(tools)
     }
+}
+
+/// Whether the judge, the package or the source asks for PyPy. A command of the user's wins over all three.
+fn wants_pypy(language: &Language, profile: &Compiler, sources: &Sources, purpose: Purpose, env: &Environment) -> bool {
+    if language.name != "python" || language.has_own_command {
+        return false;
+    }
+    profile.pypy
+        || (env.settings.extras.uses_pypy && purpose != Purpose::Tool)
+        || source::shebang(&sources.code).is_some_and(|line| text::contains(line, "pypy"))
 }
 
 /// Looks among rustup's toolchains, and on PATH for a name such as `rustc-1.48`. Nothing is downloaded.

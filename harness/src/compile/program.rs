@@ -19,7 +19,8 @@ pub struct Build {
     pub is_cached: bool,
     /// How long the compiler took, if one ran and the program is ready.
     pub time: Option<Duration>,
-    /// The files that the compiler read, apart from the system's, the cache's, and those that its command names.
+    /// For a submission: the files that the compiler read, apart from the system's, the cache's, and those that its
+    /// command names.
     pub(super) imported: BTreeSet<PathBuf>,
 }
 

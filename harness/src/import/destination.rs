@@ -85,7 +85,7 @@ impl Siblings {
         else {
             return Ok(Destination::Here);
         };
-        let url = import.keys.url.as_deref().map(Url::parse);
+        let url = import.url().map(Url::parse);
         let own = Identity::read(&here.settings_file);
         let may_be_here = (own.url.is_none() || url.is_none()) && !is_part_of_contest;
         if may_be_here && is_named {

@@ -121,10 +121,11 @@ fn add_judges_flags(driver: &Driver, command: &mut BuildCommand) -> Result<()> {
     let mut words = plan.profile.flags.expand(&plan.placeholders, &[]);
     words.extend(plan.profile.library_flags.expand(&plan.placeholders, &[]));
     arguments::remove_flag(&mut words, "-std");
+    let library_folders = installed_libraries(plan);
     // A word without a dash is the value of the flag before it.
     for flag in words.chunk_by(|_, next| !next.to_string_lossy().starts_with('-')) {
         let name = flag[0].to_string_lossy();
-        if driver.accepts(&[flag, &installed_libraries(plan)].concat())? {
+        if driver.accepts(&[flag, &library_folders].concat())? {
             args.extend_from_slice(flag);
         } else if !MINOR_FLAGS.iter().any(|start| name.starts_with(start)) {
             command

@@ -20,11 +20,12 @@ impl Submission<'_> {
         if self.language.syntax == Syntax::C && source::c::tested_headers(&self.code).is_none() {
             return Ok(self.failure("cannot tell which header `__has_include` tests for; name it without a macro"));
         }
-        let mut caveats = self.caveats.clone();
+        let native_check = self.native_check();
         let mut build = match self.narrowed.get() {
-            Some(text) => self.build_text(text, options, self.native_check())?,
-            None => self.check_and_build(options)?,
+            Some(text) => self.build_text(text, options, native_check)?,
+            None => self.check_and_build(options, native_check)?,
         };
+        let mut caveats = Vec::from_iter(self.path_caveat());
         if self.narrowed.get().is_some_and(|text| *text != self.judged) {
             let caveat =
                 "unlike a plain run, this one had the judge's 32 bits for `long`, `1L` and the like; use `long long`";
@@ -40,16 +41,16 @@ impl Submission<'_> {
     }
 
     /// The text as it is decides whether the judge compiles it, and the narrowed text decides how it runs.
-    fn check_and_build(&self, options: Options) -> Result<Build> {
+    fn check_and_build(&self, options: Options, native_check: CrossCheck) -> Result<Build> {
         let started = Instant::now();
         // The judge's compiler need not have sanitizers, and it checks the same text in the plain build.
-        if self.native_check() == CrossCheck::Passed && !options.debug {
+        if native_check == CrossCheck::Passed && !options.debug {
             let checked = self.build_text(&self.judged, options, CrossCheck::Running)?;
             if checked.program.is_none() {
                 return Ok(checked);
             }
         }
-        let build = self.build_text(&self.judged, options, self.native_check())?;
+        let build = self.build_text(&self.judged, options, native_check)?;
         if build.program.is_none() || !self.uses_wider_long() {
             return Ok(build);
         }
@@ -64,7 +65,7 @@ impl Submission<'_> {
             self.builder.env.notes.advise(note);
             return Ok(build);
         };
-        let narrowed = self.build_text(self.narrowed.get_or_init(|| text), options, self.native_check())?;
+        let narrowed = self.build_text(self.narrowed.get_or_init(|| text), options, native_check)?;
         // The search for that text has left it in the cache.
         Ok(Build {
             is_cached: build.is_cached,
@@ -83,6 +84,13 @@ impl Submission<'_> {
         } else {
             CrossCheck::None
         }
+    }
+
+    fn path_caveat(&self) -> Option<String> {
+        let path = self.hidden_path.as_ref()?;
+        Some(format!(
+            "the judge does not have {path}, so the copy was judged without it"
+        ))
     }
 
     fn uses_wider_long(&self) -> bool {
@@ -104,7 +112,8 @@ impl Submission<'_> {
         let mut build = self.builder.build_plan(&plan)?;
         build.log = sources.with_graders_real_paths(&build.log);
         if build.program.is_none() {
-            self.builder.env.notes.extend(self.hint.as_ref().map(Note::advice));
+            let hint = self.hint.clone().or_else(|| self.path_caveat());
+            self.builder.env.notes.extend(hint.map(Note::advice));
         }
         match build.imported.iter().find(|file| !self.judge_has(file)) {
             Some(file) => Ok(self.failure(&format!(

@@ -37,15 +37,13 @@ pub struct Submission<'a> {
     narrowed: OnceLock<Vec<u8>>,
     /// The likely cause if it does not build, although the solution does.
     hint: Option<String>,
-    /// The likely causes if it fails a case that the solution passes.
-    caveats: Vec<String>,
+    /// The first path of this machine that `judged` no longer names.
+    hidden_path: Option<String>,
     headers: Headers,
     /// Where this machine has the judge's own headers that the code includes.
     judge_folders: Vec<PathBuf>,
     /// The grader, then the headers that it includes.
     grader_files: Vec<PathBuf>,
-    /// The headers that the code names, and that only this machine has.
-    hidden_headers: BTreeSet<String>,
 }
 
 impl<'a> Submission<'a> {
@@ -64,16 +62,16 @@ impl<'a> Submission<'a> {
             judged: Vec::new(),
             narrowed: OnceLock::new(),
             hint: None,
-            caveats: Vec::new(),
+            hidden_path: None,
             headers: Headers::default(),
             judge_folders: Vec::new(),
             grader_files: Vec::from_iter(sources.grader.clone()),
-            hidden_headers: BTreeSet::new(),
         };
         let mut bundler = Bundler::default();
         bundler.wants_utf8 = wants_utf8;
+        let mut hidden_headers = BTreeSet::new();
         match language.syntax {
-            Syntax::C => submission.inline_headers(&sources, &mut bundler)?,
+            Syntax::C => hidden_headers = submission.inline_headers(&sources, &mut bundler)?,
             Syntax::Rust => submission.inline_libraries(&sources, &mut bundler)?,
             other => submission.code = bundler.bundle(solution, other)?,
         }
@@ -83,18 +81,11 @@ impl<'a> Submission<'a> {
                 text::path(path)
             ));
         }
-        submission.hide_this_machine();
-        Ok(submission)
-    }
-
-    fn hide_this_machine(&mut self) {
-        let (judged, path) = outside::hide_paths(&self.code, self.language.syntax);
-        self.judged = source::c::hide_headers(&judged, &self.hidden_headers);
-        if let Some(path) = path {
-            let caveat = format!("the judge does not have {path}, so the copy was judged without it");
-            self.hint.get_or_insert(caveat.clone());
-            self.caveats.push(caveat);
+        (submission.judged, submission.hidden_path) = outside::hide_paths(&submission.code, language.syntax);
+        if !hidden_headers.is_empty() {
+            submission.judged = source::c::hide_headers(&submission.judged, &hidden_headers);
         }
+        Ok(submission)
     }
 
     /// The plan by which the solution is built while the user works on it.
@@ -104,7 +95,8 @@ impl<'a> Submission<'a> {
         Plan::resolve(env, self.language, sources, options, CrossCheck::None)
     }
 
-    fn inline_headers(&mut self, sources: &Sources, bundler: &mut Bundler) -> Result<()> {
+    /// Returns the headers that the code still names, and that only this machine has.
+    fn inline_headers(&mut self, sources: &Sources, bundler: &mut Bundler) -> Result<BTreeSet<String>> {
         // Without a compiler, the build reports the error later, and --force can still copy.
         let headers = self.local_plan(sources).and_then(|plan| c::search_path(&plan));
         self.headers = headers.unwrap_or_default();
@@ -130,8 +122,7 @@ impl<'a> Submission<'a> {
             self.judge_folders.push(files::absolute(folder)?);
         }
         self.code = inlined.code;
-        self.hidden_headers = &inlined.tested_for | &inlined.installed;
-        Ok(())
+        Ok(&inlined.tested_for | &inlined.installed)
     }
 
     fn inline_libraries(&mut self, sources: &Sources, bundler: &mut Bundler) -> Result<()> {
