@@ -59,6 +59,12 @@ fn python_has_only_the_judges_packages() {
         "open('made.py', 'w').write('print(1)')\nimport sys\nsys.path.append('.')\nimport made",
     );
     Output::of(&mut command(COPY)).exits(0);
+
+    if cfg!(unix) {
+        project.write("cases/problem.toml", "languages.python.run = 'env python3 {source}'");
+        project.write("main.py", "from mine import N\nprint(N)");
+        assert_stopped(command, "`mine`");
+    }
 }
 
 #[test]

@@ -23,6 +23,8 @@ use crate::settings::{Compiler, Judge, Language, Placeholders, Version, Words};
 use crate::source::{self, Syntax};
 
 pub const ONLINE_JUDGE: &str = "ONLINE_JUDGE";
+/// With this variable, Python ignores what `pip install --user` has installed.
+pub const NO_USER_PACKAGES: &str = "PYTHONNOUSERSITE";
 /// The JVM accepts no larger stack, and does not start with less memory.
 const MAX_STACK: Size = Size::gib(1);
 const MIN_MEMORY: Size = Size::mib(16);
@@ -339,6 +341,7 @@ fn hide_libraries(command: &mut Invocation) {
         !is_for_system && (name.ends_with("PATH") || name.ends_with("LIB") || is_for_runtime)
     };
     command.env.retain(|name, _| !leads_to_libraries(name));
+    command.env.insert(NO_USER_PACKAGES.into(), "1".into());
     let inherited = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
     command.unset = inherited.filter(|name| leads_to_libraries(name)).collect();
 }

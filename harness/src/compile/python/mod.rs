@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::cache::BuildDir;
 use super::compilation::{Compilation, Status};
 use super::options::Purpose;
-use super::plan::Plan;
+use super::plan::{NO_USER_PACKAGES, Plan};
 use super::rules::Findings;
 use super::{newer, notes, other, run};
 use crate::base::files;
@@ -34,6 +34,8 @@ pub fn run_command(plan: &Plan, dir: &BuildDir) -> Invocation {
     let mut command = plan.run_command(dir);
     if dir.output().join(STARTUP_MODULE).is_file() {
         command.env.insert("PYTHONPATH".into(), dir.output().into());
+        // That module hides packages by name, so the user's copy of one that the judge has can stay.
+        command.env.remove(NO_USER_PACKAGES);
     }
     command
 }
