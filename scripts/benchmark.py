@@ -3,9 +3,9 @@
 
     scripts/benchmark.py [WORD]...      only the workloads whose title has one of the words
 
-Needs Linux, g++, a JDK, GNU time, and crates.io for proconio. `oj` takes part if it is on PATH, and ac-library
-if it is on CPLUS_INCLUDE_PATH. The contenders of a workload take turns, and each figure is a median, which
-leaves out the first, cold round.
+Needs Linux, g++, a JDK, GNU time, /usr/bin/python3, and crates.io for proconio. `oj` and pyenv take part if they are
+on PATH, and ac-library if it is on CPLUS_INCLUDE_PATH. The contenders of a workload take turns, and each figure is a
+median, which leaves out the first, cold round.
 It takes about ten minutes.
 """
 
@@ -30,6 +30,8 @@ BFS = BUILT / "examples/bfs"
 SOURCE = ROOT / "solution/main.rs"
 JOBS = "2"
 BYTES_PER_ANSWER = 43
+# With this, `python3` is the system's own, and not the slow shim of a version manager.
+SYSTEM_PATH = f"PATH=/usr/bin:{os.environ['PATH']}"
 
 # Like every other contender, the shell gets two jobs: one loop for the odd numbers, and one for the even.
 IN_HALVES = "half 1 & half 0 && wait $!"
@@ -48,15 +50,14 @@ int main() {
 """
 EVERY_HEADER = "#include <bits/stdc++.h>"
 HEADERS_BY_NAME = "algorithm cmath cstdio cstring deque iomanip iostream map numeric queue set string vector"
-PREAMBLES = {
-    "`bits/stdc++.h`": EVERY_HEADER,
+OTHER_PREAMBLES = {
     "a pragma first": f'#pragma GCC optimize("O3,unroll-loops")\n{EVERY_HEADER}',
     "`#ifdef LOCAL … #else`": f'#ifdef LOCAL\n#include "debug.h"\n#else\n{EVERY_HEADER}\n#endif',
     "13 headers by name": "\n".join(f"#include <{name}>" for name in HEADERS_BY_NAME.split()),
 }
 if any(Path(folder, "atcoder/all").exists() for folder in os.environ.get("CPLUS_INCLUDE_PATH", "").split(":")):
-    PREAMBLES["`atcoder/all`"] = f"{EVERY_HEADER}\nusing namespace std;\n#include <atcoder/all>"
-    PREAMBLES["`atcoder/modint`"] = f"{EVERY_HEADER}\nusing namespace std;\n#include <atcoder/modint>"
+    OTHER_PREAMBLES["`atcoder/all`"] = f"{EVERY_HEADER}\nusing namespace std;\n#include <atcoder/all>"
+    OTHER_PREAMBLES["`atcoder/modint`"] = f"{EVERY_HEADER}\nusing namespace std;\n#include <atcoder/modint>"
 RUST_SUMS = """
 fn main() {
     for line in std::io::stdin().lines() {
@@ -80,6 +81,11 @@ public class Main {
         while (in.hasNextLong()) System.out.println(in.nextLong() + in.nextLong());
     }
 }
+"""
+PYTHON_SUMS = """
+import sys
+for line in sys.stdin:
+    print(sum(map(int, line.split())))
 """
 PROCONIO_PACKAGE = """
 [package]
@@ -124,10 +130,31 @@ int main(int, char **words) {
         printf("%c%d %c%d\n", 'a' + rand() % 8, 1 + rand() % 8, 'a' + rand() % 8, 1 + rand() % 8);
 }
 """
-STRESS_LOOP = (
-    'half() { for ((i = $1; i < 1000; i += 2)); do'
-    f' ./gen $i >in$1; ./mine <in$1 >out$1; ./bfs <in$1 | cmp -s - out$1 || return 1; done; }}; {IN_HALVES}'
-)
+# The largest sum of a non-empty range of a list, with a brute force and a generator as people write them.
+RANGE_SHAPE = "n = 1..8; a[n] = -9..9"
+RANGE_SOLUTION = r"""
+#include <algorithm>
+#include <cstdio>
+int main() {
+    int n, value, sum = 0, best = -100;
+    for (scanf("%d", &n); n-- && scanf("%d", &value);) best = std::max(best, sum = std::max(sum, 0) + value);
+    printf("%d\n", best);
+}
+"""
+RANGE_REFERENCE = """
+n = int(input())
+a = list(map(int, input().split()))
+print(max(sum(a[start:end]) for start in range(n) for end in range(start + 1, n + 1)))
+"""
+RANGE_GENERATOR = """
+import random
+import sys
+
+random.seed(int(sys.argv[1]))
+n = random.randint(1, 8)
+print(n)
+print(*(random.randint(-9, 9) for _ in range(n)))
+"""
 
 Command = list[str | Path]
 
@@ -140,6 +167,9 @@ class Contender:
     saved: str | None = None
     # Whether that moves its preamble, so that nothing which was precompiled serves it.
     is_new: bool = False
+    status: int = 0
+    # The highest ratio that we aim for.
+    goal: float | None = None
 
 
 @dataclass
@@ -170,7 +200,7 @@ def run(contender: Contender, wrapper: Command) -> float:
     command = wrapper + contender.command
     ended = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
     seconds = time.perf_counter() - started
-    if ended.returncode != 0:
+    if ended.returncode != contender.status:
         sys.exit(f"{contender.name} exited with {ended.returncode}:\n{ended.stderr.decode(errors='replace')}")
     return seconds
 
@@ -190,7 +220,9 @@ def measure(workload: Workload) -> Iterator[str]:
     medians = [statistics.median(times) for times in zip(*rounds, strict=True)]
     for index, (contender, median) in enumerate(zip(workload.contenders, medians, strict=True)):
         shown = f"{median:.2f} s" if median >= 1 else f"{median * 1000:.1f} ms"
-        cells = [workload.title if index == 0 else "", contender.name, shown, f"{median / medians[0]:.2f}×"]
+        ratio = median / medians[0]
+        goal = f"{contender.goal:.3g}×{', missed' if ratio > contender.goal else ''}" if contender.goal else ""
+        cells = [workload.title if index == 0 else "", contender.name, shown, f"{ratio:.3g}×", goal]
         yield f"| {' | '.join(cells)} | {peak_mib(contender):.1f} MiB |"
 
 
@@ -207,6 +239,29 @@ def large_case() -> None:
     pairs = [f"{start} {end}\n" for start in SQUARES for end in SQUARES]
     Path("cases/1.in").write_text("".join(random.Random(1).choices(pairs, k=50_000_000 // BYTES_PER_ANSWER)))
     subprocess.run(["sh", "-c", '"$0" <1.in >1.out', SOLUTION], cwd="cases", check=True)
+
+
+def large_wrong_case() -> None:
+    """Only the last line is wrong, so that `cmp` too has to read everything."""
+    large_case()
+    with open("cases/1.out", "r+b") as answer:
+        answer.seek(-len("9 knight moves.\n"), os.SEEK_END)
+        answer.write(b"9")
+
+
+def stress_loop(generator: str, reference: str) -> Contender:
+    script = (
+        f"half() {{ for ((i = $1; i < 1000; i += 2)); do {generator} $i >in$1; ./mine <in$1 >out$1;"
+        f" {reference} <in$1 | cmp -s - out$1 || return 1; done; }}; {IN_HALVES}"
+    )
+    return Contender("shell loop", ["env", SYSTEM_PATH, "bash", "-c", script])
+
+
+def python_stress() -> None:
+    compile_cpp(RANGE_SOLUTION, "mine")
+    Path("mine.cpp").write_text(RANGE_SOLUTION)
+    Path("brute.py").write_text(RANGE_REFERENCE)
+    Path("gen.py").write_text(RANGE_GENERATOR)
 
 
 def stress_by_hand() -> None:
@@ -239,71 +294,115 @@ def proconio_sums() -> None:
 
 def conversation() -> None:
     compile_cpp(ASKER, "asker")
+    compile_cpp(ASKER.replace("fflush(stdout);", ""), "forgetful")
     compile_cpp(REPLIER, "replier")
-    os.mkfifo("questions")
+    if not os.path.exists("questions"):
+        os.mkfifo("questions")
     Path("cases/1.in").write_text("1\n")
 
 
-def save_to_verdict(title: str, prepare: Callable[[], None], file: str, by_hand: str, *flags: str) -> Workload:
-    """`by_hand` builds the file and runs it."""
+def save_to_verdict(title: str, prepare: Callable[[], None], by_hand: str, harness: Contender) -> Workload:
+    """`by_hand` builds the saved file and runs it."""
     compiler = by_hand.split()[0]
     script = f"{by_hand} <cases/1.in | cmp - cases/1.out"
-    baseline = Contender(f"{compiler}, then run", ["sh", "-c", script], saved=file)
-    harness = Contender("harness", [HARNESS, file, *flags], saved=file)
+    baseline = Contender(f"{compiler}, then run", ["sh", "-c", script], saved=harness.saved)
     return Workload(f"save to verdict, {title}", prepare, [baseline, harness])
+
+
+def after_save(file: str, *flags: str, goal: float | None = None) -> Contender:
+    return Contender("harness", [HARNESS, file, *flags], saved=file, goal=goal)
 
 
 def edit_loop() -> list[Workload]:
     gcc = "g++ -O2 -std=gnu++20 a.cpp -o a && ./a"
     rustc = "rustc --edition=2021 -O -Cstrip=debuginfo a.rs && ./a"
-    first_save = save_to_verdict("C++, a new preamble", sums("a.cpp", EVERY_HEADER + CPP_SUMS), "a.cpp", gcc)
-    first_save.contenders[-1].is_new = True
-    javac = "javac Main.java && java Main"
     crates = "-L crates/release/deps --extern proconio=libproconio.rlib"
     rustc_with_crates = f"rustc --edition=2024 -O -Cstrip=debuginfo {crates} abc.rs && ./abc"
-    pipes = Contender("bare pipes", ["bash", "-c", BARE_PIPES])
-    interactive = Contender("harness", [HARNESS, "./asker", "--interactor", "./replier", "--time-limit", "10"])
+    usual_cpp = sums("a.cpp", EVERY_HEADER + CPP_SUMS)
+    first_save = Contender("harness", [HARNESS, "a.cpp"], saved="a.cpp", is_new=True)
+    copy = Contender("harness copy", [HARNESS, "copy", "a.cpp", "--stdout"], saved="a.cpp", goal=0.7)
     return [
+        save_to_verdict("C++ with `bits/stdc++.h`", usual_cpp, gcc, after_save("a.cpp", goal=0.18)),
         *(
-            save_to_verdict(f"C++ with {name}", sums("a.cpp", preamble + CPP_SUMS), "a.cpp", gcc)
-            for name, preamble in PREAMBLES.items()
+            save_to_verdict(f"C++ with {name}", sums("a.cpp", preamble + CPP_SUMS), gcc, after_save("a.cpp"))
+            for name, preamble in OTHER_PREAMBLES.items()
         ),
-        first_save,
-        save_to_verdict("Rust", sums("a.rs", RUST_SUMS), "a.rs", rustc),
-        save_to_verdict("Rust with `proconio`", proconio_sums, "abc.rs", rustc_with_crates, "--judge", "atcoder"),
-        save_to_verdict("Java", sums("Main.java", JAVA_SUMS), "Main.java", javac),
-        Workload("50,000 questions and replies", conversation, [pipes, interactive]),
+        save_to_verdict("C++, a new preamble", usual_cpp, gcc, first_save),
+        save_to_verdict("C++, with the checks of `copy`", usual_cpp, gcc, copy),
+        save_to_verdict("Rust", sums("a.rs", RUST_SUMS), rustc, after_save("a.rs")),
+        save_to_verdict(
+            "Rust with `proconio`", proconio_sums, rustc_with_crates, after_save("abc.rs", "--judge=atcoder", goal=1.1)
+        ),
+        save_to_verdict("Java", sums("Main.java", JAVA_SUMS), "javac Main.java && java Main", after_save("Main.java")),
     ]
+
+
+def interaction() -> list[Workload]:
+    pipes = Contender("bare pipes", ["bash", "-c", BARE_PIPES])
+    flushing = Contender("harness", [HARNESS, "./asker", "--interactor=./replier", "--time-limit=10"], goal=1.2)
+    limit = Contender("the time limit", ["sleep", "2"])
+    command: Command = [HARNESS, "./forgetful", "--interactor=./replier", "--time-limit=2"]
+    forgetful = Contender("harness", command, status=1, goal=0.25)
+    return [
+        Workload("50,000 questions and replies", conversation, [pipes, flushing]),
+        Workload("a missing flush", conversation, [limit, forgetful], rounds=3),
+    ]
+
+
+def judges(status: int = 0, goal: float | None = None) -> list[Contender]:
+    command: Command = [HARNESS, SOURCE, "--problem", ".", "--jobs", JOBS, "--time-limit", "10"]
+    contenders = [
+        Contender("shell loop", ["bash", "-c", SHELL_LOOP, SOLUTION], status=status),
+        Contender("harness", command, status=status, goal=goal),
+    ]
+    if shutil.which("oj"):
+        contenders.append(Contender("oj", ["oj", "test", "-c", SOLUTION, "-d", "cases", "-j", JOBS], status=status))
+    return contenders
 
 
 def judging() -> list[Workload]:
-    contenders = [
-        Contender("shell loop", ["bash", "-c", SHELL_LOOP, SOLUTION]),
-        Contender("harness", [HARNESS, SOURCE, "--problem", ".", "--jobs", JOBS, "--time-limit", "10"]),
+    workloads = [
+        Workload("one small case", small_cases(1), judges(goal=1.5), rounds=31),
+        Workload("2,000 small cases", small_cases(2000), judges(), rounds=5),
+        Workload("50 MB of output", large_case, judges()),
+        Workload("50 MB of wrong output", large_wrong_case, judges(status=1, goal=1.6)),
     ]
-    if shutil.which("oj"):
-        contenders.append(Contender("oj", ["oj", "test", "-c", SOLUTION, "-d", "cases", "-j", JOBS]))
-    stress: Command = [HARNESS, "stress", SOURCE, "--problem", ".", "--reference", BFS]
-    stress += ["--shape", KNIGHT_SHAPE, "--runs", "1000", "--jobs", JOBS]
-    stressers = [Contender("shell loop", ["bash", "-c", STRESS_LOOP]), Contender("harness", stress)]
+    if shutil.which("pyenv"):
+        python = subprocess.check_output(["pyenv", "which", "python3"], text=True).strip()
+        alone = Contender("Python alone", ["sh", "-c", 'exec "$0" a.py <cases/1.in', python])
+        harness = Contender("harness", [HARNESS, "a.py"], goal=1.2)
+        workloads.append(Workload("one case of Python under pyenv", sums("a.py", PYTHON_SUMS), [alone, harness], 31))
+    return workloads
+
+
+def stress_testing() -> list[Workload]:
+    stress: Command = ["env", SYSTEM_PATH, HARNESS, "stress", "--problem", ".", "--runs", "1000", "--jobs", JOBS]
+    compiled = [
+        stress_loop("./gen", "./bfs"),
+        Contender("harness", [*stress, SOURCE, "--reference", BFS, "--shape", KNIGHT_SHAPE]),
+    ]
+    stress += ["mine.cpp", "--reference", "brute.py"]
+    in_python = [
+        stress_loop("python3 gen.py", "python3 brute.py"),
+        Contender("harness, with a shape", [*stress, "--shape", RANGE_SHAPE], goal=1 / 12),
+        Contender("harness, with the generator", [*stress, "--generator", "gen.py"], goal=1 / 6),
+    ]
     return [
-        Workload("one small case", small_cases(1), contenders, rounds=31),
-        Workload("2,000 small cases", small_cases(2000), contenders, rounds=5),
-        Workload("50 MB of output", large_case, contenders),
-        Workload("1,000 stress runs", stress_by_hand, stressers, rounds=5),
+        Workload("1,000 stress runs", stress_by_hand, compiled, rounds=5),
+        Workload("1,000 stress runs with Python", python_stress, in_python, rounds=3),
     ]
 
 
 def main() -> None:
     subprocess.run(["cargo", "build", "--release", "--bins", "--examples"], cwd=ROOT, check=True)
     words = sys.argv[1:] or [""]
-    print("| Work | Contender | Time | Ratio | Peak memory |\n|---|---|--:|--:|--:|")
+    print("| Work | Contender | Time | Ratio | Goal | Peak memory |\n|---|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         os.environ["HARNESS_CACHE_DIR"] = f"{folder}/cache"
         os.environ["HARNESS_CONFIG_DIR"] = f"{folder}/config"
         os.environ["HARNESS_DATA_DIR"] = f"{folder}/data"
-        for workload in edit_loop() + judging():
+        for workload in edit_loop() + interaction() + judging() + stress_testing():
             if any(word in workload.title for word in words):
                 print("\n".join(measure(workload)), flush=True)
         wait_for_precompiling()

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsString;
 use std::process::Command;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -27,6 +28,26 @@ pub struct Invocation {
     pub output_to_file: bool,
     /// Texts to look for on stderr.
     pub stderr_patterns: Vec<String>,
+    /// If set, its runs are forked from one interpreter, on a system that has `fork`.
+    pub script: Option<Script>,
+}
+
+/// A Python script whose time and memory need not include the start of the interpreter.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Script {
+    /// Runs with one id share an interpreter, so they may differ only in the arguments after the script.
+    pub id: u64,
+    /// Where its path is among the arguments.
+    pub index: usize,
+}
+
+impl Script {
+    /// Each call gives a new id, so that a script is read again for each build.
+    pub fn at(index: usize) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+        Self { id, index }
+    }
 }
 
 impl Invocation {

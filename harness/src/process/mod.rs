@@ -6,6 +6,7 @@
 //!
 //! The module also handles Ctrl-C, makes temporary folders (`Scratch`), and notices changed files (`Watchlist`).
 
+mod cores;
 mod interrupt;
 mod invocation;
 #[cfg_attr(unix, path = "unix/mod.rs")]
@@ -24,14 +25,15 @@ use std::fs::File;
 use std::path::Path;
 use std::{io, thread};
 
+pub use self::cores::Core;
 pub use self::interrupt::{
     Cleanup, DeferredInterrupt, exit_if_interrupted, handle_interrupts, is_interrupted, uninterrupted, while_idle,
 };
-pub use self::invocation::{Bounds, Invocation};
+pub use self::invocation::{Bounds, Invocation, Script};
 pub use self::os::{
     END_OF_INPUT_KEYS, LONGEST_TYPED_LINE, NATIVE_LINE_END, SHARED_MEMORY_FOLDER, can_confine, enable_colour,
-    is_executable, is_in_foreground, lock_folder, pipe, press_ctrl_c, quote, reserve_stack, serve_as_helper,
-    set_clipboard, shell_limits, suspend, yield_to_others,
+    is_executable, is_in_foreground, lock_folder, pin_this_thread, pipe, press_ctrl_c, quote, reserve_stack,
+    serve_as_helper, set_clipboard, shell_limits, suspend, yield_to_others,
 };
 pub use self::outcome::{Exit, Outcome, Usage};
 pub use self::runner::{Runner, Workspace};

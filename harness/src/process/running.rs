@@ -142,7 +142,7 @@ impl Process<'_> {
         let has_worked = sample.cpu > self.previous_cpu + IDLE_CPU;
         self.previous_cpu = sample.cpu;
         let long_enough = match sample.state {
-            State::ReadingPipe if !has_worked => Duration::from_millis(20),
+            State::ReadingPipe { .. } if !has_worked => Duration::from_millis(20),
             State::Asleep if !has_worked => Duration::from_secs(1),
             _ => {
                 self.idle_since = None;
@@ -150,6 +150,17 @@ impl Process<'_> {
             }
         };
         Ok(self.idle_since.get_or_insert_with(Instant::now).elapsed() >= long_enough)
+    }
+
+    /// Whether it is certain that only input can make it go on.
+    pub fn is_blocked(&mut self) -> io::Result<bool> {
+        let state = self.child.sample()?.map(|sample| sample.state);
+        Ok(state == Some(State::ReadingPipe { may_wake_itself: false }))
+    }
+
+    /// Keeps it on one core, or lets it use all of them again.
+    pub fn pin(&mut self, core: Option<usize>) {
+        self.child.pin(core);
     }
 
     /// Fails if the disk may have refused a write of the program's.

@@ -29,7 +29,10 @@ pub enum State {
     /// Some thread is running, or would be if it had a core.
     #[default]
     Runnable,
-    ReadingPipe,
+    /// Some thread reads a pipe. Unless another has set a timer, only input can make the program go on.
+    ReadingPipe {
+        may_wake_itself: bool,
+    },
     WaitingForTimer,
     /// The system does not say what it waits for.
     Asleep,

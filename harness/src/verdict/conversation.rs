@@ -1,11 +1,10 @@
-//! Runs a solution and an interactor, and relays and records what they send each other.
+//! Runs a solution and an interactor, which talk through two relays.
 //!
 //! If both fail, the blame depends on whether the interactor objected to what the solution sent, or only to the end of
 //! its output. The clock cannot tell these apart. So the interactor's stdin stays open until the interactor is blocked
 //! on it. Any decision before that is about what was sent.
 
-use std::collections::VecDeque;
-use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::io::{self, PipeWriter};
 use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
@@ -16,25 +15,28 @@ use parking_lot::Mutex;
 
 use super::attempt::Attempt;
 use super::call::Call;
-use super::details::{Preview, Speaker};
+use super::details::Speaker;
+use super::relay::{Relay, Shared, Transcript};
 use crate::base::Size;
-use crate::process::{self, Exit, Outcome, Process, Workspace};
+use crate::process::{Core, Exit, Outcome, Process, Workspace};
 
 /// How long to wait for one program before looking at the other.
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 const PIPE_CAPACITY: Size = Size::kib(64);
-/// Relaying slows each turn, so up to this much of a turn does not count towards the solution's backstop.
-const RELAY_TIME_PER_TURN: Duration = Duration::from_micros(100);
 /// Whatever does not count, a conversation ends at this multiple of the backstop.
 const MAX_BACKSTOPS: u32 = 10;
-const LINES_KEPT: usize = 10;
-const MAX_LINE_LENGTH: usize = 256;
+/// With this many messages between two polls, most of the time goes into waking a process on another core.
+const RAPID_MESSAGES: usize = 50;
+/// Both programs must be blocked at this many polls in a row, so that a message on its way has time to arrive.
+const POLLS_OF_DEADLOCK: usize = 20;
 
 pub struct Ended {
     pub solution: Outcome,
     pub interactor: Outcome,
     /// Whether the solution's output ended before the interactor decided.
     pub solution_stopped_first: bool,
+    /// Whether the solution was stopped because each program waited for the other.
+    pub is_deadlocked: bool,
     pub transcript: Transcript,
 }
 
@@ -46,9 +48,9 @@ pub fn run(
     workspace: &mut Workspace,
     has_rejected: impl Fn(&Outcome) -> bool,
 ) -> Result<Ended> {
-    let transcript = Arc::default();
-    let questions = Relay::start(Speaker::Solution, &transcript).context("cannot open a pipe")?;
-    let replies = Relay::start(Speaker::Interactor, &transcript).context("cannot open a pipe")?;
+    let shared = Arc::default();
+    let questions = Relay::start(Speaker::Solution, &shared).context("cannot open a pipe")?;
+    let replies = Relay::start(Speaker::Interactor, &shared).context("cannot open a pipe")?;
     // The solution sees the end of its input as soon as the interactor closes it.
     drop(replies.spare_writer);
 
@@ -62,7 +64,9 @@ pub fn run(
         questions: questions.thread,
         replies: replies.thread,
         interactor_stdin: Some(questions.spare_writer),
-        transcript,
+        shared,
+        core: None,
+        blocked_polls: 0,
         output_limit: solution.limits.output(),
         backstop: bounds.wall,
     };
@@ -78,7 +82,9 @@ struct Conversation<'a> {
     replies: JoinHandle<()>,
     /// Dropping this lets the interactor see the end of its input.
     interactor_stdin: Option<PipeWriter>,
-    transcript: Arc<Mutex<Transcript>>,
+    shared: Arc<Mutex<Shared>>,
+    core: Option<Core>,
+    blocked_polls: usize,
     output_limit: Size,
     backstop: Duration,
 }
@@ -101,14 +107,41 @@ impl Conversation<'_> {
             if self.interactor.ends_within(timeout)? {
                 return Ok(());
             }
+            let messages = mem::take(&mut self.shared.lock().recent_messages);
+            self.pin(messages >= RAPID_MESSAGES);
+            self.look_for_deadlock(messages)?;
             self.enforce_limits()?;
         }
+    }
+
+    /// A rapid exchange is twice as fast on one core. At other times the programs may need all the cores.
+    fn pin(&mut self, is_rapid: bool) {
+        if is_rapid == self.core.is_some() {
+            return;
+        }
+        self.core = if is_rapid { Core::claim() } else { None };
+        let number = self.core.as_ref().map(Core::number);
+        self.solution.pin(number);
+        self.interactor.pin(number);
+        self.shared.lock().core = number;
+    }
+
+    fn look_for_deadlock(&mut self, recent_messages: usize) -> io::Result<()> {
+        if !self.is_deadlocked() {
+            let is_blocked = recent_messages == 0 && self.solution.is_blocked()? && self.interactor.is_blocked()?;
+            self.blocked_polls = if is_blocked { self.blocked_polls + 1 } else { 0 };
+        }
+        Ok(())
+    }
+
+    fn is_deadlocked(&self) -> bool {
+        self.blocked_polls == POLLS_OF_DEADLOCK
     }
 
     /// A solution that never reads its replies can leave more questions than the interactor has time for.
     fn was_stopped_with_backlog(&mut self) -> io::Result<bool> {
         let was_stopped = self.solution.outcome()?.is_some_and(|it| it.exit == Exit::Stopped);
-        Ok(was_stopped && Size(self.transcript.lock().solution_output.size) > PIPE_CAPACITY)
+        Ok(was_stopped && Size(self.shared.lock().transcript.solution_output.size) > PIPE_CAPACITY)
     }
 
     fn may_close_interactor_stdin(&mut self) -> io::Result<bool> {
@@ -120,8 +153,12 @@ impl Conversation<'_> {
     }
 
     fn enforce_limits(&mut self) -> io::Result<()> {
+        if self.is_deadlocked() {
+            self.solution.max_wait = Duration::ZERO;
+            return Ok(());
+        }
         let interactor_cpu = self.interactor.cpu()?;
-        let transcript = self.transcript.lock();
+        let transcript = &self.shared.lock().transcript;
         if Size(transcript.solution_output.size) > self.output_limit {
             self.solution.stop();
         }
@@ -132,6 +169,8 @@ impl Conversation<'_> {
     }
 
     fn finish(mut self, has_rejected: impl Fn(&Outcome) -> bool) -> Result<Ended> {
+        self.pin(false);
+        let is_deadlocked = self.is_deadlocked();
         let solution_stopped_first = self.interactor_stdin.take().is_none();
         // Nothing that the solution does after a rejection matters.
         if !solution_stopped_first && self.interactor.outcome()?.is_some_and(has_rejected) {
@@ -145,93 +184,22 @@ impl Conversation<'_> {
         while !(self.questions.is_finished() && self.replies.is_finished()) && Instant::now() < deadline {
             thread::sleep(Duration::from_micros(100));
         }
-        let transcript = mem::take(&mut *self.transcript.lock());
+        let transcript = mem::take(&mut self.shared.lock().transcript);
         let mut solution = self.solution.wait()?;
         let interactor = self.interactor.wait()?;
         // While the interactor waits for a core, so does the solution.
         let delay = interactor.waited_for_core.saturating_sub(transcript.relay_time);
         solution.waited_for_core = solution.waited_for_core.max(delay);
+        if is_deadlocked {
+            // However busy the machine was, more time would not have helped.
+            solution.waited_for_core = Duration::ZERO;
+        }
         Ok(Ended {
             solution,
             interactor,
             solution_stopped_first,
+            is_deadlocked,
             transcript,
         })
-    }
-}
-
-/// One direction of the conversation. The sender never gets a broken pipe.
-struct Relay {
-    /// The sender's end.
-    stdout: PipeWriter,
-    /// The receiver's end.
-    stdin: PipeReader,
-    /// As long as this is open, the receiver does not see the end of its input.
-    spare_writer: PipeWriter,
-    thread: JoinHandle<()>,
-}
-
-impl Relay {
-    fn start(sender: Speaker, transcript: &Arc<Mutex<Transcript>>) -> io::Result<Self> {
-        let (mut from, stdout) = process::pipe()?;
-        let (stdin, mut to) = process::pipe()?;
-        let spare_writer = to.try_clone()?;
-        let transcript = Arc::clone(transcript);
-        let thread = thread::Builder::new().spawn(move || {
-            let mut buffer = [0; 16 * 1024];
-            loop {
-                let bytes = match from.read(&mut buffer) {
-                    Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                    Ok(0) | Err(_) => return,
-                    Ok(length) => &buffer[..length],
-                };
-                transcript.lock().record(sender, bytes);
-                // The receiver may have ended.
-                let _ = to.write_all(bytes);
-            }
-        })?;
-        Ok(Self {
-            stdout,
-            stdin,
-            spare_writer,
-            thread,
-        })
-    }
-}
-
-#[derive(Default)]
-pub struct Transcript {
-    /// The start of each of the last lines.
-    pub lines: VecDeque<(Speaker, Vec<u8>)>,
-    pub solution_output: Preview,
-    /// The sum of `RELAY_TIME_PER_TURN` over all turns, or of their own time where that is less.
-    relay_time: Duration,
-    last_turn: Option<Instant>,
-    is_mid_line: bool,
-}
-
-impl Transcript {
-    fn record(&mut self, speaker: Speaker, bytes: &[u8]) {
-        if speaker == Speaker::Solution {
-            self.solution_output.push(bytes);
-        }
-        if self.lines.back().is_some_and(|(last, _)| *last != speaker) {
-            if let Some(earlier) = self.last_turn.replace(Instant::now()) {
-                self.relay_time += earlier.elapsed().min(RELAY_TIME_PER_TURN);
-            }
-            self.is_mid_line = false;
-        }
-        // Earlier lines would be dropped at once.
-        let start = memchr::memrchr_iter(b'\n', bytes).nth(LINES_KEPT).unwrap_or(0);
-        for piece in bytes[start..].split_inclusive(|&byte| byte == b'\n') {
-            if !self.is_mid_line {
-                self.lines.push_back((speaker, Vec::new()));
-            }
-            self.is_mid_line = !piece.ends_with(b"\n");
-            if let Some((_, line)) = self.lines.back_mut() {
-                line.extend(piece.iter().take(MAX_LINE_LENGTH - line.len()));
-            }
-        }
-        self.lines.drain(..self.lines.len().saturating_sub(LINES_KEPT));
     }
 }

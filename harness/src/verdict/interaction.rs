@@ -33,6 +33,9 @@ pub fn judge(
     {
         judgement = fault.clone();
         if solution.outcome.exit == Exit::Stalled {
+            if ended.is_deadlocked {
+                judgement.message = "it and the interactor are both waiting for input".into();
+            }
             judgement.message += "; does it flush each line, and read each reply?";
         }
     }

@@ -23,6 +23,7 @@ mod interaction;
 mod kattis;
 mod points;
 pub mod pool;
+mod relay;
 mod result;
 mod run;
 pub mod sanitizer;

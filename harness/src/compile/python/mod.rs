@@ -9,12 +9,14 @@ use super::plan::{NO_USER_PACKAGES, Plan};
 use super::rules::Findings;
 use super::{newer, notes, other, run};
 use crate::base::files;
-use crate::process::{Exit, Invocation};
+use crate::process::{Exit, Invocation, Script};
 use crate::settings::Version;
 
 const FIRST_WITH_FEATURE_VERSION: Version = Version::new(3, 8);
 /// Python imports a module of this name as it starts.
 const STARTUP_MODULE: &str = "sitecustomize.py";
+/// These flags of Python do not change what it runs.
+const PLAIN_FLAGS: [&str; 8] = ["-B", "-E", "-I", "-O", "-OO", "-S", "-s", "-u"];
 
 pub fn compile(plan: &Plan, dir: &BuildDir, command: &Invocation) -> Result<Compilation> {
     let mut compilation = other::compile(plan, dir, command)?;
@@ -37,7 +39,21 @@ pub fn run_command(plan: &Plan, dir: &BuildDir) -> Invocation {
         // That module hides packages by name, so the user's copy of one that the judge has can stay.
         command.env.remove(NO_USER_PACKAGES);
     }
+    // A solution always gets a fresh start, because its time and memory are measured.
+    if !plan.options.purpose.is_judged() {
+        command.script = script_index(plan, &command).map(Script::at);
+    }
     command
+}
+
+/// Returns None if a `run` command of the user's does more than give Python the source.
+fn script_index(plan: &Plan, command: &Invocation) -> Option<usize> {
+    let name = files::name(command.program.as_ref());
+    let index = command.args.iter().position(|arg| *arg == plan.sources.main)?;
+    let has_plain_flags = command.args[..index]
+        .iter()
+        .all(|arg| PLAIN_FLAGS.iter().any(|flag| arg == flag));
+    (has_plain_flags && (name.starts_with("python") || name.starts_with("pypy"))).then_some(index)
 }
 
 fn check_version(plan: &Plan, compilation: &mut Compilation) -> Result<()> {

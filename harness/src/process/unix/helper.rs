@@ -1,35 +1,50 @@
 //! The helper process: starts each program, watches it, ends all that it started, and counts what they used.
 
 use std::fs::File;
-use std::io::{PipeReader, Read};
-use std::os::fd::{AsFd, OwnedFd};
+use std::io::{self, PipeReader, Read};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::fs::FileTypeExt;
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::ExitStatusExt;
-use std::process::ExitStatus;
 use std::time::Duration;
-use std::{io, mem, thread};
 
 use anyhow::Result;
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, kill_process_group, waitid};
+use rustix::process::{Pid, Signal};
 
+use super::fork_server::ForkServer;
 use super::messages::{self, Reply, Request};
-use super::spawn::Spawner;
+use super::spawn::{Spawned, Spawner};
 use super::system::{self, ProcessTree};
-use super::{files, signals, ulimit};
-use crate::process::invocation::{Bounds, Invocation};
+use super::{files, reap, signals, ulimit};
+use crate::process::invocation::{Bounds, Invocation, Script};
 use crate::process::outcome::{Exit, Outcome};
 use crate::process::stderr::StderrLog;
 use crate::process::watchdog::Watchdog;
 
 pub const FLAG: &str = "--helper-launcher";
-const ANY_CHILD: i32 = -1;
 
 struct Helper {
     socket: UnixStream,
     /// Gets a byte whenever a child ends.
     child_ended: UnixStream,
     spawner: Spawner,
+    /// A helper that has one runs only that server's script.
+    server: Option<ForkServer>,
+    has_server_failed: bool,
+}
+
+/// The first process of a program.
+enum Leader {
+    Spawned(Spawned),
+    Forked(Pid),
+}
+
+impl Leader {
+    fn pid(&self) -> Pid {
+        match self {
+            Self::Spawned(spawned) => spawned.pid,
+            Self::Forked(pid) => *pid,
+        }
+    }
 }
 
 /// A program that is running.
@@ -62,6 +77,8 @@ impl Helper {
             socket,
             child_ended,
             spawner: Spawner::new()?,
+            server: None,
+            has_server_failed: false,
         })
     }
 
@@ -77,7 +94,7 @@ impl Helper {
                     let _ = messages::send(&self.socket, &Reply::Ended(outcome), &[]);
                 }
                 // The harness sent these before it learned that the program had ended.
-                Request::Sample | Request::Stop => {}
+                Request::Sample | Request::Pin(_) | Request::Stop => {}
             }
         }
         if let Some(folder) = scratch {
@@ -99,23 +116,32 @@ impl Helper {
             stderr_writer.as_fd()
         };
         let watchdog = Watchdog::new(bounds);
-        let streams = [stdin.as_fd(), stdout.as_fd(), childs_stderr];
-        let spawned = self.spawner.spawn(invocation, bounds, streams)?;
+        let leader = self.start(invocation, bounds, [stdin.as_fd(), stdout.as_fd(), childs_stderr])?;
         drop((stdin, stdout));
 
         let mut watched = Watched {
-            leader: spawned.pid,
-            tree: ProcessTree::new(spawned.pid),
+            leader: leader.pid(),
+            tree: ProcessTree::new(leader.pid(), self.server.as_ref().map(|server| server.pid)),
             watchdog,
             stderr,
             log: StderrLog::new(&invocation.stderr_patterns),
         };
         let ended_by_itself = self.watch(&mut watched);
-        let reaped = kill_all(watched.leader, &watched.tree)?;
-        spawned.require_started()?;
+        reap::kill_group(watched.leader);
+        let reaped = match &self.server {
+            Some(server) => server.reap(),
+            None => reap::child(watched.leader),
+        };
+        let orphans = reap::rest_of(&watched.tree);
+        let reaped = reaped?;
+        if let Leader::Spawned(spawned) = leader {
+            spawned.require_started()?;
+        }
         while messages::is_readable(&watched.stderr, Duration::ZERO)? && watched.log.read_from(&watched.stderr) {}
 
-        let usage = watched.watchdog.record(reaped.cpu, reaped.memory);
+        let usage = watched
+            .watchdog
+            .record(reaped.cpu + orphans.cpu, reaped.memory.max(orphans.memory));
         let exit = if !ended_by_itself? {
             Exit::Stopped
         } else if ulimit::killed(reaped.status, usage, bounds) {
@@ -126,93 +152,70 @@ impl Helper {
         Ok(watched.watchdog.finish(exit, watched.log))
     }
 
+    fn start(&mut self, invocation: &Invocation, bounds: Bounds, streams: [BorrowedFd; 3]) -> io::Result<Leader> {
+        if let Some(script) = invocation.script
+            && !self.has_server_failed
+        {
+            match self.fork(invocation, script, bounds, streams) {
+                Ok(pid) => return Ok(Leader::Forked(pid)),
+                Err(_) => self.has_server_failed = true,
+            }
+        }
+        let spawned = self.spawner.spawn(invocation, bounds, streams, Signal::KILL)?;
+        Ok(Leader::Spawned(spawned))
+    }
+
+    /// If this fails, the helper is left without a server.
+    fn fork(
+        &mut self,
+        invocation: &Invocation,
+        script: Script,
+        bounds: Bounds,
+        streams: [BorrowedFd; 3],
+    ) -> io::Result<Pid> {
+        let server = match self.server.take().filter(|server| server.suits(bounds)) {
+            Some(server) => server,
+            None => ForkServer::start(&self.spawner, invocation, script.index, bounds, streams)?,
+        };
+        let pid = server.fork(&invocation.args[script.index..], streams)?;
+        self.server = Some(server);
+        Ok(pid)
+    }
+
     /// Returns true when the program has ended, and false when it must be stopped.
     fn watch(&mut self, watched: &mut Watched) -> io::Result<bool> {
         loop {
-            let streams = [self.child_ended.as_fd(), self.socket.as_fd(), watched.stderr.as_fd()];
-            let [child_ended, has_request, has_stderr] = messages::readable(streams, watched.watchdog.until_due())?;
+            let notifier = self.server.as_ref().map_or(&self.child_ended, |server| &server.socket);
+            let streams = [notifier.as_fd(), self.socket.as_fd(), watched.stderr.as_fd()];
+            let [is_notified, has_request, has_stderr] = messages::readable(streams, watched.watchdog.until_due())?;
             let is_due = watched.watchdog.until_due().is_zero();
-            if child_ended {
-                let _ = self.child_ended.read(&mut [0; 64])?;
-            }
-            if (child_ended || is_due) && has_ended(watched.leader)? {
+            let has_ended = if self.server.is_some() {
+                is_notified
+            } else {
+                if is_notified {
+                    let _ = self.child_ended.read(&mut [0; 64])?;
+                }
+                (is_notified || is_due) && reap::has_ended(watched.leader)?
+            };
+            if has_ended {
                 return Ok(true);
             }
             if is_due && !watched.watchdog.allows(watched.tree.sample()) {
                 return Ok(false);
             }
             if has_request {
-                // Anything else is a request to stop, or the death of the harness.
-                let Ok((Request::Sample, _)) = messages::receive(&self.socket) else {
-                    return Ok(false);
-                };
-                messages::send(&self.socket, &Reply::Running(watched.watchdog.latest), &[])?;
+                match messages::receive(&self.socket) {
+                    Ok((Request::Sample, _)) => {
+                        messages::send(&self.socket, &Reply::Running(watched.watchdog.latest), &[])?;
+                    }
+                    Ok((Request::Pin(core), _)) => watched.tree.pin(core),
+                    // This is a request to stop, or the death of the harness.
+                    _ => return Ok(false),
+                }
             }
             if has_stderr {
                 watched.log.read_from(&watched.stderr);
             }
         }
     }
-}
-
-/// Does not reap the child, so that its id, which is also its group's id, is not reused.
-fn has_ended(child: Pid) -> io::Result<bool> {
-    let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-    Ok(waitid(WaitId::Pid(child), options)?.is_some())
-}
-
-struct Reaped {
-    status: ExitStatus,
-    cpu: Duration,
-    /// Peak resident bytes.
-    memory: u64,
-}
-
-/// Kills and reaps the whole tree. Returns the leader's status, and the usage of all.
-fn kill_all(leader: Pid, tree: &ProcessTree) -> io::Result<Reaped> {
-    let _ = kill_process_group(leader, Signal::KILL);
-    let _ = kill_process(leader, Signal::KILL);
-    let mut total = reap(leader.as_raw_pid(), 0)?.ok_or(io::ErrorKind::NotFound)?;
-    // This fails once there are no children left, which is nearly always at once.
-    while let Ok(ended) = reap(ANY_CHILD, libc::WNOHANG) {
-        if let Some(orphan) = ended {
-            total.cpu += orphan.cpu;
-            total.memory = total.memory.max(orphan.memory);
-        } else if kill_each(tree.members()) {
-            thread::sleep(Duration::from_micros(200));
-        } else {
-            break;
-        }
-    }
-    Ok(total)
-}
-
-/// Returns whether any could be killed.
-fn kill_each(members: Vec<Pid>) -> bool {
-    let mut has_killed = false;
-    for member in members {
-        has_killed |= kill_process(member, Signal::KILL).is_ok();
-    }
-    has_killed
-}
-
-/// Returns `None` if, under `WNOHANG`, no child has ended yet.
-fn reap(pid: i32, options: i32) -> io::Result<Option<Reaped>> {
-    let mut status = 0;
-    // SAFETY: `rusage` holds only integers, so all zeros is a valid value.
-    let mut usage: libc::rusage = unsafe { mem::zeroed() };
-    // SAFETY: both pointers are to live locals of the types that the call fills in.
-    match unsafe { libc::wait4(pid, &mut status, options, &mut usage) } {
-        -1 => Err(io::Error::last_os_error()),
-        0 => Ok(None),
-        _ => Ok(Some(Reaped {
-            status: ExitStatus::from_raw(status),
-            cpu: duration(usage.ru_utime) + duration(usage.ru_stime),
-            memory: usage.ru_maxrss as u64 * system::MAXRSS_UNIT,
-        })),
-    }
-}
-
-fn duration(time: libc::timeval) -> Duration {
-    Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000)
 }

@@ -3,6 +3,7 @@
 //! A child's peak memory, as the kernel reports it, is never below its parent's, so the parent has to be small. The
 //! helper also outlives a killed harness for long enough to clean up.
 
+use std::collections::BTreeMap;
 use std::io::{self, PipeReader, Read};
 use std::net::Shutdown;
 use std::os::fd::{AsFd, OwnedFd};
@@ -14,46 +15,76 @@ use std::time::Duration;
 use super::messages::{self, Reply, Request};
 use super::{helper, self_copy, system};
 use crate::base::text;
-use crate::process::invocation::{Bounds, Invocation};
+use crate::process::invocation::{Bounds, Invocation, Script};
 use crate::process::outcome::Outcome;
 use crate::process::watchdog::Sample;
 
+/// One for each role, from generator to interactor. The scripts of earlier builds, as under `--watch`, make room.
+const MAX_SCRIPTS: usize = 5;
 /// A read of this much suggests that much more is coming.
 const LARGE_READ: usize = 32 * 1024;
 /// How long an enlarged pipe is left to fill, once it has been emptied.
 const REFILL_TIME: Duration = Duration::from_micros(500);
 
 pub struct Launcher {
-    socket: UnixStream,
-    helper: process::Child,
+    /// Each script has a helper of its own, so that its fork server is never counted with another program.
+    of_scripts: BTreeMap<u64, Helper>,
+    main: Helper,
 }
 
 impl Launcher {
     pub fn new(scratch: &Path) -> io::Result<Self> {
-        let (socket, helpers_end) = self_copy::socket_pair()?;
-        let mut command = self_copy::copy_of_harness(helper::FLAG)?;
-        let helper = self_copy::spawn_detached(command.stdin(OwnedFd::from(helpers_end)))?;
-        messages::send(&socket, &Request::RemoveAtEnd(scratch.into()), &[])?;
-        Ok(Self { socket, helper })
+        let main = Helper::start()?;
+        messages::send(&main.socket, &Request::RemoveAtEnd(scratch.into()), &[])?;
+        let of_scripts = BTreeMap::new();
+        Ok(Self { of_scripts, main })
     }
 
     pub fn start(&mut self, invocation: Invocation, bounds: Bounds, streams: [OwnedFd; 2]) -> io::Result<Child<'_>> {
+        let socket = &self.helper_for(invocation.script)?.socket;
         let program = PathBuf::from(&invocation.program);
         let request = Request::Start(Box::new(invocation), bounds);
-        messages::send(&self.socket, &request, &streams.each_ref().map(AsFd::as_fd))?;
+        messages::send(socket, &request, &streams.each_ref().map(AsFd::as_fd))?;
         Ok(Child {
-            socket: &self.socket,
+            socket,
             program,
             is_stopping: false,
             ended: None,
         })
     }
+
+    fn helper_for(&mut self, script: Option<Script>) -> io::Result<&Helper> {
+        let Some(Script { id, .. }) = script else {
+            return Ok(&self.main);
+        };
+        if !self.of_scripts.contains_key(&id) {
+            if self.of_scripts.len() == MAX_SCRIPTS {
+                self.of_scripts.pop_first();
+            }
+            self.of_scripts.insert(id, Helper::start()?);
+        }
+        Ok(&self.of_scripts[&id])
+    }
 }
 
-impl Drop for Launcher {
+struct Helper {
+    socket: UnixStream,
+    process: process::Child,
+}
+
+impl Helper {
+    fn start() -> io::Result<Self> {
+        let (socket, helpers_end) = self_copy::socket_pair()?;
+        let mut command = self_copy::copy_of_harness(helper::FLAG)?;
+        let process = self_copy::spawn_detached(command.stdin(OwnedFd::from(helpers_end)))?;
+        Ok(Self { socket, process })
+    }
+}
+
+impl Drop for Helper {
     fn drop(&mut self) {
         let _ = self.socket.shutdown(Shutdown::Both);
-        let _ = self.helper.wait();
+        let _ = self.process.wait();
     }
 }
 
@@ -86,6 +117,10 @@ impl Child<'_> {
         }
         messages::send(self.socket, &Request::Sample, &[])?;
         Ok(self.receive())
+    }
+
+    pub fn pin(&mut self, core: Option<usize>) {
+        let _ = messages::send(self.socket, &Request::Pin(core), &[]);
     }
 
     pub fn stop(&mut self) {

@@ -10,6 +10,8 @@ use std::{fs, io, mem};
 use rustix::param::{clock_ticks_per_second, page_size};
 use rustix::process::{Pid, getpid, set_child_subreaper};
 
+use super::affinity;
+pub use super::affinity::{cores_to_pin, pin_this_thread};
 pub use super::landlock::{can_confine, restrict_self, ruleset};
 use crate::base::files;
 use crate::process::watchdog::{Sample, State};
@@ -21,15 +23,17 @@ pub const LONGEST_TYPED_LINE: usize = 4095;
 pub const SHARED_MEMORY_FOLDER: Option<&str> = Some("/dev/shm");
 /// The CPU time of a process's children is given in whole ticks, and so may be too low by this much.
 const ROUNDING: Duration = Duration::from_millis(20);
+/// These threads of the JVM wake up regularly, but never continue the program.
+const JVM_THREADS: [&str; 6] = ["VM ", "C1 ", "C2 ", "Sweeper", "Common-Cleaner", "Monitor Deflat"];
 
 /// A kernel that was built without `CONFIG_PROC_CHILDREN` has no such files.
 static HAS_CHILDREN_FILES: LazyLock<bool> = LazyLock::new(|| Path::new("/proc/thread-self/children").exists());
 
-/// Kills this process if the helper is killed, as by `pkill -9 harness`. `spawn` explains why it is inlined.
+/// This process gets `signal` if the helper is killed, as by `pkill -9 harness`. `spawn` explains why it is inlined.
 #[inline(always)]
-pub fn end_with_parent() {
+pub fn end_with_parent(signal: i32) {
     // SAFETY: this request takes a signal's number, and no pointer.
-    unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong) };
+    unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, signal as libc::c_ulong) };
 }
 
 /// A larger pipe lets a program go on while its output is compared.
@@ -44,23 +48,36 @@ pub fn adopt_orphans() -> io::Result<()> {
 
 /// All descendants of the helper, including those that have left their parent, group or session.
 pub struct ProcessTree {
+    /// A fork server is not a member, but its children are.
+    server: Option<Pid>,
     /// The last known CPU time of every process that a sample has seen, by its id and start time.
     cpu_seen: HashMap<(i32, u64), Duration>,
 }
 
 impl ProcessTree {
-    pub fn new(_leader: Pid) -> Self {
+    pub fn new(_leader: Pid, server: Option<Pid>) -> Self {
         let cpu_seen = HashMap::new();
-        Self { cpu_seen }
+        Self { server, cpu_seen }
     }
 
     pub fn members(&self) -> Vec<Pid> {
-        let members = descendants(getpid().as_raw_pid(), *HAS_CHILDREN_FILES);
-        members.iter().filter_map(|member| Pid::from_raw(member.id)).collect()
+        self.stats().iter().filter_map(Stat::pid).collect()
+    }
+
+    pub fn pin(&self, core: Option<usize>) {
+        for thread in self.stats().iter().flat_map(Stat::threads) {
+            affinity::pin(thread.pid(), core);
+        }
+    }
+
+    fn stats(&self) -> Vec<Stat> {
+        let mut stats = descendants(getpid().as_raw_pid(), *HAS_CHILDREN_FILES);
+        stats.retain(|stat| stat.pid() != self.server);
+        stats
     }
 
     pub fn sample(&mut self) -> Sample {
-        let members = descendants(getpid().as_raw_pid(), *HAS_CHILDREN_FILES);
+        let members = self.stats();
         // The kernel's count misses children that nobody waited for. Samples miss those that lived between two of them.
         let mut counted = Duration::ZERO;
         for member in &members {
@@ -122,19 +139,26 @@ fn listed_children(parent: i32) -> Vec<i32> {
 
 fn state_of(processes: &[Stat]) -> State {
     let mut kernel_functions = String::new();
+    let mut may_wake_itself = false;
     for thread in processes.iter().flat_map(Stat::threads) {
         if thread.is_runnable {
             return State::Runnable;
         }
-        kernel_functions += &fs::read_to_string(thread.folder.join("wchan")).unwrap_or_default();
+        let function = thread.text_of("wchan");
+        may_wake_itself |= thread.may_wake_itself(&function);
+        kernel_functions += &function;
     }
-    if kernel_functions.contains("pipe_read") || kernel_functions.contains("pipe_wait") {
-        State::ReadingPipe
+    if reads_pipe(&kernel_functions) {
+        State::ReadingPipe { may_wake_itself }
     } else if kernel_functions.contains("nanosleep") {
         State::WaitingForTimer
     } else {
         State::Asleep
     }
+}
+
+fn reads_pipe(kernel_function: &str) -> bool {
+    kernel_function.contains("pipe_read") || kernel_function.contains("pipe_wait")
 }
 
 /// A process, or one thread of it.
@@ -150,6 +174,7 @@ struct Stat {
     children_cpu: Duration,
     /// If so, its children vanish when they end, and their CPU time is lost.
     ignores_sigchld: bool,
+    handles_alarm: bool,
     /// In bytes.
     resident: u64,
 }
@@ -175,7 +200,30 @@ impl Stat {
             start_time: field(22)?,
             resident: field(24)? * page_size() as u64,
             ignores_sigchld: field(33)? & (1 << (libc::SIGCHLD - 1)) != 0,
+            handles_alarm: field(34)? & (1 << (libc::SIGALRM - 1)) != 0,
         })
+    }
+
+    fn pid(&self) -> Option<Pid> {
+        Pid::from_raw(self.id)
+    }
+
+    fn text_of(&self, name: &str) -> String {
+        fs::read_to_string(self.folder.join(name)).unwrap_or_default()
+    }
+
+    /// Whether the passing of time may wake this thread, which sleeps in `kernel_function`. In doubt, it may.
+    fn may_wake_itself(&self, kernel_function: &str) -> bool {
+        if self.handles_alarm {
+            return true;
+        }
+        if !kernel_function.contains("futex") {
+            return !reads_pipe(kernel_function) && kernel_function != "do_wait";
+        }
+        // This file has the number of the system call, and then its arguments. The fourth is the timeout.
+        let has_timeout = self.text_of("syscall").split(' ').nth(4) != Some("0x0");
+        let name = self.text_of("comm");
+        has_timeout && !JVM_THREADS.iter().any(|start| name.starts_with(start))
     }
 
     /// The CPU time of all its threads, without its children's.

@@ -27,8 +27,15 @@ pub fn restrict_self(_ruleset: RawFd) -> bool {
     false
 }
 
+/// Programs are pinned only on Linux.
+pub fn cores_to_pin() -> Vec<usize> {
+    Vec::new()
+}
+
+pub fn pin_this_thread(_core: Option<usize>) {}
+
 /// macOS cannot do this.
-pub fn end_with_parent() {}
+pub fn end_with_parent(_signal: i32) {}
 
 /// Pipes grow by themselves here.
 pub fn enlarge(_pipe: &io::PipeReader) {}
@@ -50,7 +57,8 @@ unsafe extern "C" {
 }
 
 impl ProcessTree {
-    pub fn new(leader: Pid) -> Self {
+    /// A fork server is not in the group.
+    pub fn new(leader: Pid, _server: Option<Pid>) -> Self {
         let mut ratio = [1, 1];
         mach_timebase_info(&mut ratio);
         Self {
@@ -69,6 +77,8 @@ impl ProcessTree {
             .filter_map(Pid::from_raw)
             .collect()
     }
+
+    pub fn pin(&self, _core: Option<usize>) {}
 
     pub fn sample(&mut self) -> Sample {
         let tasks: Vec<_> = self.members().into_iter().filter_map(task).collect();

@@ -28,6 +28,8 @@ pub enum Request {
     Start(Box<Invocation>, Bounds),
     /// Gets a `Reply::Running`, unless the program has ended.
     Sample,
+    /// Keeps the program on one core, or lets it use all of them again.
+    Pin(Option<usize>),
     Stop,
 }
 
@@ -37,12 +39,15 @@ pub enum Reply {
     Ended(Result<Outcome, String>),
 }
 
-/// Room for two descriptors.
-const SPACE: usize = rustix::cmsg_space!(ScmRights(2));
+/// Room for three descriptors.
+const SPACE: usize = rustix::cmsg_space!(ScmRights(3));
 
-pub fn send(mut socket: &UnixStream, message: &impl Serialize, streams: &[BorrowedFd]) -> io::Result<()> {
-    let body = serde_json::to_vec(message)?;
-    let frame = [&body.len().to_ne_bytes()[..], &body].concat();
+pub fn send(socket: &UnixStream, message: &impl Serialize, streams: &[BorrowedFd]) -> io::Result<()> {
+    send_bytes(socket, &serde_json::to_vec(message)?, streams)
+}
+
+pub fn send_bytes(mut socket: &UnixStream, body: &[u8], streams: &[BorrowedFd]) -> io::Result<()> {
+    let frame = [&body.len().to_ne_bytes(), body].concat();
     let mut space = [MaybeUninit::uninit(); SPACE];
     let mut attached = SendAncillaryBuffer::new(&mut space);
     if !streams.is_empty() {

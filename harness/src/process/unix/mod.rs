@@ -1,12 +1,16 @@
 //! Linux and macOS. `windows` offers the same items.
 
+#[cfg(target_os = "linux")]
+mod affinity;
 mod clipboard;
 mod files;
+mod fork_server;
 mod helper;
 #[cfg(target_os = "linux")]
 mod landlock;
 mod launcher;
 mod messages;
+mod reap;
 mod self_copy;
 mod signals;
 mod spawn;
@@ -29,7 +33,7 @@ pub use self::files::{
 pub use self::launcher::{Child, Launcher, OutputPipe};
 pub use self::self_copy::{copy_of_harness, pipe, spawn_detached};
 pub use self::signals::{die_by, exit_of, is_in_foreground, on_interrupt, press_ctrl_c, status_for_shell, suspend};
-pub use self::system::{LONGEST_TYPED_LINE, SHARED_MEMORY_FOLDER, can_confine};
+pub use self::system::{LONGEST_TYPED_LINE, SHARED_MEMORY_FOLDER, can_confine, cores_to_pin, pin_this_thread};
 pub use self::ulimit::{max_file_size, shell_limits};
 
 pub type Stream = std::os::fd::OwnedFd;
@@ -68,7 +72,7 @@ pub fn prepare_for_terminal(command: &mut Command, stack: u64) {
     // SAFETY: between `fork` and `exec` this makes only system calls, and allocates nothing.
     unsafe {
         command.pre_exec(move || {
-            system::end_with_parent();
+            system::end_with_parent(libc::SIGKILL);
             ulimit::set(Resource::Stack, stack)
         })
     };

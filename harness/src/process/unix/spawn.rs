@@ -10,7 +10,7 @@ use std::os::fd::{AsRawFd, BorrowedFd, RawFd};
 use std::os::unix::ffi::OsStrExt;
 use std::{env, ptr};
 
-use rustix::process::{Pid, Resource};
+use rustix::process::{Pid, Resource, Signal};
 
 use super::{system, ulimit};
 use crate::process::invocation::{Bounds, Invocation};
@@ -38,8 +38,15 @@ impl Spawner {
         Ok(Self { inherited })
     }
 
-    /// `streams` become stdin, stdout and stderr. The calling process must have only one thread.
-    pub fn spawn(&self, invocation: &Invocation, bounds: Bounds, streams: [BorrowedFd; 3]) -> io::Result<Spawned> {
+    /// `streams` become stdin, stdout and stderr. The program gets `death_signal` if the calling process dies. That
+    /// process must have only one thread.
+    pub fn spawn(
+        &self,
+        invocation: &Invocation,
+        bounds: Bounds,
+        streams: [BorrowedFd; 3],
+        death_signal: Signal,
+    ) -> io::Result<Spawned> {
         // These are set on the helper, and the program inherits them.
         ulimit::set(Resource::Stack, bounds.stack)?;
         ulimit::set(Resource::Fsize, bounds.file)?;
@@ -72,6 +79,7 @@ impl Spawner {
         let envp = envp.as_ptr();
         let folder = folder.as_ptr();
         let report = report.as_raw_fd();
+        let death_signal = death_signal.as_raw();
         let ruleset = ruleset.as_ref().map_or(NO_RULESET, AsRawFd::as_raw_fd);
         let [stdin, stdout, stderr] = streams.map(|stream| stream.as_raw_fd());
         // SAFETY: the child makes only system calls, on descriptors and null-terminated arrays of
@@ -79,7 +87,7 @@ impl Spawner {
         let pid = unsafe {
             let pid = libc::fork();
             if pid == 0 {
-                system::end_with_parent();
+                system::end_with_parent(death_signal);
                 libc::signal(libc::SIGPIPE, libc::SIG_DFL);
                 let has_streams = libc::dup2(stdin, 0) == 0 && libc::dup2(stdout, 1) == 1 && libc::dup2(stderr, 2) == 2;
                 let has_rules = ruleset == NO_RULESET || system::restrict_self(ruleset);

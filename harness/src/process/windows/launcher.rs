@@ -109,6 +109,8 @@ impl Child<'_> {
         Ok(self.outcome.is_none().then_some(self.watchdog.latest))
     }
 
+    pub fn pin(&mut self, _core: Option<usize>) {}
+
     pub fn stop(&mut self) {
         self.was_stopped |= self.outlasts(Duration::ZERO).unwrap_or(true);
         let _ = self.job.terminate();

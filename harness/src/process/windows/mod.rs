@@ -39,6 +39,13 @@ pub fn can_confine() -> bool {
     false
 }
 
+/// Programs are pinned only on Linux.
+pub fn cores_to_pin() -> Vec<usize> {
+    Vec::new()
+}
+
+pub fn pin_this_thread(_core: Option<usize>) {}
+
 /// Switches on ANSI colour codes in the console, and returns whether that worked.
 pub fn enable_colour() -> bool {
     crossterm::ansi_support::supports_ansi()
