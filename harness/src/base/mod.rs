@@ -6,6 +6,7 @@ pub mod files;
 mod log;
 pub mod lookalike;
 mod notes;
+pub mod parallel;
 #[cfg(test)]
 pub mod testing;
 pub mod text;

@@ -14,6 +14,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result};
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -122,6 +123,9 @@ pub type FileTree = BTreeMap<PathBuf, Vec<u8>>;
 
 /// Writes files into an entry's output folder. The same files always get the same folder.
 pub fn store_files(tree: &FileTree) -> Result<Arc<Entry>> {
+    // Two threads that both missed the entry would each make one.
+    static STORING: Mutex<()> = Mutex::new(());
+    let _lock = STORING.lock();
     let write = |dir: &BuildDir| Ok((write_files(tree, &dir.output())?, Dependencies::default()));
     let cached = find(tree).map_or_else(|| insert(tree, write), Ok)?;
     Ok(cached.entry)

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
@@ -88,19 +89,23 @@ impl Dependencies {
 
     /// Whether a file was changed, replaced or removed after the file `marker` was created.
     pub fn changed_since(&self, marker: &Path) -> bool {
+        let (Some(stamp), Some(time)) = (Stamp::of(marker), files::modified(marker)) else {
+            return true;
+        };
+        let start = Moment { stamp, time };
         let namesakes = self.namesakes();
         !self.sources.iter().all(|path| path.exists())
-            || self.files().chain(&namesakes).any(|path| is_newer(path, marker))
-            || self.other_files.iter().any(|path| self.may_be_removed(path, marker))
+            || self.files().chain(&namesakes).any(|path| is_newer(path, start))
+            || self.other_files.iter().any(|path| self.may_be_removed(path, start))
     }
 
     /// A missing file may have been there when the compiler looked for it. Only its folder can show that.
-    fn may_be_removed(&self, path: &Path, marker: &Path) -> bool {
+    fn may_be_removed(&self, path: &Path, start: Moment) -> bool {
         if path.exists() || !self.search_folders.iter().any(|folder| path.starts_with(folder)) {
             return false;
         }
         let nearest_folder = path.ancestors().find(|above| above.exists());
-        nearest_folder.is_some_and(|folder| is_newer(folder, marker))
+        nearest_folder.is_some_and(|folder| is_newer(folder, start))
     }
 
     /// The files that the compiler might find in place of one that it read. If it read `lib/ds/v.h`, the source may
@@ -147,17 +152,21 @@ fn fingerprint_of_file(path: &Path) -> u128 {
     }
 }
 
+/// When a file was created, by the file system's own clock.
+#[derive(Clone, Copy)]
+struct Moment {
+    stamp: Stamp,
+    time: SystemTime,
+}
+
 /// This goes by the time of the last status change, because `mv` and `cp -p` keep a file's old modification time.
-fn is_newer(path: &Path, marker: &Path) -> bool {
-    let (Some(start), Some(start_time)) = (Stamp::of(marker), files::modified(marker)) else {
-        return true;
-    };
-    let has_changed = |path: &Path| Stamp::of(path).is_some_and(|stamp| stamp.changed_after(start));
+fn is_newer(path: &Path, start: Moment) -> bool {
+    let has_changed = |path: &Path| Stamp::of(path).is_some_and(|stamp| stamp.changed_after(start.stamp));
     let was_put_in_place = |path: &Path| {
         let Ok(metadata) = fs::symlink_metadata(path) else {
             return false;
         };
-        let is_modified = metadata.modified().is_ok_and(|time| time > start_time);
+        let is_modified = metadata.modified().is_ok_and(|time| time > start.time);
         if metadata.is_symlink() {
             is_modified
         } else {

@@ -5,9 +5,8 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use parking_lot::Mutex;
 
-use super::c::PrecompileRequest;
+use super::c::PrecompileQueue;
 use super::cache::{BuildDir, Cached};
 use super::compilation::{BuildCommand, Compilation, Status, cannot_build};
 use super::dependencies::Dependencies;
@@ -28,15 +27,14 @@ const PATH_PREFIXES: [&str; 6] = ["In file included from ", "from ", "--> ", "::
 
 pub struct Builder<'a> {
     pub env: Environment<'a>,
-    /// Only the first is kept: one is enough for a save, and a comparison of many sources must not fill the cache.
-    precompile_request: Mutex<Option<PrecompileRequest>>,
+    to_precompile: PrecompileQueue,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(env: Environment<'a>) -> Self {
         Self {
             env,
-            precompile_request: Mutex::default(),
+            to_precompile: PrecompileQueue::default(),
         }
     }
 
@@ -62,7 +60,24 @@ impl<'a> Builder<'a> {
         };
         let sources = Sources::find(path, language, options.purpose, &self.env)?;
         let plan = Plan::resolve(&self.env, language, &sources, options, CrossCheck::None)?;
-        self.build_plan(&plan)
+        let build = self.build_plan(&plan)?;
+        // A crash, `stress` or `copy` will soon need the debug build of the same preamble.
+        if options.purpose == Purpose::Solution
+            && !options.debug
+            && build.time.is_some()
+            && !self.to_precompile.is_empty()
+        {
+            let options = Options::debug(Purpose::Solution, options.limits);
+            let plan = Plan::resolve(&self.env, language, &sources, options, CrossCheck::None)?;
+            let dir = BuildDir::placeholder();
+            c::request_precompiling(
+                &plan,
+                &dir,
+                &build_command(&plan, &dir)?.invocation,
+                &self.to_precompile,
+            )?;
+        }
+        Ok(build)
     }
 
     /// Returns the commands that would build and run a program.
@@ -103,11 +118,9 @@ impl<'a> Builder<'a> {
 
     /// Precompiles the preamble of a source that was just built. Returns false if there is nothing to precompile.
     pub fn precompile_now(&self) -> Result<bool> {
-        let Some(request) = self.precompile_request.lock().take() else {
-            return Ok(false);
-        };
-        request.run(self.env.runner)?;
-        Ok(true)
+        let has_work = !self.to_precompile.is_empty();
+        self.to_precompile.run(self.env.runner)?;
+        Ok(has_work)
     }
 
     pub(super) fn build_plan(&self, plan: &Plan) -> Result<Build> {
@@ -115,6 +128,13 @@ impl<'a> Builder<'a> {
         let started = Instant::now();
         let cached = self.compile_cached(plan)?;
         let compilation = &cached.value;
+        if compilation.status == Status::Failed && plan.cross_check == CrossCheck::Passed {
+            let cause = format!(
+                "{}'s own compiler takes it, but this machine's does not",
+                plan.rules.title
+            );
+            return Err(cannot_build(plan, &cause, &compilation.log));
+        }
         watch(plan, &cached);
         for note in &compilation.notes {
             self.env.notes.advise(with_shown_paths(plan, note));
@@ -157,19 +177,12 @@ impl<'a> Builder<'a> {
         let mut compilation = match plan.language.syntax {
             Syntax::Python => python::compile(plan, dir, &command.invocation)?,
             _ if plan.language.build.is_empty() => other::compile(plan, dir, &command.invocation)?,
-            Syntax::C => c::compile(plan, dir, &command.invocation, &self.precompile_request)?,
+            Syntax::C => c::compile(plan, dir, &command.invocation, &self.to_precompile)?,
             Syntax::Rust => rust::compile(plan, dir, &command.invocation)?,
             Syntax::Java => java::compile(plan, dir, &command.invocation)?,
             _ => other::compile(plan, dir, &command.invocation)?,
         };
         match compilation.status {
-            Status::Failed if plan.cross_check == CrossCheck::Passed => {
-                let cause = format!(
-                    "{}'s own compiler takes it, but this machine's does not",
-                    plan.rules.title
-                );
-                return Err(cannot_build(plan, &cause, &compilation.log));
-            }
             Status::Failed => compilation.notes.extend(notes::judges_standard(plan, &compilation.log)),
             Status::Built => {
                 compilation.caveat = notes::caveat(plan, &compilation.dependencies);
@@ -219,10 +232,8 @@ impl<'a> Builder<'a> {
 impl Drop for Builder<'_> {
     /// By now nothing is being timed. If the precompiler cannot start, a later run asks for it again.
     fn drop(&mut self) {
-        if let Some(request) = self.precompile_request.get_mut().take()
-            && !process::is_interrupted()
-        {
-            let _ = request.start_in_background();
+        if !self.to_precompile.is_empty() && !process::is_interrupted() {
+            let _ = self.to_precompile.start_in_background();
         }
     }
 }

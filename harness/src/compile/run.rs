@@ -15,6 +15,7 @@ pub const COMPILER_BOUNDS: Bounds = Bounds {
     memory: Size::gib(4).0,
     stack: Size::mib(8).0,
     file: Size::gib(1).0,
+    sample_interval: Duration::from_millis(100),
 };
 const MAX_LOG: Size = Size::kib(256);
 const MAX_STDOUT: Size = Size::mib(256);

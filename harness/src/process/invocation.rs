@@ -100,4 +100,6 @@ pub struct Bounds {
     pub stack: u64,
     /// The largest file that it may write.
     pub file: u64,
+    /// How often its CPU time and memory are checked. Each check slows a large program a little.
+    pub sample_interval: Duration,
 }

@@ -40,6 +40,7 @@ pub use self::runner::{Runner, Workspace};
 pub use self::running::Process;
 pub use self::scratch::{Scratch, is_short_of_space};
 pub use self::terminal::run_on_terminal;
+pub use self::watchdog::SAMPLE_INTERVAL;
 pub use self::watchlist::{Stamp, Watchlist};
 
 /// Starts a copy of the harness, with the one argument `flag`, that may outlive this one. The copy holds `lock` until

@@ -8,7 +8,7 @@ use super::invocation::Bounds;
 use super::outcome::{Exit, Outcome, Usage};
 use super::stderr::StderrLog;
 
-/// The time between samples. A runaway program gains some tens of megabytes in it.
+/// The usual time between samples. A runaway program gains some tens of megabytes in it.
 pub const SAMPLE_INTERVAL: Duration = Duration::from_millis(10);
 /// The interval if samples are the only record of what children use.
 const SHORT_INTERVAL: Duration = Duration::from_millis(1);
@@ -53,7 +53,7 @@ impl Watchdog {
             latest: Sample::default(),
             bounds,
             started: Instant::now(),
-            interval: SAMPLE_INTERVAL,
+            interval: bounds.sample_interval,
             usage: Usage::default(),
             runnable_time: Duration::ZERO,
         }

@@ -70,6 +70,7 @@ impl Attempt<'_> {
             stack: limits.stack().0,
             // Runtimes write small files of their own. One byte more shows that an output file went past the limit.
             file: limits.output().max(Size::mib(1)).0.saturating_add(1),
+            sample_interval: process::SAMPLE_INTERVAL,
         }
     }
 

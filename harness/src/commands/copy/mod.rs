@@ -156,7 +156,7 @@ fn judge(
     let cases = session.cases()?;
     let mut evaluator = session.evaluator(false, flags.jobs_for(cases.list.len()))?;
     let (run, report, program) = session.judge_build(solution, &cases, &evaluator, Purpose::Submission, |options| {
-        submission.build(options)
+        submission.build(options, !quick && session.needs_debug_build(solution))
     })?;
     add_notes_on_run(&run, submission, session.notes);
     report.finish(&run, session.notes)?;

@@ -31,7 +31,7 @@ impl Subject<'_> {
         match self.submission {
             // Otherwise the user's own files give the same program, which is likely to be cached and has their lines.
             Some(submission) if submission.differs_from_local_build() => {
-                session.with_spinner(self.source, || submission.build(options(Purpose::Submission)))
+                session.with_spinner(self.source, || submission.build(options(Purpose::Submission), false))
             }
             _ => session.build(self.source, options(Purpose::Solution)),
         }

@@ -1,11 +1,10 @@
 //! Compiles C or C++ as the judge would.
 
 use anyhow::Result;
-use parking_lot::Mutex;
 
 use super::driver::Driver;
 use super::imitation::Imitation;
-use super::precompiler::PrecompileRequest;
+use super::precompiler::PrecompileQueue;
 use super::{failure, headers, precompiled};
 use crate::base::files;
 use crate::compile::cache::BuildDir;
@@ -18,15 +17,10 @@ use crate::compile::run::{self, COMPILER_BOUNDS};
 use crate::compile::{arguments, depfile, sources};
 use crate::process::Invocation;
 
-pub fn compile(
-    plan: &Plan,
-    dir: &BuildDir,
-    command: &Invocation,
-    precompile_request: &Mutex<Option<PrecompileRequest>>,
-) -> Result<Compilation> {
+pub fn compile(plan: &Plan, dir: &BuildDir, command: &Invocation, queue: &PrecompileQueue) -> Result<Compilation> {
     let driver = Driver::of(plan, dir);
     let mut compilation = match &driver {
-        Some(driver) => compile_as_judge(driver, command, precompile_request)?,
+        Some(driver) => compile_as_judge(driver, command, queue)?,
         None => Compilation::run(plan, dir, command)?,
     };
     compilation.add(plan.rules.check_log(&compilation.log));
@@ -39,12 +33,17 @@ pub fn compile(
     Ok(compilation)
 }
 
+/// Asks for the precompiled preamble that a later build of this plan will use. `command` is only read, and never run.
+pub fn request_precompiling(plan: &Plan, dir: &BuildDir, command: &Invocation, queue: &PrecompileQueue) -> Result<()> {
+    let Some(driver) = Driver::of(plan, dir) else {
+        return Ok(());
+    };
+    let imitation = Imitation::new(plan, &plan.listing(&Dependencies::default()))?;
+    precompiled::request(&driver, &imitation.with_stand_ins(command), queue)
+}
+
 /// Nearly every source is compiled once. A second time is needed only for an allowance that the first has called for.
-fn compile_as_judge(
-    driver: &Driver,
-    command: &Invocation,
-    precompile_request: &Mutex<Option<PrecompileRequest>>,
-) -> Result<Compilation> {
+fn compile_as_judge(driver: &Driver, command: &Invocation, queue: &PrecompileQueue) -> Result<Compilation> {
     let plan = driver.plan;
     let mut imitation = Imitation::new(plan, &plan.listing(&Dependencies::default()))?;
     loop {
@@ -52,7 +51,7 @@ fn compile_as_judge(
         let command = imitation.with_additions(driver, &without_additions)?;
         let mut compilation = match compile_rewritten(driver, &command, &imitation)? {
             Some(compilation) => compilation,
-            None => precompiled::compile(driver, &command, precompile_request)?,
+            None => precompiled::compile(driver, &command, queue)?,
         };
         list_all_sources(driver, &command, &mut compilation.dependencies)?;
         let code = plan.listing(&compilation.dependencies);

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::driver::Driver;
 use super::flags;
-use crate::base::files;
+use crate::base::{files, parallel};
 use crate::compile::cache::BuildDir;
 use crate::compile::dependencies::Dependencies;
 use crate::compile::listing::Place;
@@ -85,8 +85,11 @@ pub fn search_path(plan: &Plan) -> Result<Headers> {
     bare.env.extend(PATH_VARIABLES.map(|name| (name.into(), "".into())));
     headers.built_in = folders_under(ANGLED, &ask(&bare)?, folder);
 
-    let local = local_includes(&driver, command)?.into_iter();
-    headers.local_includes = local.map(|place| (folder.join(place.file), place.line)).collect();
+    // This runs the preprocessor on the whole standard library, so it is worth avoiding.
+    if !headers.are_all_provided(&plan.sources.code, &plan.sources.main) {
+        let local = local_includes(&driver, command)?.into_iter();
+        headers.local_includes = local.map(|place| (folder.join(place.file), place.line)).collect();
+    }
     Ok(headers)
 }
 
@@ -109,16 +112,20 @@ fn local_includes(driver: &Driver, command: &Invocation) -> Result<HashSet<Place
     let mut local_macros = language.local_flags.defines();
     local_macros.retain(|name| !language.flags.defines().contains(name));
 
-    let mut here = HashSet::new();
+    let mut local_builds = Vec::new();
     if profile.has_macro(ONLINE_JUDGE) {
-        here.extend(reached_without(&[ONLINE_JUDGE])?.unwrap_or_default());
+        local_builds.push(&[ONLINE_JUDGE][..]);
     }
     if !local_macros.is_empty() {
-        here.extend(reached_without(&[])?.unwrap_or_default());
+        local_builds.push(&[]);
     }
-    if here.is_empty() {
-        return Ok(here);
+    if local_builds.is_empty() {
+        return Ok(HashSet::new());
     }
-    let on_judge = reached_without(&local_macros)?;
-    Ok(on_judge.map_or_else(HashSet::new, |on_judge| &here - &on_judge))
+    let (here, on_judge) = parallel::join(
+        || Result::<Vec<_>>::from_iter(local_builds.into_iter().map(reached_without)),
+        || reached_without(&local_macros),
+    );
+    let here: HashSet<Place> = here?.into_iter().flatten().flatten().collect();
+    Ok(on_judge?.map_or_else(HashSet::new, |on_judge| &here - &on_judge))
 }

@@ -9,12 +9,13 @@ mod failure;
 mod flags;
 mod headers;
 mod imitation;
+mod linker;
 mod precompiled;
 mod precompiler;
 mod preprocessor;
 mod standard;
 
-pub use self::compile::compile;
+pub use self::compile::{compile, request_precompiling};
 pub use self::flags::build_command;
 pub use self::headers::search_path;
-pub use self::precompiler::{PrecompileRequest, serve_as_precompiler};
+pub use self::precompiler::{PrecompileQueue, serve_as_precompiler};

@@ -6,11 +6,10 @@
 use std::ffi::OsString;
 
 use anyhow::Result;
-use parking_lot::Mutex;
 
 use super::driver::Driver;
-use super::headers;
-use super::precompiler::{self, PrecompileRequest, Precompiled};
+use super::precompiler::{self, PrecompileQueue, PrecompileRequest, Precompiled};
+use super::{headers, linker};
 use crate::base::{files, text};
 use crate::compile::arguments;
 use crate::compile::cache::Cached;
@@ -26,22 +25,20 @@ const MIN_HEADERS: usize = 100;
 const UNSUITABLE_FLAGS: [&str; 4] = ["-include", "-imacros", "-Wp,", "@"];
 /// These macros would have other values than in a plain build.
 const UNSUITABLE_MACROS: [&str; 3] = ["__BASE_FILE__", "__FAST_MATH__", "__OPTIMIZE__"];
+/// GCC would collect its garbage as soon as it has loaded the header, which has none. The size is in KiB.
+const LATE_COLLECTION: &str = "--param=ggc-min-heapsize=524288";
 
 /// Gives the same result as running `command`, but faster if the preamble has been precompiled.
-pub fn compile(
-    driver: &Driver,
-    command: &Invocation,
-    pending_request: &Mutex<Option<PrecompileRequest>>,
-) -> Result<Compilation> {
+pub fn compile(driver: &Driver, command: &Invocation, queue: &PrecompileQueue) -> Result<Compilation> {
     // GCC would use a `.gch` of the user's, however stale, but only for the very first header.
-    let plain_build = || Compilation::run(driver.plan, driver.dir, &driver.with_prelude(command, "")?);
+    let plain_build = || linker::build(driver, &driver.with_prelude(command, "")?);
     let Some((request, body)) = split(driver, command)? else {
         return plain_build();
     };
     let Some(header) = driver.plan.env.find_cached::<Precompiled>(request.key) else {
         let compilation = plain_build()?;
         if compilation.dependencies.sources.len() >= MIN_HEADERS {
-            pending_request.lock().get_or_insert(request);
+            queue.add(request);
         }
         return Ok(compilation);
     };
@@ -54,6 +51,16 @@ pub fn compile(
         return plain_build();
     }
     Ok(compilation)
+}
+
+/// Asks for the preamble of a build that has not been needed yet.
+pub fn request(driver: &Driver, command: &Invocation, queue: &PrecompileQueue) -> Result<()> {
+    if let Some((request, _)) = split(driver, command)?
+        && driver.plan.env.find_cached::<Precompiled>(request.key).is_none()
+    {
+        queue.add(request);
+    }
+    Ok(())
 }
 
 /// Returns the request for the preamble, and the body. Returns None if precompiling might change the result.
@@ -79,6 +86,7 @@ fn split(driver: &Driver, command: &Invocation) -> Result<Option<(PrecompileRequ
     let added_folders = headers::added_folders(command, sources.folder());
     let request = PrecompileRequest {
         key: digest((plan.compiler_id(), &flags.args, &added_folders, &preamble)),
+        kind: digest((plan.options.debug, plan.cross_check)),
         preamble,
         flags,
         gcc_major_version: gcc.major,
@@ -98,10 +106,12 @@ fn compile_body(
     let header_folder = header.entry.dir.output();
     let copy = driver.dir.temp().join(&source);
     files::write(&copy, precompiler::after_preamble(source.as_ref(), body).as_slice())?;
-    let mut command = command.with_args(["-iquote"]).with_args([&header_folder]);
+    let mut command = command
+        .with_args([LATE_COLLECTION, "-iquote"])
+        .with_args([&header_folder]);
     arguments::replace(&mut command.args, &source, &copy);
 
-    let mut compilation = Compilation::run(driver.plan, driver.dir, &command)?;
+    let mut compilation = linker::build(driver, &command)?;
     let preamble_file = header_folder.join(precompiler::PREAMBLE);
     compilation.log =
         (header.value.log + &compilation.log).replace(&*preamble_file.to_string_lossy(), &source.to_string_lossy());

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::{env, io};
+use std::{env, io, mem};
 
 use anyhow::{Context, Result};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::headers;
@@ -38,6 +39,8 @@ const SUBCOMMAND: &str = "--helper-precompiler";
 #[derive(Serialize, Deserialize)]
 pub struct PrecompileRequest {
     pub(super) key: u128,
+    /// Tells the plain, the debug and the cross-compiler's build apart.
+    pub(super) kind: u128,
     pub(super) preamble: Vec<u8>,
     /// The compiler with its flags, and no files.
     pub(super) flags: Invocation,
@@ -54,24 +57,49 @@ pub struct Precompiled {
     pub log: String,
 }
 
-impl PrecompileRequest {
+/// The preambles that a command has asked for, in order.
+#[derive(Default)]
+pub struct PrecompileQueue(Mutex<Vec<PrecompileRequest>>);
+
+impl PrecompileQueue {
+    /// Only the first request of each kind is kept, so that a comparison of many sources does not fill the cache.
+    pub(super) fn add(&self, request: PrecompileRequest) {
+        let mut requests = self.0.lock();
+        if requests
+            .iter()
+            .all(|other| other.kind != request.kind && other.key != request.key)
+        {
+            requests.push(request);
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.lock().is_empty()
+    }
+
     /// Fails if another harness is precompiling.
     pub fn start_in_background(&self) -> Result<()> {
         let lock = cache::lock_file("precompiling")?;
         lock.try_lock()?;
-        let request = files::temporary_copy(serde_json::to_vec(self)?.as_slice())?;
+        let requests = files::temporary_copy(serde_json::to_vec(&*self.0.lock())?.as_slice())?;
         Ok(process::start_in_background(
             SUBCOMMAND,
-            request,
+            requests,
             lock,
             &cache::store()?,
         )?)
     }
 
+    /// Precompiles them all, and empties the queue.
     pub fn run(&self, runner: &Runner) -> Result<()> {
-        cache::insert(self.key, |dir| self.precompile(dir, runner)).map(drop)
+        for request in mem::take(&mut *self.0.lock()) {
+            cache::insert(request.key, |dir| request.precompile(dir, runner))?;
+        }
+        Ok(())
     }
+}
 
+impl PrecompileRequest {
     fn precompile(&self, dir: &BuildDir, runner: &Runner) -> Result<(Precompiled, Dependencies)> {
         let preamble = dir.output().join(PREAMBLE);
         files::write(&preamble, self.preamble.as_slice())?;
@@ -147,6 +175,6 @@ pub fn serve_as_precompiler() -> Option<ExitCode> {
 fn serve() -> Result<()> {
     process::yield_to_others();
     process::handle_interrupts()?;
-    let request: PrecompileRequest = serde_json::from_reader(io::stdin().lock())?;
-    request.run(&Runner::new()?)
+    let requests = serde_json::from_reader(io::stdin().lock())?;
+    PrecompileQueue(Mutex::new(requests)).run(&Runner::new()?)
 }

@@ -7,8 +7,9 @@ use std::time::Instant;
 use anyhow::Result;
 
 use super::{Submission, narrow};
-use crate::base::{Note, files, text};
-use crate::compile::options::Options;
+use crate::base::{Note, files, parallel, text};
+use crate::compile::compilation::Compilation;
+use crate::compile::options::{Options, Purpose};
 use crate::compile::plan::{CrossCheck, Plan};
 use crate::compile::program::Build;
 use crate::compile::sources::Sources;
@@ -16,14 +17,15 @@ use crate::compile::toolchain::Toolchain;
 use crate::source::{self, Syntax};
 
 impl Submission<'_> {
-    pub fn build(&self, options: Options) -> Result<Build> {
+    /// With `prepares_debug`, it makes the debug build at the same time, and leaves that in the cache.
+    pub fn build(&self, options: Options, prepares_debug: bool) -> Result<Build> {
         if self.language.syntax == Syntax::C && source::c::tested_headers(&self.code).is_none() {
             return Ok(self.failure("cannot tell which header `__has_include` tests for; name it without a macro"));
         }
         let native_check = self.native_check();
         let mut build = match self.narrowed.get() {
             Some(text) => self.build_text(text, options, native_check)?,
-            None => self.check_and_build(options, native_check)?,
+            None => self.check_and_build(options, native_check, prepares_debug)?,
         };
         let mut caveats = Vec::from_iter(self.path_caveat());
         if self.narrowed.get().is_some_and(|text| *text != self.judged) {
@@ -41,26 +43,17 @@ impl Submission<'_> {
     }
 
     /// The text as it is decides whether the judge compiles it, and the narrowed text decides how it runs.
-    fn check_and_build(&self, options: Options, native_check: CrossCheck) -> Result<Build> {
+    fn check_and_build(&self, options: Options, native_check: CrossCheck, prepares_debug: bool) -> Result<Build> {
         let started = Instant::now();
-        // The judge's compiler need not have sanitizers, and it checks the same text in the plain build.
-        if native_check == CrossCheck::Passed && !options.debug {
-            let checked = self.build_text(&self.judged, options, CrossCheck::Running)?;
-            if checked.program.is_none() {
-                return Ok(checked);
-            }
-        }
-        let build = self.build_text(&self.judged, options, native_check)?;
+        let (build, narrowed) = parallel::join(
+            || self.check_and_build_as_it_is(options, native_check),
+            || self.narrow(options, native_check, prepares_debug),
+        );
+        let build = build?;
         if build.program.is_none() || !self.uses_wider_long() {
             return Ok(build);
         }
-        let errors_of = |text: &[u8]| {
-            let sources = self.isolate(text)?;
-            let plan = Plan::resolve(&self.builder.env, self.language, &sources, options, CrossCheck::None)?;
-            let compilation = self.builder.compile_cached(&plan)?.value;
-            Ok((!compilation.is_built()).then_some(compilation.log))
-        };
-        let Some(text) = narrow::narrowed(&self.judged, files::name(self.solution), errors_of)? else {
+        let Some(text) = narrowed? else {
             let note = "not checked: the judge's 32-bit `long`, with which it does not build here";
             self.builder.env.notes.advise(note);
             return Ok(build);
@@ -72,6 +65,57 @@ impl Submission<'_> {
             time: build.time.map(|_| started.elapsed()),
             ..narrowed
         })
+    }
+
+    fn check_and_build_as_it_is(&self, options: Options, native_check: CrossCheck) -> Result<Build> {
+        // The judge's compiler need not have sanitizers, and it checks the same text in the plain build.
+        if native_check != CrossCheck::Passed || options.debug {
+            return self.build_text(&self.judged, options, native_check);
+        }
+        let (checked, _) = parallel::join(
+            || self.build_text(&self.judged, options, CrossCheck::Running),
+            || self.errors_of(&self.judged, options, native_check),
+        );
+        let checked = checked?;
+        if checked.program.is_none() {
+            return Ok(checked);
+        }
+        let build = self.build_text(&self.judged, options, native_check)?;
+        Ok(Build {
+            is_cached: checked.is_cached,
+            time: checked.time,
+            ..build
+        })
+    }
+
+    /// Returns the text that will run, or None if no text with a 32-bit `long` builds.
+    fn narrow(&self, options: Options, native_check: CrossCheck, prepares_debug: bool) -> Result<Option<Vec<u8>>> {
+        let mut text = Some(self.judged.clone());
+        if self.uses_wider_long() {
+            let errors_of = |text: &[u8]| self.errors_of(text, options, native_check);
+            text = narrow::narrowed(&self.judged, files::name(self.solution), errors_of)?;
+        }
+        // A failure is reported when the debug build is asked for.
+        if prepares_debug && self.differs_from_local_build() {
+            let options = Options::debug(Purpose::Submission, options.limits);
+            let _ = self.errors_of(text.as_ref().unwrap_or(&self.judged), options, native_check);
+        } else if prepares_debug {
+            let options = Options::debug(Purpose::Solution, options.limits);
+            let sources = Sources::find(self.solution, self.language, options.purpose, &self.builder.env);
+            let _ = sources.and_then(|sources| self.compile(&sources, options, CrossCheck::None));
+        }
+        Ok(text)
+    }
+
+    fn errors_of(&self, text: &[u8], options: Options, cross_check: CrossCheck) -> Result<Option<String>> {
+        let compilation = self.compile(&self.isolate(text)?, options, cross_check)?;
+        Ok((!compilation.is_built()).then_some(compilation.log))
+    }
+
+    /// Builds into the cache. It adds no notes, so that their order does not depend on the threads.
+    fn compile(&self, sources: &Sources, options: Options, cross_check: CrossCheck) -> Result<Compilation> {
+        let plan = Plan::resolve(&self.builder.env, self.language, sources, options, cross_check)?;
+        Ok(self.builder.compile_cached(&plan)?.value)
     }
 
     /// What the judge's cross-compiler, if it is installed, has said by the time that this machine's builds.

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::lines::HeaderName;
+use super::lines::{HeaderName, Line, lines};
 use crate::base::files;
 
 /// People keep a copy of this header to precompile it, but the judge has its own.
@@ -52,6 +52,13 @@ impl Headers {
     pub fn is_systems(&self, header: &Path) -> bool {
         let is_built_in = self.built_in.iter().any(|folder| header.starts_with(folder));
         files::is_system(header) || (is_built_in && !header.starts_with(LOCAL_FOLDER))
+    }
+
+    /// Whether the file at `path` includes nothing that would be inlined, or that a judge may lack.
+    pub fn are_all_provided(&self, code: &[u8], path: &Path) -> bool {
+        let lines = lines(code);
+        let mut headers = lines.iter().flat_map(Line::headers).flatten();
+        headers.all(|header| matches!(self.origin(&header, path), None | Some(Origin::Provided)))
     }
 
     /// Returns the first folder of the include path that has this header.
