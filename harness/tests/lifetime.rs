@@ -15,7 +15,7 @@ fn marked(project: &Project, name: &str) -> i32 {
     read().unwrap()
 }
 
-fn is_alive(pid: i32) -> bool {
+pub fn is_alive(pid: i32) -> bool {
     fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| !stat.contains(") Z"))
 }
 

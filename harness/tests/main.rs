@@ -7,10 +7,14 @@ mod checkers;
 mod compare;
 #[cfg(target_os = "linux")]
 mod confinement;
+#[cfg(target_os = "linux")]
+mod conversations;
 mod copy;
 mod exec;
 mod failing_test;
 mod folders;
+#[cfg(target_os = "linux")]
+mod forked;
 mod import;
 mod judges;
 mod knight_moves;

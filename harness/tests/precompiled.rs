@@ -20,7 +20,7 @@ fn project() -> Option<Project> {
     Some(project)
 }
 
-/// Saves the file anew and judges it. Also says whether its only build was one from a precompiled preamble.
+/// Saves the file anew and judges it. Also says whether it was built only from a precompiled preamble.
 fn save(project: &Project, file: &str, flags: &str) -> (Output, bool) {
     project
         .write(file, project.read(file) + "\n")
@@ -30,7 +30,10 @@ fn save(project: &Project, file: &str, flags: &str) -> (Output, bool) {
     project.wait_for_precompiling();
     let is_build = |line: &&str| line.contains(file) && !line.contains(" -E ");
     let builds: Vec<&str> = log.lines().filter(is_build).collect();
-    (output, matches!(builds[..], [build] if build.contains("-iquote")))
+    (
+        output,
+        !builds.is_empty() && builds.iter().all(|build| build.contains("-iquote")),
+    )
 }
 
 #[track_caller]
@@ -58,10 +61,15 @@ fn it_is_made_after_the_first_save_and_serves_every_source_from_that_template() 
     assert!(project.read("../bin/g++.log").contains("-iquote"));
 
     let precompiled = project.files("../cache").into_iter().filter(|it| it.ends_with(".gch"));
-    let [header] = &precompiled.collect::<Vec<_>>()[..] else {
-        panic!("{:?}", project.files("../cache"))
-    };
-    fs::write(project.path("../cache").join(header), "damaged").unwrap();
+    let headers: Vec<String> = precompiled.collect();
+    assert_eq!(
+        headers.len(),
+        2,
+        "one is for the plain build, and one for the debug build"
+    );
+    for header in headers {
+        fs::write(project.path("../cache").join(header), "damaged").unwrap();
+    }
     project.case("1", "", "a.cpp10");
     passes(&project, "a.cpp", "", false);
     passes(&project, "a.cpp", "", true);
@@ -196,4 +204,52 @@ fn a_header_that_is_replaced_while_it_is_precompiled_is_seen() {
     passes(project.case("1", "", "1"), "main.cpp", "", false);
     passes(project.case("1", "", "2"), "main.cpp", "", false);
     passes(&project, "main.cpp", "", true);
+}
+
+#[test]
+fn the_first_debug_build_finds_its_preamble_precompiled() {
+    let Some(project) = project() else { return };
+    project
+        .write("a.cpp", format!("{HEADERS}int main() {{}}"))
+        .case("1", "", "");
+    passes(&project, "a.cpp", "", false);
+    passes(&project, "a.cpp", "--debug", true);
+}
+
+#[test]
+fn copy_compiles_each_of_its_two_builds_once() {
+    let Some(project) = project() else { return };
+    project.write("a.cpp", "int main() {}").case("1", "", "");
+    for (flags, count) in [("", 2), ("--quick", 1)] {
+        project
+            .write("a.cpp", project.read("a.cpp") + "\n")
+            .write("../bin/g++.log", "");
+        project.run(&format!("copy a.cpp --stdout {flags}")).exits(0);
+        assert_eq!(project.read("../bin/g++.log").matches("a.cpp -o").count(), count);
+    }
+}
+
+#[test]
+fn only_the_usual_linker_rejects_a_program() {
+    let Some(project) = project() else { return };
+    if lacks("ld.gold") {
+        return;
+    }
+    project
+        .write("a.cpp", "int main() {}")
+        .case("1", "", "")
+        .run("a.cpp")
+        .exits(0);
+    let last_build = || {
+        project
+            .read("../bin/g++.log")
+            .lines()
+            .rfind(|it| it.contains("a.cpp"))
+            .unwrap()
+            .to_owned()
+    };
+    assert!(last_build().contains("-fuse-ld=gold"));
+    project.write("a.cpp", "int f(); int main() { return f(); }");
+    project.run("a.cpp").exits(1).says("undefined reference to `f()'");
+    assert!(!last_build().contains("-fuse-ld"));
 }

@@ -54,6 +54,7 @@ fn read<'a>(shape: &'a Shape, input: &'a str, levels: isize) -> Read<'a, Tree> {
         input,
         offset: 0,
         is_in_line: false,
+        open_choices: 0,
         empty_rows: 0,
         state: State::new(shape),
         tree: Tree::new(levels),
@@ -70,6 +71,7 @@ struct Reader<'a> {
     offset: usize,
     /// Whether a token of the current line has been read.
     is_in_line: bool,
+    open_choices: usize,
     empty_rows: usize,
     state: State<'a>,
     tree: Tree,
@@ -105,7 +107,10 @@ impl<'a> Reader<'a> {
             expected: "one of the lines that `or` joins",
         };
         for &alternative in alternatives {
-            match self.parts(alternative) {
+            self.open_choices += 1;
+            let result = self.parts(alternative);
+            self.open_choices -= 1;
+            match result {
                 Ok(()) => return Ok(()),
                 Err(mismatch) if mismatch.offset > furthest.offset => furthest = mismatch,
                 Err(_) => {}
@@ -215,6 +220,9 @@ impl<'a> Reader<'a> {
 
     /// Returns the position of the value's token.
     fn value(&mut self, slot: Slot) -> Read<'a, Range<usize>> {
+        if self.open_choices == 0 {
+            self.state.commit();
+        }
         let variable = &self.shape.variables[slot];
         // A word whose length must be 0 has no token.
         let is_absent = variable.is_word() && variable.bounds.max.evaluate(&self.state.values) == Some(0);

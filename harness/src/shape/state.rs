@@ -75,6 +75,11 @@ impl<'a> State<'a> {
         }
     }
 
+    /// Frees the memory that a roll-back would need. No checkpoint may be open.
+    pub fn commit(&mut self) {
+        self.undo_log.clear();
+    }
+
     pub fn checkpoint(&self) -> usize {
         self.undo_log.len()
     }

@@ -41,13 +41,11 @@ def preload(source: bytes) -> None:
             sys.exit()
 
 
-def replace_main_module() -> "dict[str, object]":
-    """Returns the script's globals."""
+def replace_main_module() -> None:
     module = type(sys)("__main__")
     loader = sys.modules["_frozen_importlib_external"].SourceFileLoader("__main__", SCRIPT)
     vars(module).update(__file__=SCRIPT, __loader__=loader, __cached__=None, __builtins__=__builtins__)
     sys.modules["__main__"] = module
-    return vars(module)
 
 
 def send(*numbers: int) -> None:
@@ -116,12 +114,13 @@ with open(SCRIPT, "rb") as file:
     source = file.read()
 code = compile(source, SCRIPT, "exec", dont_inherit=True)
 preload(source)
-script_globals = replace_main_module()
+replace_main_module()
 sys.setrecursionlimit(sys.getrecursionlimit() + EXTRA_DEPTH)
 serve()
 work_at_start = pending_work()
 try:
-    exec(code, script_globals)
+    # A name for these globals would keep them alive at the exit, with any file that has not been flushed.
+    exec(code, vars(sys.modules["__main__"]))
 except SystemExit as request:
     exit_quickly_if_possible(0 if request.code is None else request.code, work_at_start)
     raise
@@ -130,4 +129,8 @@ except BaseException as error:
     error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next
     sys.excepthook(type(error), error, error.__traceback__)
     sys.exit(1)
-exit_quickly_if_possible(0, work_at_start)
+else:
+    exit_quickly_if_possible(0, work_at_start)
+finally:
+    if hasattr(gc, "unfreeze"):
+        gc.unfreeze()

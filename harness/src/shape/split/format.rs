@@ -52,7 +52,7 @@ type Test = Vec<Range<usize>>;
 /// `lines` has the tokens of each line that is not blank. The tests lie in `body`, and there must be `stated` of them
 /// if that is known. The boundaries are the first line of each test, and the end of the body.
 pub fn possible_splits(
-    lines: &[Vec<&str>],
+    lines: &[&[&str]],
     body: Range<usize>,
     stated: Option<usize>,
 ) -> impl Iterator<Item = Vec<usize>> {
@@ -94,7 +94,7 @@ pub fn possible_splits(
 
 /// Matches one format against the lines.
 struct Matcher<'a> {
-    lines: &'a [Vec<&'a str>],
+    lines: &'a [&'a [&'a str]],
     blocks: &'a [Block],
     /// For each block, the rules that all of its lines so far follow.
     widths: Vec<Vec<Width<'a>>>,
@@ -174,7 +174,7 @@ impl<'a> Matcher<'a> {
 }
 
 impl Count {
-    fn of(self, lines: &[Vec<&str>], test: &Test) -> Option<usize> {
+    fn of(self, lines: &[&[&str]], test: &Test) -> Option<usize> {
         (self.formula)(lines[test[self.block].start].get(self.column)?.parse().ok()?)
     }
 }

@@ -36,8 +36,13 @@ impl<'a> Split<'a> {
 
     /// Returns None unless all the formats that fit agree.
     pub fn by_guess(input: &'a str, answer: &str) -> Option<Self> {
-        let tokens = |line: &'a str| Vec::from_iter(line.split_ascii_whitespace());
-        let lines: Vec<Vec<&str>> = input.lines().map(tokens).filter(|line| !line.is_empty()).collect();
+        let tokens = Vec::from_iter(input.split_ascii_whitespace());
+        let mut rest = &tokens[..];
+        let lengths = input.lines().map(|line| line.split_ascii_whitespace().count());
+        let lines: Vec<&[&str]> = lengths
+            .filter(|&length| length > 0)
+            .filter_map(|length| rest.split_off(..length))
+            .collect();
         let answer_lines = text::filled_lines(answer.as_bytes());
         let stated = match lines.first()?[..] {
             // The answer shows that this `1` is a test, and not their number.
