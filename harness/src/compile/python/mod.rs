@@ -74,7 +74,7 @@ fn check_version(plan: &Plan, compilation: &mut Compilation) -> Result<()> {
             "import ast, sys\nsys.tracebacklimit = 0\n\
              ast.parse(open(sys.argv[1], 'rb').read(), sys.argv[1], feature_version=({major}, {minor}))"
         );
-        let command = Invocation::of(&python.path).with_args(["-I", "-c", &script]);
+        let command = Invocation::of(&python.path).with_args(["-I", "-S", "-c", &script]);
         let command = command.with_args([plan.sources.argument()]);
         let (exit, log) = run::for_log(&command, plan.sources.folder(), plan.env.runner)?;
         if exit != Exit::Status(0) {

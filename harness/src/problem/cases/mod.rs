@@ -116,7 +116,7 @@ impl CaseFile {
 
     /// Reads at most `limit` bytes from its start.
     pub fn read(&self, limit: Size) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
+        let mut bytes = Vec::with_capacity(self.size().min(limit).0 as usize);
         self.open()?.take(limit.0).read_to_end(&mut bytes)?;
         Ok(bytes)
     }

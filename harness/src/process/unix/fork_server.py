@@ -20,12 +20,12 @@ SEARCHES_FOLDER = sys.path[0] == ""
 if SEARCHES_FOLDER:
     del sys.path[0]
 
-import _socket  # noqa: E402
-import _thread  # noqa: E402
-import atexit  # noqa: E402
-import gc  # noqa: E402
-import os  # noqa: E402
-import resource  # noqa: E402, F401 (`os.wait4` would import it later, from the script's folder)
+import _socket
+import _thread
+import atexit
+import gc
+import os
+import resource  # noqa: F401 (`os.wait4` would import it later, from the script's folder)
 
 
 def preload(source: bytes) -> None:
@@ -36,8 +36,8 @@ def preload(source: bytes) -> None:
             __import__(name)
     if SEARCHES_FOLDER:
         sys.path.insert(0, os.path.dirname(os.path.realpath(SCRIPT)))
-        own_modules = {name[:-3] if name.endswith(".py") else name for name in os.listdir(sys.path[0])}
-        if own_modules & (set(sys.modules) - MODULES_AT_START):
+        loaded = set(sys.modules) - MODULES_AT_START
+        if (loaded | {name + ".py" for name in loaded}) & set(os.listdir(sys.path[0])):
             sys.exit()
 
 
@@ -120,11 +120,11 @@ serve()
 work_at_start = pending_work()
 try:
     # A name for these globals would keep them alive at the exit, with any file that has not been flushed.
-    exec(code, vars(sys.modules["__main__"]))
+    exec(code, vars(sys.modules["__main__"]))  # noqa: S102
 except SystemExit as request:
     exit_quickly_if_possible(0 if request.code is None else request.code, work_at_start)
     raise
-except BaseException as error:
+except BaseException as error:  # noqa: BLE001
     # The first entry of the traceback is in this file.
     error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next
     sys.excepthook(type(error), error, error.__traceback__)
