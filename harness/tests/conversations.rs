@@ -71,16 +71,33 @@ fn a_program_that_a_timer_will_wake_is_not_in_a_deadlock() {
         );
         project.write("a.py", code).run("a.py").exits(0);
     }
+    let code = r#"#include <signal.h>
+        #include <time.h>
+        #include <unistd.h>
+        void finish(int signal) { _exit(write(1, "done\n", 5) != 5); }
+        int main() {
+            timer_t timer;
+            struct sigevent event = { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGUSR1 };
+            struct itimerspec once = { .it_value.tv_sec = 1 };
+            signal(SIGUSR1, finish);
+            timer_create(CLOCK_MONOTONIC, &event, &timer);
+            timer_settime(timer, 0, &once, 0);
+            return read(0, &once, 1);
+        }"#;
+    let lists_timers = std::path::Path::new("/proc/self/timers").exists();
+    if lists_timers && !lacks("gcc") {
+        project.write("a.c", code).run("a.c").exits(0);
+    }
 }
 
 #[test]
-fn a_solution_is_on_one_core_only_during_a_rapid_exchange() {
+fn a_solution_is_on_one_core_only_during_a_rapid_exchange_and_with_one_thread() {
     let Some(project) = project() else { return };
     let cores = std::thread::available_parallelism().unwrap().get();
     if is_skipped_for("a second core", cores < 2) {
         return;
     }
-    let code = "import os, time
+    let code = "import os, threading, time
 cores = lambda: os.sched_getaffinity(0)
 at_start = cores()
 assert len(at_start) > 1
@@ -89,6 +106,12 @@ while len(cores()) > 1:
     input()
 while cores() != at_start:
     time.sleep(0.01)
+threading.Thread(target=time.sleep, args=[20], daemon=True).start()
+time.sleep(0.1)
+for _ in range(20000):
+    print('?', flush=True)
+    input()
+    assert cores() == at_start
 print('done')";
     project.write("a.py", code).run("a.py").exits(0);
 }

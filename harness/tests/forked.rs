@@ -44,6 +44,8 @@ fn a_forked_checker_gives_the_results_of_a_fresh_one() {
         "import sys\nsys.exit('a message')",
         "import sys\nsys.exit(True)",
         "raise SystemExit(256 + 2)",
+        "raise SystemExit(2 ** 64)",
+        "print(sorted(globals()))",
         "import os\nprint('lost')\nos._exit(2)",
         "import os\nos.kill(os.getpid(), 11)",
         "def f(): 1 / 0\nprint('before')\nf()",

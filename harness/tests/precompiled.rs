@@ -20,7 +20,7 @@ fn project() -> Option<Project> {
     Some(project)
 }
 
-/// Saves the file anew and judges it. Also says whether it was built only from a precompiled preamble.
+/// Saves the file anew and judges it. Also says whether its only build was one from a precompiled preamble.
 fn save(project: &Project, file: &str, flags: &str) -> (Output, bool) {
     project
         .write(file, project.read(file) + "\n")
@@ -30,10 +30,7 @@ fn save(project: &Project, file: &str, flags: &str) -> (Output, bool) {
     project.wait_for_precompiling();
     let is_build = |line: &&str| line.contains(file) && !line.contains(" -E ");
     let builds: Vec<&str> = log.lines().filter(is_build).collect();
-    (
-        output,
-        !builds.is_empty() && builds.iter().all(|build| build.contains("-iquote")),
-    )
+    (output, matches!(builds[..], [build] if build.contains("-iquote")))
 }
 
 #[track_caller]
@@ -230,26 +227,14 @@ fn copy_compiles_each_of_its_two_builds_once() {
 }
 
 #[test]
-fn only_the_usual_linker_rejects_a_program() {
+fn a_compile_error_in_copy_stops_its_other_builds() {
     let Some(project) = project() else { return };
-    if lacks("ld.gold") {
-        return;
-    }
+    let compiler =
+        "#!/bin/sh\ncase \"$*\" in *-fsanitize*a.cpp*) sleep 25; touch \"$0.finished\";; esac\nexec g++ \"$@\"";
     project
-        .write("a.cpp", "int main() {}")
-        .case("1", "", "")
-        .run("a.cpp")
-        .exits(0);
-    let last_build = || {
-        project
-            .read("../bin/g++.log")
-            .lines()
-            .rfind(|it| it.contains("a.cpp"))
-            .unwrap()
-            .to_owned()
-    };
-    assert!(last_build().contains("-fuse-ld=gold"));
-    project.write("a.cpp", "int f(); int main() { return f(); }");
-    project.run("a.cpp").exits(1).says("undefined reference to `f()'");
-    assert!(!last_build().contains("-fuse-ld"));
+        .write("../bin/g++", compiler)
+        .write("a.cpp", "int main() { wrong; }")
+        .case("1", "", "");
+    project.run("copy a.cpp --stdout").exits(1).says("CE");
+    assert!(!project.path("../bin/g++.finished").exists());
 }

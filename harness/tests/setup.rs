@@ -208,7 +208,11 @@ fn the_real_gcc_of_cses_decides_in_place_of_the_patterns() {
         .says("must come below the headers")
         .omits("refuses this");
     project.wait_for_precompiling();
-    assert_eq!(precompiled().count(), 1, "the template's serves them all");
+    assert_eq!(
+        precompiled().count(),
+        2,
+        "the template's plain and debug ones serve them all"
+    );
 }
 
 #[test]

@@ -14,6 +14,7 @@ use crate::base::Notes;
 use crate::process::{Invocation, Runner, Watchlist};
 use crate::settings::Settings;
 
+#[derive(Clone)]
 pub struct Environment<'a> {
     pub settings: &'a Settings,
     pub runner: &'a Runner,

@@ -61,23 +61,28 @@ impl<'a> Builder<'a> {
         let sources = Sources::find(path, language, options.purpose, &self.env)?;
         let plan = Plan::resolve(&self.env, language, &sources, options, CrossCheck::None)?;
         let build = self.build_plan(&plan)?;
-        // A crash, `stress` or `copy` will soon need the debug build of the same preamble.
-        if options.purpose == Purpose::Solution
-            && !options.debug
-            && build.time.is_some()
-            && !self.to_precompile.is_empty()
-        {
-            let options = Options::debug(Purpose::Solution, options.limits);
-            let plan = Plan::resolve(&self.env, language, &sources, options, CrossCheck::None)?;
-            let dir = BuildDir::placeholder();
-            c::request_precompiling(
-                &plan,
-                &dir,
-                &build_command(&plan, &dir)?.invocation,
-                &self.to_precompile,
-            )?;
+        if build.time.is_some() && !self.to_precompile.is_empty() {
+            // This only saves time later, so its failure is not the build's.
+            let _ = self.precompile_for_debug_build(&plan);
         }
         Ok(build)
+    }
+
+    /// A crash, `stress` or `copy` will soon need the debug build of a solution, with the same preamble.
+    fn precompile_for_debug_build(&self, plain: &Plan) -> Result<()> {
+        let Plan { language, options, .. } = plain;
+        if language.syntax != Syntax::C || options.purpose != Purpose::Solution || options.debug {
+            return Ok(());
+        }
+        let options = Options::debug(Purpose::Solution, options.limits);
+        let plan = Plan::resolve(&self.env, language, plain.sources, options, CrossCheck::None)?;
+        let dir = BuildDir::placeholder();
+        c::request_precompiling(
+            &plan,
+            &dir,
+            &build_command(&plan, &dir)?.invocation,
+            &self.to_precompile,
+        )
     }
 
     /// Returns the commands that would build and run a program.

@@ -158,6 +158,10 @@ impl Process<'_> {
         Ok(state == Some(State::ReadingPipe { may_wake_itself: false }))
     }
 
+    pub fn has_one_thread(&mut self) -> io::Result<bool> {
+        Ok(self.child.sample()?.is_some_and(|sample| sample.threads == 1))
+    }
+
     /// Keeps it on one core, or lets it use all of them again.
     pub fn pin(&mut self, core: Option<usize>) {
         self.child.pin(core);

@@ -19,6 +19,8 @@ pub struct Sample {
     pub cpu: Duration,
     pub memory: u64,
     pub processes: usize,
+    /// This is 0 on a system that does not pin programs.
+    pub threads: u64,
     pub state: State,
     /// Whether the system discards the usage of some process's children as soon as they end.
     pub discards_children: bool,

@@ -108,18 +108,20 @@ impl Conversation<'_> {
                 return Ok(());
             }
             let messages = mem::take(&mut self.shared.lock().recent_messages);
-            self.pin(messages >= RAPID_MESSAGES);
+            // A rapid exchange is twice as fast on one core. But there a program's threads would slow each other down.
+            let wants_one_core =
+                messages >= RAPID_MESSAGES && self.solution.has_one_thread()? && self.interactor.has_one_thread()?;
+            self.pin(wants_one_core);
             self.look_for_deadlock(messages)?;
             self.enforce_limits()?;
         }
     }
 
-    /// A rapid exchange is twice as fast on one core. At other times the programs may need all the cores.
-    fn pin(&mut self, is_rapid: bool) {
-        if is_rapid == self.core.is_some() {
+    fn pin(&mut self, wants_one_core: bool) {
+        if wants_one_core == self.core.is_some() {
             return;
         }
-        self.core = if is_rapid { Core::claim() } else { None };
+        self.core = if wants_one_core { Core::claim() } else { None };
         let number = self.core.as_ref().map(Core::number);
         self.solution.pin(number);
         self.interactor.pin(number);

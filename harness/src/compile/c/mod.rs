@@ -9,7 +9,6 @@ mod failure;
 mod flags;
 mod headers;
 mod imitation;
-mod linker;
 mod precompiled;
 mod precompiler;
 mod preprocessor;

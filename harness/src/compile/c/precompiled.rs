@@ -8,8 +8,8 @@ use std::ffi::OsString;
 use anyhow::Result;
 
 use super::driver::Driver;
+use super::headers;
 use super::precompiler::{self, PrecompileQueue, PrecompileRequest, Precompiled};
-use super::{headers, linker};
 use crate::base::{files, text};
 use crate::compile::arguments;
 use crate::compile::cache::Cached;
@@ -31,7 +31,7 @@ const LATE_COLLECTION: &str = "--param=ggc-min-heapsize=524288";
 /// Gives the same result as running `command`, but faster if the preamble has been precompiled.
 pub fn compile(driver: &Driver, command: &Invocation, queue: &PrecompileQueue) -> Result<Compilation> {
     // GCC would use a `.gch` of the user's, however stale, but only for the very first header.
-    let plain_build = || linker::build(driver, &driver.with_prelude(command, "")?);
+    let plain_build = || Compilation::run(driver.plan, driver.dir, &driver.with_prelude(command, "")?);
     let Some((request, body)) = split(driver, command)? else {
         return plain_build();
     };
@@ -111,7 +111,7 @@ fn compile_body(
         .with_args([&header_folder]);
     arguments::replace(&mut command.args, &source, &copy);
 
-    let mut compilation = linker::build(driver, &command)?;
+    let mut compilation = Compilation::run(driver.plan, driver.dir, &command)?;
     let preamble_file = header_folder.join(precompiler::PREAMBLE);
     compilation.log =
         (header.value.log + &compilation.log).replace(&*preamble_file.to_string_lossy(), &source.to_string_lossy());

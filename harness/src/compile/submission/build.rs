@@ -6,10 +6,11 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use super::{Submission, narrow};
+use super::Submission;
+use super::ahead::BuildsAhead;
 use crate::base::{Note, files, parallel, text};
-use crate::compile::compilation::Compilation;
-use crate::compile::options::{Options, Purpose};
+use crate::compile::environment::Environment;
+use crate::compile::options::Options;
 use crate::compile::plan::{CrossCheck, Plan};
 use crate::compile::program::Build;
 use crate::compile::sources::Sources;
@@ -45,9 +46,26 @@ impl Submission<'_> {
     /// The text as it is decides whether the judge compiles it, and the narrowed text decides how it runs.
     fn check_and_build(&self, options: Options, native_check: CrossCheck, prepares_debug: bool) -> Result<Build> {
         let started = Instant::now();
+        let runner = self.builder.env.runner.child();
+        let ahead = BuildsAhead {
+            submission: self,
+            env: Environment {
+                runner: &runner,
+                ..self.builder.env.clone()
+            },
+            options,
+            native_check,
+        };
         let (build, narrowed) = parallel::join(
-            || self.check_and_build_as_it_is(options, native_check),
-            || self.narrow(options, native_check, prepares_debug),
+            || self.check_and_build_as_it_is(&ahead),
+            || {
+                let narrowed = ahead.narrow();
+                if prepares_debug && let Ok(text) = &narrowed {
+                    // A failure is reported later, when a stage of the search asks for this build.
+                    let _ = ahead.debug_build(text.as_ref().unwrap_or(&self.judged));
+                }
+                narrowed
+            },
         );
         let build = build?;
         if build.program.is_none() || !self.uses_wider_long() {
@@ -67,55 +85,32 @@ impl Submission<'_> {
         })
     }
 
-    fn check_and_build_as_it_is(&self, options: Options, native_check: CrossCheck) -> Result<Build> {
+    /// A failure cancels the builds that are made `ahead`.
+    fn check_and_build_as_it_is(&self, ahead: &BuildsAhead) -> Result<Build> {
+        let BuildsAhead {
+            options, native_check, ..
+        } = *ahead;
+        let build = |cross_check| {
+            let build = self.build_text(&self.judged, options, cross_check);
+            if !build.as_ref().is_ok_and(|build| build.program.is_some()) {
+                ahead.env.runner.cancel();
+            }
+            build
+        };
         // The judge's compiler need not have sanitizers, and it checks the same text in the plain build.
         if native_check != CrossCheck::Passed || options.debug {
-            return self.build_text(&self.judged, options, native_check);
+            return build(native_check);
         }
-        let (checked, _) = parallel::join(
-            || self.build_text(&self.judged, options, CrossCheck::Running),
-            || self.errors_of(&self.judged, options, native_check),
-        );
+        let (checked, _) = parallel::join(|| build(CrossCheck::Running), || ahead.errors_of(&self.judged));
         let checked = checked?;
         if checked.program.is_none() {
             return Ok(checked);
         }
-        let build = self.build_text(&self.judged, options, native_check)?;
         Ok(Build {
             is_cached: checked.is_cached,
             time: checked.time,
-            ..build
+            ..build(native_check)?
         })
-    }
-
-    /// Returns the text that will run, or None if no text with a 32-bit `long` builds.
-    fn narrow(&self, options: Options, native_check: CrossCheck, prepares_debug: bool) -> Result<Option<Vec<u8>>> {
-        let mut text = Some(self.judged.clone());
-        if self.uses_wider_long() {
-            let errors_of = |text: &[u8]| self.errors_of(text, options, native_check);
-            text = narrow::narrowed(&self.judged, files::name(self.solution), errors_of)?;
-        }
-        // A failure is reported when the debug build is asked for.
-        if prepares_debug && self.differs_from_local_build() {
-            let options = Options::debug(Purpose::Submission, options.limits);
-            let _ = self.errors_of(text.as_ref().unwrap_or(&self.judged), options, native_check);
-        } else if prepares_debug {
-            let options = Options::debug(Purpose::Solution, options.limits);
-            let sources = Sources::find(self.solution, self.language, options.purpose, &self.builder.env);
-            let _ = sources.and_then(|sources| self.compile(&sources, options, CrossCheck::None));
-        }
-        Ok(text)
-    }
-
-    fn errors_of(&self, text: &[u8], options: Options, cross_check: CrossCheck) -> Result<Option<String>> {
-        let compilation = self.compile(&self.isolate(text)?, options, cross_check)?;
-        Ok((!compilation.is_built()).then_some(compilation.log))
-    }
-
-    /// Builds into the cache. It adds no notes, so that their order does not depend on the threads.
-    fn compile(&self, sources: &Sources, options: Options, cross_check: CrossCheck) -> Result<Compilation> {
-        let plan = Plan::resolve(&self.builder.env, self.language, sources, options, cross_check)?;
-        Ok(self.builder.compile_cached(&plan)?.value)
     }
 
     /// What the judge's cross-compiler, if it is installed, has said by the time that this machine's builds.
@@ -137,12 +132,12 @@ impl Submission<'_> {
         ))
     }
 
-    fn uses_wider_long(&self) -> bool {
+    pub(super) fn uses_wider_long(&self) -> bool {
         self.profile().is_some_and(|profile| profile.long_bits == Some(32))
             && source::c::narrow_long(&self.judged, &BTreeSet::new()) != self.judged
     }
 
-    fn isolate(&self, text: &[u8]) -> Result<Sources> {
+    pub(super) fn isolate(&self, text: &[u8]) -> Result<Sources> {
         let mut sources = Sources::isolated(self.solution, text, &self.grader_files)?;
         for folder in &self.judge_folders {
             sources.add_include_folder("-idirafter", folder);

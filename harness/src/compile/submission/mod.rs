@@ -2,6 +2,7 @@
 //!
 //! This file makes its text. `build` builds that as the judge would, and `checks` finds what the judge's form would refuse.
 
+mod ahead;
 mod build;
 mod checks;
 mod narrow;

@@ -12,7 +12,7 @@ MODULES_AT_START = set(sys.modules)
 # `random` again after a fork.
 PRELOADED = """argparse array bisect collections copy dataclasses decimal enum fractions functools heapq itertools json
     math operator pathlib queue random re statistics string typing"""
-# A recursion gets this much deeper before it starts, because this file and `exec` are on the stack.
+# This file and `exec` are on the stack below the script, and count towards the recursion limit.
 EXTRA_DEPTH = 2
 SOCKET = 2
 # With `-c`, the path starts with the working folder, unless a flag forbids that and the script's folder too.
@@ -45,6 +45,8 @@ def replace_main_module() -> None:
     module = type(sys)("__main__")
     loader = sys.modules["_frozen_importlib_external"].SourceFileLoader("__main__", SCRIPT)
     vars(module).update(__file__=SCRIPT, __loader__=loader, __cached__=None, __builtins__=__builtins__)
+    if "__annotations__" in globals():
+        module.__annotations__ = {}
     sys.modules["__main__"] = module
 
 
@@ -95,7 +97,7 @@ def pending_work() -> "list[object]":
 
 def exit_quickly_if_possible(status: object, work_at_start: "list[object]") -> None:
     """CPython takes longer to free its modules than to run a small script. PyPy does not free them."""
-    if not hasattr(gc, "freeze") or not isinstance(status, int) or pending_work() != work_at_start:
+    if not hasattr(gc, "freeze") or not (isinstance(status, int) and 0 <= status < 256) or pending_work() != work_at_start:
         return
     # A file that was left open is written by its finalizer.
     if any(hasattr(kind, "__del__") for kind in set(map(type, gc.get_objects()))):
@@ -105,7 +107,7 @@ def exit_quickly_if_possible(status: object, work_at_start: "list[object]") -> N
         sys.stderr.flush()
     except (OSError, ValueError):
         return
-    os._exit(status & 0xFF)
+    os._exit(status)
 
 
 if sys.version_info < (3, 7):  # noqa: UP036
@@ -124,7 +126,7 @@ try:
 except SystemExit as request:
     exit_quickly_if_possible(0 if request.code is None else request.code, work_at_start)
     raise
-except BaseException as error:  # noqa: BLE001
+except Exception as error:  # noqa: BLE001
     # The first entry of the traceback is in this file.
     error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next
     sys.excepthook(type(error), error, error.__traceback__)

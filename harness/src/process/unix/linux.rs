@@ -96,6 +96,7 @@ impl ProcessTree {
                 several => several.iter().map(|it| it.pss().unwrap_or(it.resident)).sum(),
             },
             processes: living.len(),
+            threads: members.iter().map(|member| member.thread_count).sum(),
             state: state_of(&members),
             discards_children: has_lost_time || members.iter().any(|member| member.ignores_sigchld),
         }
@@ -149,6 +150,7 @@ fn state_of(processes: &[Stat]) -> State {
         kernel_functions += &function;
     }
     if reads_pipe(&kernel_functions) {
+        may_wake_itself |= processes.iter().any(Stat::may_get_timer_signal);
         State::ReadingPipe { may_wake_itself }
     } else if kernel_functions.contains("nanosleep") {
         State::WaitingForTimer
@@ -168,6 +170,7 @@ struct Stat {
     id: i32,
     parent: i32,
     start_time: u64,
+    thread_count: u64,
     is_runnable: bool,
     rough_cpu: Duration,
     /// The CPU time of the children that it has waited for.
@@ -197,6 +200,7 @@ impl Stat {
             parent: field(4)? as i32,
             rough_cpu: from_ticks(field(14)? + field(15)?),
             children_cpu: from_ticks(field(16)? + field(17)?),
+            thread_count: field(20)?,
             start_time: field(22)?,
             resident: field(24)? * page_size() as u64,
             ignores_sigchld: field(33)? & (1 << (libc::SIGCHLD - 1)) != 0,
@@ -212,11 +216,12 @@ impl Stat {
         fs::read_to_string(self.folder.join(name)).unwrap_or_default()
     }
 
+    fn may_get_timer_signal(&self) -> bool {
+        self.handles_alarm || !self.text_of("timers").is_empty()
+    }
+
     /// Whether the passing of time may wake this thread, which sleeps in `kernel_function`. In doubt, it may.
     fn may_wake_itself(&self, kernel_function: &str) -> bool {
-        if self.handles_alarm {
-            return true;
-        }
         if !kernel_function.contains("futex") {
             return !reads_pipe(kernel_function) && kernel_function != "do_wait";
         }

@@ -91,6 +91,7 @@ impl ProcessTree {
             cpu: Duration::from_nanos((ticks as f64 * self.nanoseconds_per_tick) as u64),
             memory: tasks.iter().map(|task| task.pti_resident_size).sum(),
             processes: tasks.len(),
+            threads: 0,
             state: if is_runnable { State::Runnable } else { State::Asleep },
             discards_children: false,
         }

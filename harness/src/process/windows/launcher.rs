@@ -127,6 +127,7 @@ impl Child<'_> {
             cpu,
             memory: peak_working_set(&self.leader)?.max(working_sets.iter().sum()),
             processes: working_sets.len(),
+            threads: 0,
             state: if is_runnable { State::Runnable } else { State::Asleep },
             discards_children: false,
         };
