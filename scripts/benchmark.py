@@ -6,7 +6,7 @@
 Needs Linux, g++, a JDK, GNU time, /usr/bin/python3, and crates.io for proconio. `oj` and pyenv take part if they are
 on PATH, and ac-library if it is on CPLUS_INCLUDE_PATH. The contenders of a workload take turns, and each figure is a
 median, which leaves out the first, cold round.
-It takes about ten minutes.
+It takes about a quarter of an hour, and twice that with `oj`.
 """
 
 import fcntl
