@@ -1,5 +1,6 @@
 //! Turns bytes from cases, programs and file names into text that is safe to show.
 
+use std::borrow::Cow;
 use std::fmt::{Display, Write};
 use std::path::Path;
 
@@ -16,9 +17,9 @@ pub fn escape(bytes: impl AsRef<[u8]>) -> String {
     escape_unless(bytes.as_ref(), is_visible)
 }
 
-/// Like `String::from_utf8_lossy`, but different invalid bytes stay different.
-pub fn lossless(bytes: &[u8]) -> String {
-    escape_unless(bytes, |_| true)
+/// Like `String::from_utf8_lossy`, but different invalid bytes stay different. A valid `Vec` is not copied.
+pub fn lossless<'a>(bytes: impl Into<Cow<'a, [u8]>>) -> String {
+    String::from_utf8(bytes.into().into_owned()).unwrap_or_else(|error| escape_unless(error.as_bytes(), |_| true))
 }
 
 /// Formats a path for a message. The empty path is the working folder.

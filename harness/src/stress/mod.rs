@@ -69,8 +69,7 @@ pub struct Judged {
 /// Fails if a case does not fit, because a mistake in the shape would mislead the search.
 pub fn check_shape(shape: &Shape, problem: &Problem) -> Result<()> {
     for case in stored_cases(problem)? {
-        let input = case.input.read(Size(u64::MAX))?;
-        let input = String::from_utf8(input).unwrap_or_else(|error| text::lossless(error.as_bytes()));
+        let input = text::lossless(case.input.read(Size(u64::MAX))?);
         let path = text::path(&case.input.path);
         shape
             .check(&input)

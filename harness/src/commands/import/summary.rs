@@ -89,7 +89,7 @@ fn remarks(merged: &Merged) -> String {
 
 /// Shows both ends of a sample, so that the user can check where it was cut from the page.
 fn preview(label: &str, file: &CaseFile) -> Result<Vec<Line>> {
-    let content = text::lossless(&file.read(Size(u64::MAX))?);
+    let content = text::lossless(file.read(Size(u64::MAX))?);
     let mut lines: Vec<Line> = content.lines().map(|line| Line::from(line).clip(MAX_WIDTH)).collect();
     if lines.is_empty() {
         lines.push("(empty)".dimmed().into());
