@@ -118,14 +118,17 @@ impl Conversation<'_> {
     }
 
     fn pin(&mut self, wants_one_core: bool) {
-        if wants_one_core == self.core.is_some() {
-            return;
+        if !wants_one_core {
+            self.core = None;
+        } else if self.core.is_none() {
+            self.core = Core::claim();
         }
-        self.core = if wants_one_core { Core::claim() } else { None };
         let number = self.core.as_ref().map(Core::number);
-        self.solution.pin(number);
-        self.interactor.pin(number);
-        self.shared.lock().core = number;
+        let previous = mem::replace(&mut self.shared.lock().core, number);
+        if number != previous {
+            self.solution.pin(number);
+            self.interactor.pin(number);
+        }
     }
 
     fn look_for_deadlock(&mut self, recent_messages: usize) -> io::Result<()> {
